@@ -1,0 +1,68 @@
+package org.jperftest.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.PrintWriter;
+import java.util.Locale;
+import org.jperftest.connect.Failure;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Runs a picocli command with the conventions of every jperftest command. */
+public final class Cli {
+    private Cli() {}
+
+    /** Runs the command as the whole process. */
+    public static void main(Object command, String[] args) {
+        Interrupt.install();
+        var out = new PrintWriter(System.out, true, System.out.charset());
+        var err = new PrintWriter(System.err, true, System.err.charset());
+        Interrupt.exit(run(command, out, err, args));
+    }
+
+    /** Runs the command and returns its exit code. It prints only through its command line. */
+    public static int run(Object command, PrintWriter out, PrintWriter err, String... args) {
+        // Scripts parse our numbers, so they have ASCII digits and a decimal point everywhere.
+        Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
+        var commandLine =
+                new CommandLine(command)
+                        .setOut(out)
+                        .setErr(err)
+                        .setAbbreviatedOptionsAllowed(true)
+                        .setOverwrittenOptionsAllowed(true)
+                        .setCaseInsensitiveEnumValuesAllowed(true)
+                        .setExpandAtFiles(false)
+                        .setUsageHelpWidth(100)
+                        .setParameterExceptionHandler((e, _) -> print(badUsage(e), err))
+                        .setExecutionExceptionHandler((e, _, _) -> print(Failure.of(e), err));
+        commandLine.getCommandSpec().version("jperftest " + version());
+        try {
+            return commandLine.execute(args);
+        } catch (OutOfMemoryError | LinkageError | InternalError e) {
+            return print(Failure.of(e), err);
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    /** The release, or {@code development} outside a built jar. */
+    public static String version() {
+        return requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "development");
+    }
+
+    /** Prints the cause and remedy, and returns the exit code. */
+    public static int print(Failure failure, PrintWriter err) {
+        err.println("Error: " + failure.text());
+        return failure.status().code();
+    }
+
+    private static Failure badUsage(ParameterException e) {
+        String help = "see `" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help`.";
+        if (e instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.getSuggestions().isEmpty()) {
+            help = "try " + String.join(" or ", unmatched.getSuggestions()) + ", or " + help;
+        }
+        return Failure.usage(String.valueOf(e.getMessage()), help);
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * How two ends find each other: the choice of device, port and GID, and perftest's protocol over a
+ * side channel. Internal to the tools.
+ */
+@NullMarked
+package org.jperftest.connect;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,18 @@
+package org.jperftest.result;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The depths that one message size ran with on this end, after the pools were cut for it.
+ *
+ * @param announce writes per announcement, in a validated write test
+ * @param shrunk whether the pools held fewer slots than were asked for
+ */
+public record Depths(
+        int txDepth,
+        int rxDepth,
+        int cqMod,
+        int postList,
+        int recvPostList,
+        @Nullable Integer announce,
+        boolean shrunk) {}

@@ -1,0 +1,25 @@
+package org.jperftest.result;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end's machine and adapter.
+ *
+ * @param memlockBytes absent if there is no limit
+ * @param counters the port counters and hw_counters that changed during the run, and by how much
+ */
+public record Host(
+        String hostname,
+        String kernel,
+        String jvm,
+        String cpu,
+        int cores,
+        @Nullable Long memlockBytes,
+        Adapter adapter,
+        Map<String, Long> counters) {
+
+    public Host withCounters(Map<String, Long> changes) {
+        return new Host(hostname, kernel, jvm, cpu, cores, memlockBytes, adapter, changes);
+    }
+}

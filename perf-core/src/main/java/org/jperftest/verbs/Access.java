@@ -1,0 +1,11 @@
+package org.jperftest.verbs;
+
+/** Rights on a memory region; the remote ones also apply to a queue pair. */
+public enum Access {
+    LOCAL_WRITE,
+    REMOTE_WRITE,
+    REMOTE_READ,
+    REMOTE_ATOMIC,
+    /** Lets the adapter reorder its PCIe writes. Never for memory that is polled. */
+    RELAXED_ORDERING
+}

@@ -1,0 +1,56 @@
+package org.jperftest.verbs;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An open device with one protection domain. Any thread may create resources on it. */
+public interface Device extends Resource {
+    DeviceInfo info();
+
+    /** The current state of a port, counted from 1. */
+    PortInfo port(int number);
+
+    /** The filled entries of a port's GID table, in order. */
+    List<GidEntry> gids(int port);
+
+    boolean supports(Capability capability);
+
+    /** Zeroed, page-aligned, registered memory, which is freed when the region closes. */
+    MemoryRegion allocate(long bytes, Set<Access> access);
+
+    /** As {@link #allocate}, from the host's reserved huge pages. */
+    MemoryRegion allocateHugePages(long bytes, Set<Access> access);
+
+    /** Registers a caller's native memory, which must outlive the region. */
+    MemoryRegion register(MemorySegment memory, Set<Access> access);
+
+    CompletionChannel createCompletionChannel();
+
+    /**
+     * Creates a completion queue.
+     *
+     * @param entries enough for every request of every queue that reports here
+     * @param batch the most completions that one poll returns
+     * @param channel where {@link CompletionQueue#arm} sends its event, if anywhere
+     */
+    CompletionQueue createCompletionQueue(
+            int entries, int batch, @Nullable CompletionChannel channel);
+
+    default CompletionQueue createCompletionQueue(int entries) {
+        return createCompletionQueue(entries, Math.min(entries, 16), null);
+    }
+
+    /** A receive queue for several queue pairs, whose requests have one piece each. */
+    SharedReceiveQueue createSharedReceiveQueue(int depth);
+
+    /** A queue pair that takes receives at once, and sends after {@link QueuePair#connect}. */
+    QueuePair createQueuePair(QueuePairSpec spec);
+
+    AddressHandle createAddressHandle(Route route);
+
+    /** Also closes what is still open on the device, queue pairs first and memory last. */
+    @Override
+    void close();
+}

@@ -1,0 +1,24 @@
+package org.jperftest.verbs;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way from a local port to a peer's.
+ *
+ * @param gid the peer's GID, or null to address by LID alone
+ * @param gidIndex the local GID table entry to send from; unused without a GID
+ * @param staticRate an {@code ibv_rate} code that caps the sender, or 0
+ */
+public record Route(
+        int port,
+        int lid,
+        @Nullable Gid gid,
+        int gidIndex,
+        int serviceLevel,
+        int trafficClass,
+        int staticRate) {
+
+    public static Route to(int port, int lid, @Nullable Gid gid, int gidIndex) {
+        return new Route(port, lid, gid, gidIndex, 0, 0, 0);
+    }
+}

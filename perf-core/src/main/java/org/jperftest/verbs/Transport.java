@@ -1,0 +1,16 @@
+package org.jperftest.verbs;
+
+/** The service type of a queue pair. */
+public enum Transport {
+    /**
+     * Reliable connection: every operation, nothing lost, a slow receiver holds the sender back.
+     */
+    RC,
+    /** Unreliable connection: sends and writes. */
+    UC,
+    /** Unreliable datagram: sends of at most one MTU. */
+    UD;
+
+    /** Every UD receive reserves this many bytes in front of the payload for the GRH. */
+    public static final int GRH_BYTES = 40;
+}
