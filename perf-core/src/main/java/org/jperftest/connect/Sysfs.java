@@ -1,0 +1,34 @@
+package org.jperftest.connect;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The kernel's one-value files. */
+final class Sysfs {
+    private Sysfs() {}
+
+    /** A device's directory, which shm0 and simnic0 lack. */
+    static Path device(String name) {
+        return Path.of("/sys/class/infiniband", name);
+    }
+
+    /** Empty if the file is missing or its driver refuses the read, both of which are common. */
+    static Optional<String> text(Path file) {
+        try {
+            return Optional.of(Files.readString(file).strip());
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    /** An unsigned number; empty for such answers as {@code -1} and {@code N/A (no PMA)}. */
+    static Optional<Long> number(Path file) {
+        try {
+            return text(file).map(Long::parseUnsignedLong);
+        } catch (NumberFormatException _) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package org.jperftest.verbs;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** How many bytes this process may pin, as registering memory with an adapter does. */
+public final class Memlock {
+    private static final Path SELF = Path.of("/proc/self");
+    private static final long CAP_IPC_LOCK = 1L << 14;
+    private static final String EVERY_USER_ID = "4294967295";
+
+    private Memlock() {}
+
+    /** The limit in bytes; empty if there is none or {@code CAP_IPC_LOCK} lifts it. */
+    public static OptionalLong limit() {
+        return limit(SELF);
+    }
+
+    /** The limit less what is pinned or locked now; empty if there is no limit. */
+    public static OptionalLong remaining() {
+        return remaining(SELF);
+    }
+
+    static OptionalLong limit(Path process) {
+        String soft = wordAfter("Max locked memory", process.resolve("limits")).orElse("unlimited");
+        return soft.equals("unlimited") || isLifted(process)
+                ? OptionalLong.empty()
+                : OptionalLong.of(Long.parseLong(soft));
+    }
+
+    static OptionalLong remaining(Path process) {
+        OptionalLong limit = limit(process);
+        if (limit.isEmpty()) {
+            return limit;
+        }
+        long used = statusBytes("VmPin:", process) + statusBytes("VmLck:", process);
+        return OptionalLong.of(Math.max(0, limit.getAsLong() - used));
+    }
+
+    private static boolean isLifted(Path process) {
+        String capabilities = wordAfter("CapEff:", process.resolve("status")).orElse("0");
+        // Root in a rootless container has the capability, but the kernel honours it only in the
+        // first user namespace, which maps every id.
+        return (Long.parseUnsignedLong(capabilities, 16) & CAP_IPC_LOCK) != 0
+                && read(process.resolve("uid_map"))
+                        .map(map -> map.contains(EVERY_USER_ID))
+                        .orElse(true);
+    }
+
+    private static long statusBytes(String label, Path process) {
+        return 1024 * Long.parseLong(wordAfter(label, process.resolve("status")).orElse("0"));
+    }
+
+    private static Optional<String> wordAfter(String label, Path file) {
+        for (String line : read(file).orElse("").lines().toList()) {
+            if (line.startsWith(label)) {
+                return Optional.of(line.substring(label.length()).strip().split(" ", 2)[0]);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> read(Path file) {
+        try {
+            return Optional.of(Files.readString(file, ISO_8859_1));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+}
