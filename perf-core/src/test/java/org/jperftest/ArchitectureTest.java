@@ -1,0 +1,93 @@
+package org.jperftest;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.net.DatagramSocket;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.channels.NetworkChannel;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jperftest.verbs.Device;
+import org.junit.jupiter.api.Test;
+
+/** Holds the order of perf-core's packages. */
+class ArchitectureTest {
+    /** A package may use those in earlier rows, and none in its own row or a later one. */
+    private static final List<List<String>> LAYERS =
+            List.of(
+                    List.of("result..", "verbs"),
+                    List.of("verbs.ibverbs..", "verbs.shm.."),
+                    List.of("scatter.."),
+                    List.of("pool.."),
+                    List.of("connect.."),
+                    List.of("measure.."),
+                    List.of("report.."),
+                    List.of("cli.."));
+
+    private static final JavaClasses CORE =
+            new ClassFileImporter()
+                    .importUrl(Device.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void everyPackageHasALayer() {
+        classes().should().resideInAnyPackage(packages(from(0))).check(CORE);
+    }
+
+    @Test
+    void aPackageDependsOnlyOnThoseAboveIt() {
+        for (int layer = 0; layer < LAYERS.size(); layer++) {
+            for (String name : LAYERS.get(layer)) {
+                noClasses()
+                        .that()
+                        .resideInAnyPackage(packages(name))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(packages(from(layer).filter(p -> !p.equals(name))))
+                        .allowEmptyShould(true)
+                        .check(CORE);
+            }
+        }
+    }
+
+    @Test
+    void onlyTheLibibverbsProviderTouchesTheBindings() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("verbs.ibverbs.."))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages("bindings.."))
+                .check(CORE);
+    }
+
+    @Test
+    void onlyTheSideChannelAndSharedMemorySeeSockets() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("connect..", "verbs.shm.."))
+                .should()
+                .dependOnClassesThat(
+                        assignableTo(Socket.class)
+                                .or(assignableTo(ServerSocket.class))
+                                .or(assignableTo(DatagramSocket.class))
+                                .or(assignableTo(NetworkChannel.class)))
+                .check(CORE);
+    }
+
+    private static Stream<String> from(int layer) {
+        return LAYERS.stream().skip(layer).flatMap(List::stream);
+    }
+
+    private static String[] packages(String... names) {
+        return packages(Stream.of(names));
+    }
+
+    private static String[] packages(Stream<String> names) {
+        return names.map(name -> "org.jperftest." + name).toArray(String[]::new);
+    }
+}
