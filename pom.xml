@@ -22,6 +22,7 @@
     <module>recipes</module>
     <module>toolkit</module>
     <module>benchmarks</module>
+    <module>lab</module>
   </modules>
 
   <properties>
@@ -177,6 +178,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

@@ -1,0 +1,63 @@
+package org.jperftest.toolkit;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jperftest.cli.Cli;
+import picocli.CommandLine.Model.CommandSpec;
+
+/**
+ * {@code jperftest COMMAND ...}. The commands are not picocli subcommands, because picocli would
+ * load and reflect all of them at every start.
+ */
+public final class Jperftest {
+    /** A command's name, its line in the overview, and how to make it. */
+    record Entry(String name, String summary, Supplier<Object> factory) {}
+
+    // Write `() -> new Foo()`: `Foo::new` would load the class whether it is chosen or not.
+    static final List<Entry> COMMANDS =
+            List.of(
+                    // Bandwidth
+
+                    // Latency
+
+                    // Connections and hosts
+
+                    // Comparing results
+
+                    // Recipes
+
+                    new Entry("help", "Show the options of a command", () -> new Help()));
+
+    private Jperftest() {}
+
+    public static void main(String[] args) {
+        if (args.length > 0 && find(args[0]).isPresent()) {
+            Cli.main(command(args[0]), Arrays.copyOfRange(args, 1, args.length));
+        } else {
+            Cli.main(new Overview(), args);
+        }
+    }
+
+    /**
+     * A new instance of the named command, for {@link Cli#run}.
+     *
+     * @throws org.jperftest.connect.Failure if there is no such command
+     */
+    public static Object command(String name) {
+        var entry = find(name).orElseThrow(() -> Overview.unknownCommand(name));
+        // The parent makes usage lines and remedies read "jperftest NAME".
+        return CommandSpec.forAnnotatedObject(entry.factory().get())
+                .parent(CommandSpec.create().name("jperftest"));
+    }
+
+    static Optional<Entry> find(String name) {
+        for (var entry : COMMANDS) {
+            if (entry.name().equals(name)) {
+                return Optional.of(entry);
+            }
+        }
+        return Optional.empty();
+    }
+}
