@@ -29,7 +29,9 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <lint>-Xlint:all,-processing,-serial</lint>
-    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</errorprone>
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:JSpecifyMode=true ${nullaway.scope}</errorprone>
+    <nullaway.scope>-XepOpt:NullAway:OnlyNullMarked=true</nullaway.scope>
+    <nullaway.marking>ERROR</nullaway.marking>
   </properties>
 
   <dependencyManagement>
@@ -297,7 +299,7 @@
                   <id>default-compile</id>
                   <configuration>
                     <compilerArgs combine.children="append">
-                      <arg>${errorprone} -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR</arg>
+                      <arg>${errorprone} -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:${nullaway.marking}</arg>
                     </compilerArgs>
                   </configuration>
                 </execution>

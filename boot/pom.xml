@@ -10,4 +10,14 @@
   </parent>
   <artifactId>boot</artifactId>
   <description>Moves a jar that an older Java started onto Java 25</description>
+
+  <properties>
+    <maven.compiler.release>8</maven.compiler.release>
+    <maven.compiler.testRelease>25</maven.compiler.testRelease>
+    <!-- javac calls release 8 obsolete. -->
+    <lint>-Xlint:all,-processing,-serial,-options</lint>
+    <!-- @NullMarked may also stand on a module, which release 8 warns about. -->
+    <nullaway.scope>-XepOpt:NullAway:AnnotatedPackages=org.jperftest.boot</nullaway.scope>
+    <nullaway.marking>OFF</nullaway.marking>
+  </properties>
 </project>

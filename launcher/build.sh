@@ -28,8 +28,8 @@ build_if_stale() {
     touch "$1.building"
     cd "$home" || exit 1
     if ! JAVA_HOME=$java_home \
-      MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
-      mvn -B -q -Dquick "$3" -pl "$2" -am package </dev/null 9>&-; then
+      MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
+      mvn -B -q -Dstyle.color=never -Dquick "$3" -pl "$2" -am package </dev/null 9>&-; then
       echo "Error: The build did not finish; Maven says why above."
       exit 1
     fi

@@ -1,0 +1,39 @@
+package org.jperftest.boot;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URISyntaxException;
+import java.util.jar.JarFile;
+
+/** The Main-Class of every runnable jar. The manifest's Jperftest-Main names the real one. */
+public final class Boot {
+    private Boot() {}
+
+    public static void main(String[] args) throws Throwable {
+        if (JavaHomes.isRecent(System.getProperty("java.specification.version"))) {
+            runRealMain(args);
+        } else {
+            System.exit(Relaunch.run(JavaHomes.candidates(), jar(), args, System.err));
+        }
+    }
+
+    static void runRealMain(String[] args) throws Throwable {
+        try {
+            Class.forName(realMain()).getMethod("main", String[].class).invoke(null, (Object) args);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static String realMain() throws IOException, URISyntaxException {
+        // The JVM has this jar open already, and shares its index.
+        try (JarFile jar = new JarFile(jar(), /* verify= */ false)) {
+            return jar.getManifest().getMainAttributes().getValue("Jperftest-Main");
+        }
+    }
+
+    private static File jar() throws URISyntaxException {
+        return new File(Boot.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    }
+}
