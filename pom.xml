@@ -22,6 +22,7 @@
     <module>recipes</module>
     <module>toolkit</module>
     <module>benchmarks</module>
+    <module>dist</module>
     <module>lab</module>
   </modules>
 
@@ -184,6 +185,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

@@ -17,6 +17,14 @@
   </properties>
 
   <dependencies>
+    <!-- The tests run the archive and every jar in it. -->
+    <dependency>
+      <groupId>org.jperftest</groupId>
+      <artifactId>dist</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.jperftest</groupId>
       <artifactId>toolkit</artifactId>

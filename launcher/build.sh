@@ -26,6 +26,7 @@ build_if_stale() {
     is_stale "$1" "${@:4}" || exit 0
     echo "Building ${1#"$home"/}..."
     touch "$1.building"
+    rm -f "$1" # Maven would overwrite it in place, under the JVMs that still run from it.
     cd "$home" || exit 1
     if ! JAVA_HOME=$java_home \
       MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \

@@ -45,6 +45,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- Other modules resolve this jar even under -Dmaven.test.skip. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>
