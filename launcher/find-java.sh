@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 # Sourced by the scripts that need Java 25. Boot's JavaHomes searches the same places.
 
-# Succeeds if the Java in directory $1 is 25 or later and has the program $2; sets java_home and
-# java_version. It reads the release file, because asking the JVM would cost a start.
+# Succeeds if the Java in directory $1 is 25 or later and has the program $2; sets java_home.
+# It reads the release file, because asking the JVM would cost a start.
 try_java() {
   local line
   [[ -x $1/bin/$2 && -r $1/release ]] || return 1
   while IFS= read -r line || [[ $line ]]; do
-    if [[ $line =~ ^JAVA_VERSION=\"(([0-9]+)[^\"]*) ]] && ((BASH_REMATCH[2] >= 25)); then
-      java_home=$1 java_version=${BASH_REMATCH[1]}
+    if [[ $line =~ ^JAVA_VERSION=\"([0-9]+) ]] && ((BASH_REMATCH[1] >= 25)); then
+      java_home=$1
       return 0
     fi
   done <"$1/release"

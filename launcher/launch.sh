@@ -8,6 +8,8 @@ source "$home/launcher/aot-cache.sh"
 jar=$home/toolkit/target/jperftest.jar
 jvm_options=("@$home/launcher/jvm.options")
 process_name=
+other_collector='-XX:\+Use(G1|Z|Parallel|Shenandoah|Epsilon)GC'
+heap_layout='-Xm[nsx]|-XX:[A-Za-z]*(Heap|New)Size'
 
 # drop_in STOCK_NAME COMMAND [OPTION...]
 drop_in() {
@@ -17,7 +19,7 @@ drop_in() {
 }
 
 launch() {
-  local java user_options
+  local java user_options every_option
   if [[ $home == *:* ]]; then
     echo "Error: Java cannot run a jar from a path with a colon. Move $home." >&2
     exit 1
@@ -25,15 +27,15 @@ launch() {
   [[ -f $home/pom.xml ]] && build_for "${1:-}"
   find_java java
   java=$java_home/bin/java
-  choose_cache_directory
-  use_aot_cache
-  [[ $process_name ]] && name_process
-
   read -rd '' -a user_options <<<"${JPERFTEST_JAVA_OPTS:-}"
+  every_option="${user_options[*]} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
+
   # The JVM refuses two collectors, so ours gives way to the user's.
-  if [[ "${user_options[*]} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}" =~ -XX:\+Use(G1|Z|Parallel|Shenandoah|Epsilon)GC ]]; then
-    jvm_options+=(-XX:-UseSerialGC)
-  fi
+  [[ $every_option =~ $other_collector ]] && jvm_options+=(-XX:-UseSerialGC)
+  choose_cache_directory
+  # The JVM stops if the cached objects do not fit into the heap as it is first laid out.
+  [[ $every_option =~ $other_collector|$heap_layout ]] || use_aot_cache
+  [[ $process_name ]] && name_process
   exec "$java" "${jvm_options[@]}" "-Djperftest.home=$home" "${user_options[@]}" \
     -cp "$jar" org.jperftest.toolkit.Jperftest "$@"
 }

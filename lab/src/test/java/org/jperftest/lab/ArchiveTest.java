@@ -43,8 +43,10 @@ class ArchiveTest {
     }
 
     @AfterAll
-    static void makeRemovable() {
+    static void remove() {
+        // JUnit would warn of each link that leads out of the directory.
         Program.of("chmod", "-R", "u+w", directory).run().expect(0);
+        Program.of("rm", "-r", cache).run().expect(0);
     }
 
     @Test
@@ -103,7 +105,18 @@ class ArchiveTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ib_send_bw", "ib_write_bw", "ib_read_bw", "ib_atomic_bw", "ib_send_lat", "ib_write_lat", "ib_read_lat", "ib_atomic_lat", "rping"})
+    @ValueSource(
+            strings = {
+                "ib_send_bw",
+                "ib_write_bw",
+                "ib_read_bw",
+                "ib_atomic_bw",
+                "ib_send_lat",
+                "ib_write_lat",
+                "ib_read_lat",
+                "ib_atomic_lat",
+                "rping"
+            })
     void aDropInRunsItsCommand(String name) {
         var help =
                 asUser(home.resolve("bin/" + name), "--help")
@@ -117,7 +130,8 @@ class ArchiveTest {
     }
 
     private static Program version(String javaOptions) {
-        return asUser(home.resolve("jperftest"), "--version").env("JPERFTEST_JAVA_OPTS", javaOptions);
+        return asUser(home.resolve("jperftest"), "--version")
+                .env("JPERFTEST_JAVA_OPTS", javaOptions);
     }
 
     private static Program asUser(Object... command) {
