@@ -10,4 +10,10 @@
   </parent>
   <artifactId>verbs-bindings</artifactId>
   <description>jextract output for libibverbs and librdmacm</description>
+
+  <properties>
+    <!-- Generated code is not ours to tidy. -->
+    <lint>-Xlint:none</lint>
+    <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
+  </properties>
 </project>
