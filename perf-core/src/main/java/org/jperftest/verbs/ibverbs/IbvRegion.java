@@ -1,0 +1,140 @@
+package org.jperftest.verbs.ibverbs;
+
+import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_REG_MR_IOVA2;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jperftest.bindings.ibv_mr;
+import org.jperftest.verbs.Access;
+import org.jperftest.verbs.MemoryRegion;
+import org.jspecify.annotations.Nullable;
+
+/** Registered memory. */
+final class IbvRegion extends DeviceResource implements MemoryRegion {
+    final long address;
+    final int localKey;
+
+    private final MemorySegment segment;
+    private final int remoteKey;
+    private final @Nullable Arena ownPages;
+
+    /** Negative once closed, so that one comparison checks both bounds and lifetime. */
+    private long usableBytes;
+
+    private IbvRegion(
+            IbvDevice device, MemorySegment segment, Set<Access> access, @Nullable Arena ownPages) {
+        super(device, Kind.REGION, pin(device, segment, access));
+        this.segment = segment;
+        this.ownPages = ownPages;
+        address = segment.address();
+        usableBytes = segment.byteSize();
+        localKey = NativeMemory.getInt(pointer + ibv_mr.lkey$offset());
+        remoteKey = NativeMemory.getInt(pointer + ibv_mr.rkey$offset());
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // the region owns the arena
+    static IbvRegion allocate(IbvDevice device, long bytes, boolean huge, Set<Access> access) {
+        requireSize(device, bytes);
+        Arena arena = Arena.ofShared();
+        try {
+            MemorySegment pages = huge ? Pages.mapHuge(bytes, arena) : Pages.map(bytes, arena);
+            return new IbvRegion(device, pages, access, arena);
+        } catch (RuntimeException e) {
+            arena.close();
+            throw e;
+        }
+    }
+
+    static IbvRegion register(IbvDevice device, MemorySegment memory, Set<Access> access) {
+        if (!memory.isNative() || !memory.scope().isAlive()) {
+            throw new IllegalArgumentException("Only live native memory can be registered.");
+        }
+        if (memory.isReadOnly() && rights(device, access).contains(Access.LOCAL_WRITE)) {
+            throw new IllegalArgumentException("Read-only memory cannot be given write access.");
+        }
+        requireSize(device, memory.byteSize());
+        return new IbvRegion(device, memory, access, null);
+    }
+
+    private static void requireSize(IbvDevice device, long bytes) {
+        if (bytes < 1) {
+            throw new IllegalArgumentException("A region needs at least one byte, not " + bytes);
+        }
+        device.requireWithin(
+                "bytes in a memory region",
+                bytes,
+                device.info().maxRegionBytes(),
+                "--size or --pool-memory");
+    }
+
+    /** Only this variant of ibv_reg_mr takes optional flags such as relaxed ordering. */
+    private static long pin(IbvDevice device, MemorySegment memory, Set<Access> access) {
+        long bytes = memory.byteSize();
+        long region =
+                IBV_REG_MR_IOVA2.call(
+                        device.protectionDomain,
+                        memory.address(),
+                        bytes,
+                        memory.address(),
+                        Codes.of(rights(device, access)));
+        if (region == 0) {
+            throw Diagnoses.registration(device, bytes, Errno.last());
+        }
+        return region;
+    }
+
+    private static Set<Access> rights(IbvDevice device, Set<Access> asked) {
+        var rights = EnumSet.noneOf(Access.class);
+        rights.addAll(asked);
+        if (rights.contains(Access.REMOTE_WRITE) || rights.contains(Access.REMOTE_ATOMIC)) {
+            rights.add(Access.LOCAL_WRITE);
+        }
+        // iWARP delivers the answer to a read as a write by the peer.
+        if (device.info().iwarp() && rights.contains(Access.LOCAL_WRITE)) {
+            rights.add(Access.REMOTE_WRITE);
+        }
+        return rights;
+    }
+
+    void requireRange(long offset, int length) {
+        if ((offset | length) < 0 || offset > usableBytes - length) {
+            throw outside(offset, length);
+        }
+    }
+
+    private IndexOutOfBoundsException outside(long offset, int length) {
+        requireOpen();
+        return new IndexOutOfBoundsException(
+                length + " bytes at " + offset + " lie outside a region of " + usableBytes + ".");
+    }
+
+    /** Whether the processor may read it, as it does for an inline post. */
+    boolean isMapped() {
+        return isOpen() && (ownPages != null || segment.scope().isAlive());
+    }
+
+    @Override
+    public MemorySegment segment() {
+        return segment;
+    }
+
+    @Override
+    public long remoteAddress() {
+        return address;
+    }
+
+    @Override
+    public int remoteKey() {
+        return remoteKey;
+    }
+
+    @Override
+    void release() {
+        usableBytes = -1;
+        if (ownPages != null) {
+            ownPages.close();
+        }
+    }
+}

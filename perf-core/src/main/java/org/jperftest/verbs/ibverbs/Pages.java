@@ -1,0 +1,82 @@
+package org.jperftest.verbs.ibverbs;
+
+import static org.jperftest.verbs.ibverbs.NativeFunction.MMAP;
+import static org.jperftest.verbs.ibverbs.NativeFunction.MUNMAP;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jperftest.bindings.libc_h;
+import org.jperftest.verbs.VerbsException;
+
+/** Maps zeroed pages. Unlike malloc's memory they share no page with anything else. */
+final class Pages {
+    private static final long MAP_FAILED = -1;
+
+    private Pages() {}
+
+    /** Closing the arena unmaps them. */
+    static MemorySegment map(long bytes, Arena arena) {
+        // The kernel would grant the mapping, and kill the process when it is pinned.
+        long available = memoryInfo("MemAvailable");
+        if (bytes > available) {
+            throw new VerbsException(
+                    "Cannot allocate " + bytes + " bytes: the host has " + available + " free.",
+                    "choose a smaller --size or --pool-memory.");
+        }
+        long address = mmap(bytes, 0);
+        if (address == MAP_FAILED) {
+            throw new VerbsException(
+                    MMAP.describe("allocate " + bytes + " bytes", Errno.last()),
+                    "choose a smaller --size or --pool-memory, or raise ulimit -v.");
+        }
+        return owned(address, bytes, arena);
+    }
+
+    static MemorySegment mapHuge(long bytes, Arena arena) {
+        long pageBytes = memoryInfo("Hugepagesize");
+        if (pageBytes == 0) {
+            throw new VerbsException("This kernel has no huge pages.", "do without them.");
+        }
+        long pages = Math.ceilDiv(bytes, pageBytes);
+        long address = mmap(pages * pageBytes, libc_h.MAP_HUGETLB());
+        if (address == MAP_FAILED) {
+            throw new VerbsException(
+                    MMAP.describe(
+                            "allocate " + pages + " huge pages of " + pageBytes / 1024 + " KiB",
+                            Errno.last()),
+                    "reserve that many more (sysctl vm.nr_hugepages), or do without them.");
+        }
+        return owned(address, pages * pageBytes, arena).asSlice(0, bytes);
+    }
+
+    private static long mmap(long bytes, int flags) {
+        int protection = libc_h.PROT_READ() | libc_h.PROT_WRITE();
+        return MMAP.call(
+                0, bytes, protection, libc_h.MAP_PRIVATE() | libc_h.MAP_ANONYMOUS() | flags, -1, 0);
+    }
+
+    @SuppressWarnings("restricted")
+    private static MemorySegment owned(long address, long bytes, Arena arena) {
+        return MemorySegment.ofAddress(address)
+                .reinterpret(bytes, arena, _ -> MUNMAP.call(address, bytes));
+    }
+
+    /** A size from /proc/meminfo in bytes, or 0 if it is not listed. */
+    private static long memoryInfo(String field) {
+        try {
+            for (String line : Files.readAllLines(Path.of("/proc/meminfo"))) {
+                if (line.startsWith(field + ":")) {
+                    String kibibytes = line.substring(field.length() + 1).replace("kB", "");
+                    return Long.parseLong(kibibytes.strip()) * 1024;
+                }
+            }
+            return 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
