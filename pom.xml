@@ -30,6 +30,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <lint>-Xlint:all,-processing,-serial</lint>
+    <errorprone.version>2.53.0</errorprone.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:JSpecifyMode=true ${nullaway.scope}</errorprone>
     <nullaway.scope>-XepOpt:NullAway:OnlyNullMarked=true</nullaway.scope>
     <nullaway.marking>ERROR</nullaway.marking>
@@ -264,6 +265,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <dependencies>
+        <!-- Unused. A changed class path makes Maven compile, and so check, what -Dquick has built. -->
+        <dependency>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>error_prone_annotations</artifactId>
+          <version>${errorprone.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
       <build>
         <pluginManagement>
           <plugins>
@@ -290,7 +300,7 @@
                   <path>
                     <groupId>com.google.errorprone</groupId>
                     <artifactId>error_prone_core</artifactId>
-                    <version>2.53.0</version>
+                    <version>${errorprone.version}</version>
                   </path>
                   <path>
                     <groupId>com.uber.nullaway</groupId>
