@@ -57,6 +57,11 @@ public class Failure extends RuntimeException {
         };
     }
 
+    /** The same failure, saying which part of a run it ended. */
+    public Failure during(String phase) {
+        return new Failure(status, text() + "\nPhase: " + phase);
+    }
+
     public ExitStatus status() {
         return status;
     }

@@ -1,0 +1,294 @@
+package org.jperftest.connect;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jperftest.verbs.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The side channel between two jperftest ends: whole messages on numbered topics, a heartbeat, and
+ * one end's failure shown on the other. A frame is a topic and a length, each a big-endian int32,
+ * and that many bytes. Any thread may send; each topic has one reader.
+ */
+public final class SideChannel implements Channel {
+    public static final int MAX_MESSAGE_BYTES = 4 << 20;
+
+    /** Topics run from 0, which {@link #exchange} uses, to one below this. */
+    public static final int TOPICS = 257;
+
+    private static final int HEARTBEAT = -1;
+    private static final int STOP = -2;
+    private static final int ABORT = -3;
+    private static final int GOODBYE = -4;
+    private static final int HEADER_BYTES = 8;
+    private static final int MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
+    private static final int MAX_REASON_BYTES = 4096;
+    private static final long HEARTBEAT_NANOS = 400_000_000;
+    private static final int NAP_MILLIS = 500;
+    private static final Duration FAREWELL = Duration.ofSeconds(1);
+    private static final Duration SILENCE_AFTER_INTERRUPT = Duration.ofSeconds(2);
+
+    /**
+     * Room for the longest warm-up, so that a peer that only sends heartbeats is not waited for
+     * without end.
+     */
+    private static final Duration LONGEST_STEP = Duration.ofSeconds(90);
+
+    private final Link link;
+    private final boolean client;
+    private final Duration timeout;
+    private final BooleanSupplier interrupted;
+    private final Object writing = new Object();
+    private final Map<Integer, Deque<byte[]>> inbox = new HashMap<>();
+    private final Thread reader;
+    private final Thread heart;
+    private volatile int unreadBytes;
+    private volatile long lastHeard = System.nanoTime();
+    private volatile @Nullable Failure failure;
+    private volatile boolean peerStops;
+    private volatile boolean closing;
+
+    /** Starts the control threads. The caller closes the link, after this channel. */
+    public SideChannel(Link link, boolean client, Duration timeout, BooleanSupplier interrupted) {
+        this.link = link;
+        this.client = client;
+        this.timeout = timeout;
+        this.interrupted = interrupted;
+        reader = Thread.ofPlatform().daemon().name("side-channel").unstarted(this::readFrames);
+        heart = Thread.ofPlatform().daemon().name("heartbeat").unstarted(this::beat);
+        reader.start();
+        heart.start();
+    }
+
+    @Override
+    public boolean isClient() {
+        return client;
+    }
+
+    @Override
+    public byte[] exchange(byte[] mine) {
+        send(0, mine);
+        return receive(0, LONGEST_STEP.plus(timeout));
+    }
+
+    /** A peer that has gone shows at the next receive or check, which know the reason. */
+    public void send(int topic, byte[] message) {
+        byte[] frame =
+                ByteBuffer.allocate(HEADER_BYTES + message.length)
+                        .putInt(topic)
+                        .putInt(message.length)
+                        .put(message)
+                        .array();
+        synchronized (writing) {
+            link.write(frame);
+        }
+    }
+
+    /** Waits for a message for as long as the peer's heartbeat comes. */
+    public byte[] receive(int topic) {
+        return receive(topic, Duration.ofNanos(Long.MAX_VALUE));
+    }
+
+    /** Waits for a message for at most {@code limit}, heartbeat or not. */
+    public synchronized byte[] receive(int topic, Duration limit) {
+        long start = System.nanoTime();
+        byte[] message;
+        while ((message = poll(topic)) == null) {
+            check();
+            if (System.nanoTime() - start > limit.toNanos()) {
+                throw PeerTrouble.silent(limit);
+            }
+            nap(NAP_MILLIS);
+        }
+        return message;
+    }
+
+    /** The next message if one is waiting. Cheap enough for a measuring loop. */
+    public byte @Nullable [] poll(int topic) {
+        if (unreadBytes == 0) {
+            return null;
+        }
+        synchronized (this) {
+            Deque<byte[]> queue = inbox.get(topic);
+            byte[] message = queue == null ? null : queue.poll();
+            if (message != null) {
+                unreadBytes = unreadBytes - HEADER_BYTES - message.length;
+            }
+            return message;
+        }
+    }
+
+    @Override
+    public void check() {
+        Failure known = failure;
+        if (known != null) {
+            throw known;
+        }
+    }
+
+    @Override
+    public boolean stopRequested() {
+        return peerStops || interrupted.getAsBoolean();
+    }
+
+    /** Whether the last heartbeat is recent. */
+    public boolean peerIsAlive() {
+        return failure == null && System.nanoTime() - lastHeard < 2 * HEARTBEAT_NANOS;
+    }
+
+    /**
+     * Tells the peer why this end gives up, and waits briefly for it to stop. Call it before
+     * closing the queue pairs, or the peer would blame them.
+     *
+     * @return the failure to report here: the peer's own or its death, if that came first
+     */
+    public Failure abort(Throwable thrown) {
+        if (thrown instanceof VerbsException) {
+            awaitPeerEnd(
+                    Duration.ofMillis(100)); // A device sees a dead peer before the socket does.
+        }
+        Failure first = failure;
+        Failure mine = Failure.of(thrown);
+        if (first != null && !(thrown instanceof Failure)) {
+            return first;
+        }
+        byte[] reason =
+                ((char) mine.status().code() + mine.text()).getBytes(StandardCharsets.UTF_8);
+        send(ABORT, Arrays.copyOf(reason, Math.min(reason.length, MAX_REASON_BYTES)));
+        awaitPeerEnd(FAREWELL);
+        closing = true;
+        return mine;
+    }
+
+    /** Says goodbye, waits briefly for the peer's, and ends the control threads. */
+    @Override
+    public void close() {
+        if (!closing) {
+            closing = true;
+            send(GOODBYE, new byte[0]);
+            awaitPeerEnd(FAREWELL);
+        }
+        link.sever();
+        LockSupport.unpark(heart);
+        try {
+            reader.join();
+            heart.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private synchronized void awaitPeerEnd(Duration limit) {
+        long start = System.nanoTime();
+        while (failure == null && System.nanoTime() - start < limit.toNanos()) {
+            nap(10);
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // Both callers loop.
+    private synchronized void nap(int millis) {
+        try {
+            wait(millis);
+        } catch (InterruptedException e) {
+            throw Failure.broken("Interrupted while waiting for the peer.", "let the run finish.");
+        }
+    }
+
+    private void beat() {
+        while (!closing && failure == null) {
+            send(interrupted.getAsBoolean() ? STOP : HEARTBEAT, new byte[0]);
+            LockSupport.parkNanos(HEARTBEAT_NANOS);
+        }
+    }
+
+    private void readFrames() {
+        Failure end;
+        try {
+            do {
+                var header = ByteBuffer.wrap(readFully(HEADER_BYTES));
+                end = readFrame(header.getInt(), header.getInt());
+            } while (end == null);
+        } catch (RuntimeException e) {
+            end = Failure.of(e);
+            link.sever(); // Frees a thread that is stuck writing to a frozen peer.
+        }
+        synchronized (this) {
+            failure = end;
+            notifyAll();
+        }
+    }
+
+    /** Returns why the channel ends, if this is the peer's last frame. */
+    private @Nullable Failure readFrame(int topic, int length) {
+        int limit = topic >= 0 ? MAX_MESSAGE_BYTES : topic == ABORT ? MAX_REASON_BYTES : 0;
+        if (topic < GOODBYE || topic >= TOPICS || length < 0 || length > limit) {
+            throw PeerTrouble.garbled(
+                    "a frame of "
+                            + length
+                            + " bytes on topic "
+                            + topic
+                            + ", which is past the limits");
+        }
+        byte[] body = readFully(length);
+        switch (topic) {
+            case HEARTBEAT -> {}
+            case STOP -> peerStops = true;
+            case ABORT -> {
+                return peerFailure(body);
+            }
+            case GOODBYE -> {
+                return PeerTrouble.closed();
+            }
+            default -> deliver(topic, body);
+        }
+        return null;
+    }
+
+    private Failure peerFailure(byte[] body) {
+        String text = new String(body, StandardCharsets.UTF_8);
+        ExitStatus status = ExitStatus.BROKEN;
+        for (ExitStatus known : ExitStatus.values()) {
+            if (known != ExitStatus.PASSED && text.indexOf(known.code()) == 0) {
+                status = known;
+            }
+        }
+        String reason = PeerTrouble.printable(text.substring(Math.min(1, text.length())));
+        return new Failure(status, "The " + (client ? "server" : "client") + " reports: " + reason);
+    }
+
+    private synchronized void deliver(int topic, byte[] message) {
+        unreadBytes = unreadBytes + HEADER_BYTES + message.length;
+        if (unreadBytes > MAX_UNREAD_BYTES) {
+            throw PeerTrouble.garbled("more messages than the protocol has room for");
+        }
+        inbox.computeIfAbsent(topic, _ -> new ArrayDeque<>()).add(message);
+        notifyAll();
+    }
+
+    /** The whole piece must come within the timeout, so a trickle of bytes does not hold us. */
+    private byte[] readFully(int length) {
+        byte[] bytes = new byte[length];
+        long start = System.nanoTime();
+        for (int at = 0; at < length; ) {
+            int count = link.read(bytes, at, length - at, NAP_MILLIS);
+            if (count == Link.CLOSED) {
+                throw PeerTrouble.closed();
+            }
+            at += count;
+            Duration limit = interrupted.getAsBoolean() ? SILENCE_AFTER_INTERRUPT : timeout;
+            if (at < length && System.nanoTime() - start > limit.toNanos()) {
+                throw PeerTrouble.silent(limit);
+            }
+        }
+        lastHeard = System.nanoTime();
+        return bytes;
+    }
+}

@@ -1,0 +1,106 @@
+package org.jperftest.connect;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** A link over a TCP socket. */
+public final class TcpLink implements Link {
+    private final Socket socket;
+    private final InetAddress localAddress;
+
+    TcpLink(Socket socket) throws SocketException {
+        this.socket = socket;
+        this.localAddress = socket.getLocalAddress();
+        socket.setTcpNoDelay(true);
+        // The only way to notice that a stock peer's host has vanished.
+        socket.setKeepAlive(true);
+    }
+
+    /** Connects, and tries again for the length of the timeout while nobody listens. */
+    public static TcpLink connect(
+            InetSocketAddress server, Duration timeout, BooleanSupplier interrupted) {
+        var redial = new Redial(timeout, interrupted);
+        while (true) {
+            var socket = new Socket(java.net.Proxy.NO_PROXY);
+            try {
+                socket.connect(server, redial.remainingMillis());
+                // Redialling a free local port can connect a socket to itself.
+                if (socket.getLocalSocketAddress().equals(server)) {
+                    throw new ConnectException("Connection refused");
+                }
+                return new TcpLink(socket);
+            } catch (IOException e) {
+                close(socket);
+                if (!redial.again()) {
+                    throw Failure.broken(
+                            "Cannot connect to "
+                                    + Hosts.describe(server)
+                                    + ": "
+                                    + e.getMessage()
+                                    + ".",
+                            "start the server there first, with the same -p (and without -R or -z"
+                                    + " unless this end has it), and let that port through the"
+                                    + " firewall.");
+                }
+            }
+        }
+    }
+
+    @Override
+    public boolean write(byte[] message) {
+        try {
+            socket.getOutputStream().write(message);
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length, int timeoutMillis) {
+        try {
+            socket.setSoTimeout(Math.max(timeoutMillis, 1));
+            return socket.getInputStream().read(into, offset, length);
+        } catch (SocketTimeoutException e) {
+            return 0;
+        } catch (IOException e) {
+            return CLOSED;
+        }
+    }
+
+    @Override
+    public void sever() {
+        close(socket);
+    }
+
+    @Override
+    public InetAddress localAddress() {
+        return localAddress;
+    }
+
+    @Override
+    public InetAddress peerAddress() {
+        return socket.getInetAddress();
+    }
+
+    @Override
+    public void close() {
+        close(socket);
+    }
+
+    static void close(java.io.Closeable socket) {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

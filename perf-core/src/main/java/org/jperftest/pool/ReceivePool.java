@@ -1,0 +1,126 @@
+package org.jperftest.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.Set;
+import org.jperftest.verbs.Access;
+import org.jperftest.verbs.Device;
+import org.jperftest.verbs.MemoryRegion;
+import org.jperftest.verbs.ReceiveQueue;
+import org.jperftest.verbs.Requests;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives every posted receive its own buffer, and posts that buffer again only when the caller has
+ * released it. So nothing is overwritten before it was read, and on RC a slow reader holds the
+ * sender back. Pass a completion's id to {@link #buffer} and then to {@link #release}.
+ */
+public final class ReceivePool {
+    private static final int TAG_SHIFT = 32;
+
+    private final Requests requests;
+    private final @Nullable Slots slots;
+    private final int count;
+    private final int batch;
+    private int firstHeld;
+    private int held;
+    private int posted;
+    private long allowance;
+
+    /**
+     * Lays out one request per slot and posts them.
+     *
+     * @param slots null for receives without a buffer, which take only immediate data
+     * @param tag what {@link #tag} will find in this pool's ids
+     * @param batch how many released buffers are held back to be posted in one call
+     * @param allowance how many receives to post in all
+     */
+    public ReceivePool(
+            Requests requests,
+            @Nullable Slots slots,
+            int count,
+            int tag,
+            int batch,
+            long allowance) {
+        this.requests = requests;
+        this.slots = slots;
+        this.count = count;
+        this.batch = batch;
+        this.allowance = allowance;
+        for (int slot = 0; slot < count; slot++) {
+            requests.id(slot, (long) tag << TAG_SHIFT | slot);
+            if (slots != null) {
+                requests.buffer(slot, slots.region(), slots.offset(slot), slots.bytes());
+            }
+        }
+        held = count;
+        flush();
+    }
+
+    /**
+     * Allocates {@code count} buffers, which last until the device closes, and posts them all. On
+     * UD add {@link Transport#GRH_BYTES} to the size.
+     */
+    public static ReceivePool allocate(
+            Device device, ReceiveQueue queue, int count, int bufferBytes) {
+        long stride = Slots.strideFor(bufferBytes);
+        MemoryRegion region = device.allocate(count * stride, Set.of(Access.LOCAL_WRITE));
+        var slots = new Slots(region, 0, stride, bufferBytes, count, -1);
+        return new ReceivePool(queue.newReceiveRequests(count), slots, count, 0, 1, Long.MAX_VALUE);
+    }
+
+    /** Tells apart the pools that share a completion queue. */
+    public static int tag(long id) {
+        return (int) (id >>> TAG_SHIFT);
+    }
+
+    /** The number of the slot that a completion filled. */
+    public static int slot(long id) {
+        return (int) id;
+    }
+
+    /** The whole buffer that a completion filled. It is the caller's until released. */
+    public MemorySegment buffer(long id) {
+        Slots cut = requireNonNull(slots, "these receives have no buffers");
+        return cut.region()
+                .segment()
+                .asSlice(cut.offset(Objects.checkIndex(slot(id), count)), cut.bytes());
+    }
+
+    /** Gives a buffer back, in any order. */
+    public void release(long id) {
+        int slot = slot(id);
+        posted--;
+        if (slot != firstHeld + held) {
+            flush();
+            firstHeld = slot;
+        }
+        if (++held == batch) {
+            flush();
+        }
+    }
+
+    /** Posts the buffers that are being held back for a batch. */
+    public void flush() {
+        int due = (int) Math.min(held, allowance);
+        if (due > 0) {
+            requests.post(firstHeld, due);
+            allowance -= due;
+            posted += due;
+        }
+        firstHeld += held;
+        held = 0;
+    }
+
+    /** Stops posting released buffers again. */
+    public void retire() {
+        allowance = 0;
+    }
+
+    /** The receives that were posted and not yet released. */
+    public int posted() {
+        return posted;
+    }
+}

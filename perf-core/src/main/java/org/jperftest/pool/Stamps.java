@@ -1,0 +1,234 @@
+package org.jperftest.pool;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/**
+ * Writes and checks the sequence counter in the messages of one pool.
+ *
+ * <p>A message starts and ends with eight bytes that are a scrambled form of its number and of the
+ * connection's salt, so that neither an old message nor a damaged one looks like a neighbour. Under
+ * {@link Level#FULL} each 256-byte block starts with such a word too, and fixed noise fills the
+ * rest. A message under eight bytes holds the counter's low bits above a set bit. Zero is never a
+ * stamp, so a checked buffer is wiped with it.
+ */
+public final class Stamps {
+    /** What {@link #claimed} returns for bytes that are no stamp. */
+    static final long UNREADABLE = Long.MIN_VALUE;
+
+    private static final int WORD = Long.BYTES;
+    private static final int BLOCK = 256;
+    private static final int NOISE_BYTES = 8192;
+    private static final long SCRAMBLE = 0x9e3779b97f4a7c15L;
+    private static final long UNSCRAMBLE = 0xf1de83e19937733dL;
+    private static final long PER_BYTE = 0xd1342543de82ef95L;
+    private static final long FARTHEST = 1L << 40;
+    private static final long[] NOISE = noise();
+
+    /** Constant bounds let the JIT drop its checks; {@link Slots} has made them once for all. */
+    @SuppressWarnings("restricted")
+    private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    private final long base;
+    private final long stride;
+    private final int count;
+    private final int bytes;
+    private final int tail;
+    private final long tailMask;
+    private final long salt;
+    private final boolean full;
+    private final long[] expected;
+    private final MemorySegment expectedBytes;
+
+    /** The slots' region must stay open for as long as this is used. */
+    public Stamps(Slots slots, Level level, long salt) {
+        if (slots.indexMask() != -1) {
+            throw new IllegalArgumentException("stamped slots cannot share buffers");
+        }
+        base = slots.region().segment().address() + slots.start();
+        stride = slots.stride();
+        count = slots.count();
+        bytes = slots.bytes();
+        tail = bytes - WORD;
+        // Under 16 bytes the head covers part of the tail.
+        tailMask = tail <= 0 ? 0 : -1L << Byte.SIZE * Math.max(WORD - tail, 0);
+        // Far from zero, so that no sequence number scrambles to it.
+        this.salt = salt >>> 2 | 1L << 62;
+        full = level == Level.FULL && tail > WORD;
+        expected = full ? NOISE.clone() : new long[0];
+        expectedBytes = MemorySegment.ofArray(expected);
+    }
+
+    /** Fills each buffer with the noise that {@link Level#FULL} expects between the stamps. */
+    public static void fill(Slots slots) {
+        var noise = MemorySegment.ofArray(NOISE);
+        for (int slot = 0; slot < slots.count() && slot == (slot & slots.indexMask()); slot++) {
+            for (long at = 0; at < slots.bytes(); at += NOISE_BYTES) {
+                MemorySegment.copy(
+                        noise,
+                        0,
+                        slots.region().segment(),
+                        slots.offset(slot) + at,
+                        Math.min(NOISE_BYTES, slots.bytes() - at));
+            }
+        }
+    }
+
+    public void write(int slot, long sequence) {
+        long address = address(slot);
+        if (tail < 0) {
+            putShort(address, shortStamp(sequence));
+            return;
+        }
+        long word = word(sequence);
+        if (full) {
+            for (long at = BLOCK; at < tail; at += BLOCK) {
+                put(address + at, word + at * PER_BYTE);
+            }
+        }
+        put(address + tail, word + tail * PER_BYTE);
+        put(address, word);
+    }
+
+    /** Whether the slot holds this message, as far as the level looks. */
+    public boolean matches(int slot, long sequence) {
+        return endsMatch(slot, sequence) && (!full || bodyMatches(address(slot), word(sequence)));
+    }
+
+    /** Whether the slot's first and last bytes are this message's. */
+    public boolean endsMatch(int slot, long sequence) {
+        long address = address(slot);
+        if (tail < 0) {
+            return getShort(address) == shortStamp(sequence);
+        }
+        long word = word(sequence);
+        return ((get(address) ^ word)
+                        | ((get(address + tail) ^ (word + tail * PER_BYTE)) & tailMask))
+                == 0;
+    }
+
+    /** Makes sure that the slot's present message cannot be seen again. */
+    public void wipe(int slot) {
+        if (tail < 0) {
+            putShort(address(slot), 0);
+        } else {
+            put(address(slot), 0);
+        }
+    }
+
+    /** Wipes every stamp, for a slot whose next message may equal its last. */
+    public void wipeAll(int slot) {
+        long address = address(slot);
+        if (full) {
+            for (long at = BLOCK; at < tail; at += BLOCK) {
+                put(address + at, 0);
+            }
+        }
+        if (tail > 0) {
+            put(address + tail, 0);
+        }
+        wipe(slot);
+    }
+
+    /** Wipes the head of each slot, where messages of another size may have left anything. */
+    public void wipeEach() {
+        for (int slot = 0; slot < count; slot++) {
+            wipe(slot);
+        }
+    }
+
+    boolean isWiped(int slot) {
+        return (tail < 0 ? getShort(address(slot)) : get(address(slot))) == 0;
+    }
+
+    /** Whether the counter is so short that a burst of loss can wrap it. */
+    boolean wrapsEasily() {
+        return bytes < Integer.BYTES;
+    }
+
+    /** The number that the slot's head claims: the nearest to {@code near}, or the next from it. */
+    long claimed(int slot, long near, boolean onlyForward) {
+        if (tail >= 0) {
+            long ahead = get(address(slot)) * UNSCRAMBLE - salt - near;
+            return ahead > -FARTHEST && ahead < FARTHEST ? near + ahead : UNREADABLE;
+        }
+        long stamp = getShort(address(slot));
+        int unusedBits = Long.SIZE - (Byte.SIZE * bytes - 1);
+        long ahead = ((stamp >>> 1) - salt - near) << unusedBits;
+        return (stamp & 1) == 0
+                ? UNREADABLE
+                : near + (onlyForward ? ahead >>> unusedBits : ahead >> unusedBits);
+    }
+
+    /**
+     * Stamps a copy of the noise as the sender did, so that the JDK's vectorised compare does the
+     * rest.
+     */
+    private boolean bodyMatches(long address, long word) {
+        for (long from = 0; from < tail; from += NOISE_BYTES) {
+            int length = (int) Math.min(NOISE_BYTES, tail - from);
+            for (int at = 0; at < length; at += BLOCK) {
+                expected[at / WORD] = word + (from + at) * PER_BYTE;
+            }
+            if (MemorySegment.mismatch(
+                            MEMORY,
+                            address + from,
+                            address + from + length,
+                            expectedBytes,
+                            0,
+                            length)
+                    >= 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private long address(int slot) {
+        return base + Objects.checkIndex(slot, count) * stride;
+    }
+
+    private long word(long sequence) {
+        return (sequence + salt) * SCRAMBLE;
+    }
+
+    private long shortStamp(long sequence) {
+        return ((sequence + salt) << 1 | 1) & ~(-1L << Byte.SIZE * bytes);
+    }
+
+    private long getShort(long address) {
+        long value = 0;
+        for (int i = 0; i < bytes; i++) {
+            value |= (MEMORY.get(JAVA_BYTE, address + i) & 0xffL) << Byte.SIZE * i;
+        }
+        return value;
+    }
+
+    private void putShort(long address, long value) {
+        for (int i = 0; i < bytes; i++) {
+            MEMORY.set(JAVA_BYTE, address + i, (byte) (value >>> Byte.SIZE * i));
+        }
+    }
+
+    private static long get(long address) {
+        return MEMORY.get(JAVA_LONG_UNALIGNED, address);
+    }
+
+    private static void put(long address, long value) {
+        MEMORY.set(JAVA_LONG_UNALIGNED, address, value);
+    }
+
+    /** Spelled out, because both ends must agree on it whatever their JDK. */
+    private static long[] noise() {
+        long[] words = new long[NOISE_BYTES / WORD];
+        long state = SCRAMBLE;
+        for (int i = 0; i < words.length; i++) {
+            state = state * PER_BYTE + 1;
+            words[i] = state ^ state >>> 29;
+        }
+        return words;
+    }
+}

@@ -1,0 +1,50 @@
+package org.jperftest.pool;
+
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the checker of one queue pair saw in one run.
+ *
+ * @param checked the messages that arrived
+ * @param firstBad the first that was not as expected, in words
+ */
+public record Tally(
+        long checked,
+        long lost,
+        long duplicated,
+        long reordered,
+        long corrupt,
+        @Nullable String firstBad) {
+    public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, null);
+
+    /** The messages that arrived whole, each counted once. */
+    public long passed() {
+        return checked - duplicated - corrupt;
+    }
+
+    /** Whether this is a failure. Some loss is normal unless reliable, and reordering on UD. */
+    public boolean isDamaged(Transport transport) {
+        return duplicated + corrupt > 0
+                || (reordered > 0 && transport != Transport.UD)
+                || (lost > 0 && (transport == Transport.RC || checked == 0));
+    }
+
+    /** The sum, with this one's first bad message if it has one. */
+    public Tally plus(Tally later) {
+        return new Tally(
+                checked + later.checked,
+                lost + later.lost,
+                duplicated + later.duplicated,
+                reordered + later.reordered,
+                corrupt + later.corrupt,
+                firstBad != null ? firstBad : later.firstBad);
+    }
+
+    /** The same, with {@code where} in front of the first bad message. */
+    public Tally at(String where) {
+        return firstBad == null
+                ? this
+                : new Tally(checked, lost, duplicated, reordered, corrupt, where + ", " + firstBad);
+    }
+}
