@@ -29,6 +29,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <java.executable>${java.home}/bin/java</java.executable>
     <lint>-Xlint:all,-processing,-serial</lint>
     <errorprone.version>2.53.0</errorprone.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:JSpecifyMode=true ${nullaway.scope}</errorprone>
@@ -237,6 +238,10 @@
       <activation>
         <jdk>(,25)</jdk>
       </activation>
+      <properties>
+        <!-- A bare name is looked up in the toolchain. -->
+        <java.executable>java</java.executable>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchiveTest {
     private static final String VERSION_LINE = "jperftest " + Cli.version() + "\n";
     private static final String LOG_CLASSES = "-Xlog:class+load:stderr";
-    private static final String MAIN_FROM_CACHE = "toolkit.Jperftest source: shared objects file";
+    private static final String FROM_CACHE = " source: shared objects file";
 
     @TempDir static Path directory;
     private static Path home;
@@ -67,7 +67,8 @@ class ArchiveTest {
 
     @Test
     void startsFromTheAotCacheUnlessToldNotTo() {
-        assertThat(version(LOG_CLASSES).run().expect(0).err()).contains(MAIN_FROM_CACHE);
+        assertThat(version(LOG_CLASSES).run().expect(0).err())
+                .contains("toolkit.Jperftest" + FROM_CACHE, "picocli.CommandLine" + FROM_CACHE);
         assertThat(version(LOG_CLASSES).env("JPERFTEST_AOT", "off").run().expect(0).err())
                 .contains("toolkit.Jperftest source: file:");
     }
