@@ -54,7 +54,7 @@ public final class Stamps {
         bytes = slots.bytes();
         tail = bytes - WORD;
         // Under 16 bytes the head covers part of the tail.
-        tailMask = tail <= 0 ? 0 : -1L << Byte.SIZE * Math.max(WORD - tail, 0);
+        tailMask = tail <= 0 ? 0 : -1L << (Byte.SIZE * Math.max(WORD - tail, 0));
         // Far from zero, so that no sequence number scrambles to it.
         this.salt = salt >>> 2 | 1L << 62;
         full = level == Level.FULL && tail > WORD;
@@ -196,20 +196,20 @@ public final class Stamps {
     }
 
     private long shortStamp(long sequence) {
-        return ((sequence + salt) << 1 | 1) & ~(-1L << Byte.SIZE * bytes);
+        return (((sequence + salt) << 1) | 1) & ~(-1L << (Byte.SIZE * bytes));
     }
 
     private long getShort(long address) {
         long value = 0;
         for (int i = 0; i < bytes; i++) {
-            value |= (MEMORY.get(JAVA_BYTE, address + i) & 0xffL) << Byte.SIZE * i;
+            value |= (MEMORY.get(JAVA_BYTE, address + i) & 0xffL) << (Byte.SIZE * i);
         }
         return value;
     }
 
     private void putShort(long address, long value) {
         for (int i = 0; i < bytes; i++) {
-            MEMORY.set(JAVA_BYTE, address + i, (byte) (value >>> Byte.SIZE * i));
+            MEMORY.set(JAVA_BYTE, address + i, (byte) (value >>> (Byte.SIZE * i)));
         }
     }
 
