@@ -23,6 +23,10 @@ public final class Jperftest {
                     // Latency
 
                     // Connections and hosts
+                    new Entry(
+                            "devices",
+                            "List adapters, ports and GIDs, with warnings",
+                            () -> new DevicesCommand()),
 
                     // Comparing results
 
