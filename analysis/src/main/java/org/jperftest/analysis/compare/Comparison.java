@@ -1,0 +1,101 @@
+package org.jperftest.analysis.compare;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.Setups;
+import org.jperftest.analysis.stats.Family;
+import org.jperftest.analysis.stats.Finding;
+import org.jperftest.analysis.stats.Verdict;
+
+/**
+ * Every figure that two sides share, judged.
+ *
+ * @param threshold the relative change that matters, such as 0.05
+ */
+record Comparison(
+        Side baseline, Side candidate, double threshold, Pairing pairing, List<Row> rows) {
+
+    record Row(Pair pair, Finding finding, Verdict verdict, boolean regression) {}
+
+    record Difference(String name, String baseline, String candidate) {}
+
+    static Comparison of(Side baseline, Side candidate, double threshold) {
+        var pairing = new Pairing(baseline, candidate);
+        // Figures that are only shown are a family of their own, so that they do not blunt the
+        // gate.
+        Family gated = family(pairing, true);
+        Family shown = family(pairing, false);
+        var rows = new ArrayList<Row>();
+        for (Pair pair : pairing.pairs) {
+            Finding finding = (pair.gated() ? gated : shown).judge(pair.contrast());
+            Verdict verdict = finding.verdict(threshold, pair.metric().higherIsBetter());
+            boolean regression =
+                    pair.gated() && verdict == Verdict.WORSE && finding.exceeds(threshold);
+            rows.add(new Row(pair, finding, verdict, regression));
+        }
+        return new Comparison(baseline, candidate, threshold, pairing, rows);
+    }
+
+    long regressions() {
+        return rows.stream().filter(Row::regression).count();
+    }
+
+    boolean involvesSoftware() {
+        return baseline.uses(Fabric.SOFTWARE) || candidate.uses(Fabric.SOFTWARE);
+    }
+
+    /** Whether any figure sets runs on a software device against runs on an adapter. */
+    boolean mixesSoftwareAndHardware() {
+        return rows.stream().anyMatch(row -> row.pair().mixesFabrics());
+    }
+
+    /** What differs between the set-ups, with the tests in which it does. */
+    Map<Difference, List<String>> differences() {
+        var tests = new LinkedHashMap<Difference, List<String>>();
+        for (String test : tests()) {
+            for (Difference difference : differencesIn(test)) {
+                tests.computeIfAbsent(difference, _ -> new ArrayList<>()).add(test);
+            }
+        }
+        return tests;
+    }
+
+    List<String> tests() {
+        return rows.stream().map(row -> row.pair().test()).distinct().toList();
+    }
+
+    private List<Difference> differencesIn(String test) {
+        Map<String, String> before = Setups.summary(baseline.runsOf(test));
+        Map<String, String> after = Setups.summary(candidate.runsOf(test));
+        var names = new LinkedHashSet<>(before.keySet());
+        if (Objects.equals(before.get(Setup.SOURCE), after.get(Setup.SOURCE))) {
+            names.addAll(after.keySet());
+        } else {
+            names.retainAll(
+                    after.keySet()); // What one kind of file cannot record is not known to differ.
+        }
+        return names.stream()
+                .map(
+                        name ->
+                                new Difference(
+                                        name,
+                                        before.getOrDefault(name, Setup.UNSET),
+                                        after.getOrDefault(name, Setup.UNSET)))
+                .filter(difference -> !difference.baseline().equals(difference.candidate()))
+                .toList();
+    }
+
+    private static Family family(Pairing pairing, boolean gated) {
+        return new Family(
+                pairing.pairs.stream()
+                        .filter(pair -> pair.gated() == gated)
+                        .map(Pair::contrast)
+                        .toList());
+    }
+}

@@ -1,0 +1,135 @@
+package org.jperftest.analysis.runs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.cli.ByteSize;
+import picocli.CommandLine.TypeConversionException;
+
+/**
+ * Reads JMH's {@code -rf json}. Each fork is one run: iterations in one JVM share its compiled code
+ * and memory layout, so they are not independent.
+ */
+final class JmhJson {
+    private static final Map<String, Double> NANOS =
+            Map.of(
+                    "ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 6e10, "hr", 3.6e12, "day",
+                    8.64e13);
+    private static final List<String> FACTS =
+            List.of(
+                    "jdkVersion",
+                    "vmName",
+                    "jmhVersion",
+                    "measurementIterations",
+                    "measurementTime");
+
+    private JmhJson() {}
+
+    static boolean recognises(JsonNode json) {
+        return json.isArray() && (json.isEmpty() || json.path(0).has("primaryMetric"));
+    }
+
+    static List<Run> read(Path file, JsonNode json) {
+        if (json.isEmpty()) {
+            throw UnusableFile.broken(
+                    "is an empty list, which JMH writes if every benchmark fails");
+        }
+        var runs = new ArrayList<Run>();
+        json.forEach(benchmark -> runs.addAll(forks(file, benchmark)));
+        return runs;
+    }
+
+    private static List<Run> forks(Path file, JsonNode benchmark) {
+        // The class and the method name it well enough.
+        String name =
+                benchmark.path("benchmark").asText().replaceFirst("^(\\p{Lower}\\w*\\.)+", "");
+        JsonNode primary = benchmark.path("primaryMetric");
+        JsonNode forks = primary.path(primary.has("rawData") ? "rawData" : "rawDataHistogram");
+        if (forks.isEmpty()) {
+            throw UnusableFile.broken("has no raw data for the benchmark " + name);
+        }
+        Metric mode = mode(benchmark.path("mode").asText());
+        double scale = scale(mode, primary.path("scoreUnit").asText());
+        JsonNode garbage = benchmark.at("/secondaryMetrics/gc.alloc.rate.norm/rawData");
+        long bytes = size(benchmark);
+        Setup setup = setup(benchmark, bytes);
+
+        var runs = new ArrayList<Run>();
+        for (int fork = 0; fork < forks.size(); fork++) {
+            var values = new EnumMap<Metric, Double>(Metric.class);
+            double score = mean(forks.path(fork)) * scale;
+            if (score > 0) {
+                values.put(mode, score);
+                values.put(Metric.ALLOCATION, mean(garbage.path(fork)));
+            }
+            runs.add(new Run(file, name, false, setup, List.of(new Point(bytes, values, null))));
+        }
+        return runs;
+    }
+
+    /** A fork's mean. An iteration is a number, or in sample mode a list of values and counts. */
+    private static double mean(JsonNode iterations) {
+        double sum = 0;
+        double count = 0;
+        for (JsonNode iteration : iterations) {
+            if (iteration.isArray()) {
+                for (JsonNode bucket : iteration) {
+                    sum += bucket.path(0).asDouble() * bucket.path(1).asDouble();
+                    count += bucket.path(1).asDouble();
+                }
+            } else {
+                sum += iteration.asDouble(Double.NaN);
+                count++;
+            }
+        }
+        return sum / count;
+    }
+
+    private static Metric mode(String label) {
+        return Arrays.stream(Metric.values())
+                .filter(metric -> metric.isJmhScore() && metric.label().equals(label))
+                .findFirst()
+                .orElseThrow(() -> UnusableFile.broken("has the unknown JMH mode '" + label + "'"));
+    }
+
+    /** Brings scores to one unit, so that files made with different {@code -tu} compare. */
+    private static double scale(Metric mode, String unit) {
+        Double nanos = NANOS.get(unit.replaceFirst(mode.higherIsBetter() ? "^ops/" : "/op$", ""));
+        if (nanos == null) {
+            throw UnusableFile.broken("has the unknown JMH unit '" + unit + "'");
+        }
+        return mode.higherIsBetter() ? 1e9 / nanos : nanos;
+    }
+
+    private static long size(JsonNode benchmark) {
+        try {
+            return new ByteSize().convert(benchmark.at("/params/size").asText());
+        } catch (TypeConversionException e) {
+            return Point.NO_SIZE;
+        }
+    }
+
+    private static Setup setup(JsonNode benchmark, long bytes) {
+        var settings = new LinkedHashMap<String, String>();
+        settings.put(Setup.SOURCE, "JMH");
+        benchmark.path("params").forEachEntry((name, value) -> settings.put(name, value.asText()));
+        settings.put("threads", benchmark.path("threads").asText(Setup.UNSET));
+        if (bytes != Point.NO_SIZE) {
+            settings.remove("size");
+        }
+        var facts = new LinkedHashMap<String, String>();
+        FACTS.forEach(name -> facts.put(name, benchmark.path(name).asText(Setup.UNSET)));
+        facts.put(
+                "jvmArgs",
+                String.join(
+                        " ",
+                        benchmark.path("jvmArgs").valueStream().map(JsonNode::asText).toList()));
+        return new Setup(Fabric.ofDevice(settings.getOrDefault("device", "")), settings, facts);
+    }
+}

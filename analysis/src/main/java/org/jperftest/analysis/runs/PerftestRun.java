@@ -1,0 +1,118 @@
+package org.jperftest.analysis.runs;
+
+import static java.util.Map.entry;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jperftest.analysis.runs.Setup.Fabric;
+
+/** Gathers one run of stock perftest, and puts it in our own names and units. */
+final class PerftestRun {
+    /** The title, whose words {@code --out_json} joins by underscores. */
+    static final Pattern TITLE =
+            Pattern.compile(
+                    "(?:RDMA_)?(?<verb>Send|Write|Read|Atomic)(?<kind>[\\w ]{0,60}?)"
+                            + "[ _](?<metric>BW|Latency)[ _](?:Multicast[ _])?Test");
+
+    static final double GIGABITS_PER_MEBIBYTE = 8.0 * (1 << 20) / 1e9;
+
+    private static final Map<String, String> FLAGS =
+            Map.ofEntries(
+                    entry("device", "ib-dev"),
+                    entry("number of qps", "qp"),
+                    entry("connection type", "connection"),
+                    entry("using srq", "use-srq"),
+                    entry("tx depth", "tx-depth"),
+                    entry("rx depth", "rx-depth"),
+                    entry("post list", "post_list"),
+                    entry("recv post list", "recv_post_list"),
+                    entry("cq moderation", "cq-mod"),
+                    entry("mtu", "mtu"),
+                    entry("gid index", "gid-index"),
+                    entry("max inline data", "inline_size"),
+                    entry("outstand reads", "outs"),
+                    entry("rdma cm qps", "rdma_cm"));
+    private static final Map<String, String> SWITCHES = Map.of("ON", "true", "OFF", "false");
+
+    private final String test;
+    private final boolean server;
+    private final Map<String, String> settings = new LinkedHashMap<>();
+    private final Map<String, String> facts = new LinkedHashMap<>();
+    private final Map<Long, List<Map<Metric, Double>>> rows = new LinkedHashMap<>();
+
+    /** Starts at a match of {@link #TITLE}. */
+    PerftestRun(Matcher title, boolean server) {
+        this.server = server;
+        boolean bandwidth = title.group("metric").equals("BW");
+        test = title.group("verb").toLowerCase(Locale.ROOT) + (bandwidth ? "-bw" : "-lat");
+        String kind = title.group("kind");
+        settings.put(Setup.SOURCE, "perftest");
+        settings.put("bidirectional", String.valueOf(kind.contains("Bidirectional")));
+        if (test.startsWith("atomic")) {
+            settings.put("atomic_type", kind.contains("CMP") ? "CMP_AND_SWAP" : "FETCH_AND_ADD");
+        } else if (kind.contains("imm")) {
+            settings.put("immediate", "true");
+        }
+    }
+
+    /**
+     * The average in Gb/s. Two decimals leave few digits at small sizes, so the message rate
+     * supplies the rest wherever it agrees with what was printed.
+     */
+    static double average(double printed, double gigabitsPerUnit, double mpps, long bytes) {
+        double fromRate = mpps * bytes * 8 / 1e3;
+        double average = printed * gigabitsPerUnit;
+        boolean rateIsFiner = mpps * 1e6 > printed * 1e2;
+        boolean agrees = Math.abs(fromRate - average) <= 0.005 * gigabitsPerUnit;
+        return rateIsFiner && agrees ? fromRate : average;
+    }
+
+    void setting(String label, String value) {
+        String flag = FLAGS.get(label.replace('_', ' ').toLowerCase(Locale.ROOT));
+        if (flag == null) {
+            facts.put(label.replace('_', ' '), value);
+        } else {
+            settings.put(flag, SWITCHES.getOrDefault(value, value.replace("[B]", "")));
+        }
+    }
+
+    void row(long bytes, Map<Metric, Double> values) {
+        rows.computeIfAbsent(bytes, _ -> new ArrayList<>()).add(values);
+    }
+
+    boolean isServer() {
+        return server;
+    }
+
+    boolean hasRows() {
+        return !rows.isEmpty();
+    }
+
+    /** Whether it repeats a size, as {@code --run_infinitely} does until it is killed. */
+    boolean isEndless() {
+        return rows.values().stream().anyMatch(periods -> periods.size() > 1);
+    }
+
+    Run finish(Path file) {
+        var points = new ArrayList<Point>();
+        rows.forEach((bytes, periods) -> points.add(new Point(bytes, mean(periods), null)));
+        Fabric fabric = Fabric.ofDevice(settings.getOrDefault("ib-dev", ""));
+        return new Run(file, test, server, new Setup(fabric, settings, facts), points);
+    }
+
+    private static Map<Metric, Double> mean(List<Map<Metric, Double>> periods) {
+        var mean = new EnumMap<Metric, Double>(Metric.class);
+        for (Map<Metric, Double> period : periods) {
+            period.forEach(
+                    (metric, value) -> mean.merge(metric, value / periods.size(), Double::sum));
+        }
+        return mean;
+    }
+}

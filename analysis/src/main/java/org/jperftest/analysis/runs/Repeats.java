@@ -1,0 +1,59 @@
+package org.jperftest.analysis.runs;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jperftest.analysis.stats.LogSample;
+import org.jperftest.result.Measurement;
+
+/** The runs of one test at one message size. */
+public record Repeats(List<Entry> entries) {
+    /** A run and its figures at this size. */
+    public record Entry(Run run, Point point) {}
+
+    public static SortedMap<Long, Repeats> bySize(List<Run> runs) {
+        var sizes = new TreeMap<Long, Repeats>();
+        for (Run run : runs) {
+            for (Point point : run.points()) {
+                sizes.computeIfAbsent(point.bytes(), _ -> new Repeats(new ArrayList<>()))
+                        .entries()
+                        .add(new Entry(run, point));
+            }
+        }
+        return sizes;
+    }
+
+    public List<Run> runs() {
+        return entries.stream().map(Entry::run).toList();
+    }
+
+    /** The full records, of those runs that are our own. */
+    public List<Measurement> details() {
+        return entries.stream()
+                .flatMap(entry -> Stream.ofNullable(entry.point().detail()))
+                .toList();
+    }
+
+    /** One value from each run that measured the metric. */
+    public Optional<LogSample> sample(Metric metric) {
+        double[] values =
+                entries.stream()
+                        .flatMap(entry -> Stream.ofNullable(entry.point().values().get(metric)))
+                        .mapToDouble(Double::doubleValue)
+                        .toArray();
+        return values.length == 0
+                ? Optional.empty()
+                : Optional.of(LogSample.of(values, metric.offset()));
+    }
+
+    /** The figure that the test exists for. */
+    public Metric headline() {
+        return entries.stream()
+                .flatMap(entry -> entry.point().values().keySet().stream())
+                .min(Metric::compareTo)
+                .orElseThrow();
+    }
+}

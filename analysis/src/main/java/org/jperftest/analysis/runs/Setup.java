@@ -1,0 +1,54 @@
+package org.jperftest.analysis.runs;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * How and where a run was made.
+ *
+ * @param settings what was chosen, by flag name. Runs that differ in these are not repeats
+ * @param facts what was found: firmware, kernel and the like
+ */
+public record Setup(Fabric fabric, Map<String, String> settings, Map<String, String> facts) {
+    /** The setting that names the kind of file. */
+    public static final String SOURCE = "source";
+
+    /** Stands for a setting or fact that a run does not record. */
+    public static final String UNSET = "-";
+
+    /** What carried the messages. */
+    public enum Fabric {
+        SOFTWARE,
+        HARDWARE,
+        /** No device is on record, as in a microbenchmark. */
+        UNKNOWN;
+
+        private static final Pattern SOFTWARE_NAME =
+                Pattern.compile("(shm|simnic)\\d+|(rxe|siw).*");
+
+        /** For files that give only the device's name. */
+        static Fabric ofDevice(String name) {
+            if (name.isEmpty() || name.equals("auto")) {
+                return UNKNOWN;
+            }
+            return SOFTWARE_NAME.matcher(name).matches() ? SOFTWARE : HARDWARE;
+        }
+    }
+
+    /** The chosen settings, such as {@code mtu=1024 tx-depth=16}. */
+    public String describe(List<String> names) {
+        return names.stream()
+                .map(name -> name + "=" + settings.getOrDefault(name, UNSET))
+                .collect(Collectors.joining(" "));
+    }
+
+    /** The settings, then the facts. */
+    public Map<String, String> all() {
+        var all = new LinkedHashMap<>(settings);
+        all.putAll(facts);
+        return all;
+    }
+}

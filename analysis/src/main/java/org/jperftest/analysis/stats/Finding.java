@@ -1,0 +1,39 @@
+package org.jperftest.analysis.stats;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A relative change.
+ *
+ * @param interval absent if a side has only one run
+ */
+public record Finding(double change, @Nullable Interval interval) {
+    /** The change that matters, unless the user names another. */
+    public static final int USUAL_THRESHOLD_PERCENT = 5;
+
+    /** Keeps a change of exactly the threshold from passing it by rounding. */
+    private static final double ROUNDING = 1e-12;
+
+    /** Whether the change is known to be more than noise. */
+    public boolean isReal() {
+        return interval != null && (interval.low() > 0 || interval.high() < 0);
+    }
+
+    public boolean exceeds(double threshold) {
+        return Math.abs(change) > threshold + ROUNDING;
+    }
+
+    public Verdict verdict(double threshold, boolean higherIsBetter) {
+        boolean within =
+                interval == null
+                        ? !exceeds(threshold)
+                        : interval.low() >= -threshold && interval.high() <= threshold;
+        if (within) {
+            return Verdict.SAME;
+        }
+        if (interval != null && !isReal()) {
+            return Verdict.INCONCLUSIVE;
+        }
+        return (change > 0) == higherIsBetter ? Verdict.BETTER : Verdict.WORSE;
+    }
+}
