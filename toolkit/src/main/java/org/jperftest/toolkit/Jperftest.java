@@ -4,6 +4,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jperftest.analysis.compare.CompareCommand;
+import org.jperftest.analysis.page.ReportCommand;
+import org.jperftest.analysis.sweep.SweepCommand;
 import org.jperftest.cli.Cli;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -29,6 +32,18 @@ public final class Jperftest {
                             () -> new DevicesCommand()),
 
                     // Comparing results
+                    new Entry(
+                            "sweep",
+                            "Run a tool over combinations of options and rank them",
+                            () -> new SweepCommand(Jperftest.class, Jperftest::command)),
+                    new Entry(
+                            "compare",
+                            "Say whether results got better, worse, or are noise",
+                            () -> new CompareCommand()),
+                    new Entry(
+                            "report",
+                            "Draw results as one offline HTML page",
+                            () -> new ReportCommand()),
 
                     // Recipes
 

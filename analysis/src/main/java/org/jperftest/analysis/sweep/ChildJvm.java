@@ -1,0 +1,67 @@
+package org.jperftest.analysis.sweep;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jperftest.verbs.Resource;
+
+/** One end of a run, in a new JVM like this one. Closing it ends it. */
+final class ChildJvm implements Resource {
+    /** Short enough for both ends to stop within the time that Ctrl-C allows us. */
+    private static final Duration TO_WIND_DOWN = Duration.ofMillis(1500);
+
+    private final Process process;
+    private final Path stderr;
+
+    ChildJvm(Class<?> main, List<String> args, Path stderr) throws IOException {
+        var command = new ArrayList<String>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.add("--enable-native-access=ALL-UNNAMED");
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(args);
+        var builder =
+                new ProcessBuilder(command)
+                        .redirectOutput(Redirect.DISCARD)
+                        .redirectError(stderr.toFile());
+        // What these hold is among the JVM's options already.
+        builder.environment()
+                .keySet()
+                .removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        this.stderr = stderr;
+        process = builder.start();
+    }
+
+    boolean endsWithin(Duration time) throws InterruptedException {
+        return process.waitFor(time);
+    }
+
+    boolean hasFailed() {
+        return !process.isAlive() && process.exitValue() != 0;
+    }
+
+    /** Only once it has ended. */
+    Attempt attempt() throws IOException {
+        return new Attempt(process.exitValue(), new String(Files.readAllBytes(stderr), UTF_8));
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+        try {
+            if (!process.waitFor(TO_WIND_DOWN)) {
+                process.destroyForcibly();
+            }
+        } catch (InterruptedException e) {
+            process.destroyForcibly();
+            Thread.currentThread().interrupt();
+        }
+    }
+}

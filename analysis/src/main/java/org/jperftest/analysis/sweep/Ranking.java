@@ -1,0 +1,170 @@
+package org.jperftest.analysis.sweep;
+
+import static org.jperftest.analysis.text.Table.Column.numbers;
+import static org.jperftest.analysis.text.Table.Column.words;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.runs.Repeats;
+import org.jperftest.analysis.runs.Run;
+import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.Setups;
+import org.jperftest.analysis.stats.Contrast;
+import org.jperftest.analysis.stats.Family;
+import org.jperftest.analysis.stats.Finding;
+import org.jperftest.analysis.stats.LogSample;
+import org.jperftest.analysis.text.Table;
+import org.jperftest.analysis.text.Text;
+
+/** The combinations from best to worst, one table for each message size. */
+final class Ranking {
+    private record Entry(String label, long bytes, LogSample sample, boolean software) {}
+
+    private final Metric metric;
+    private final List<List<Entry>> tables;
+    private final Family family;
+
+    Ranking(List<Tally> tallies, Metric metric) {
+        this.metric = metric;
+        tables = tables(tallies);
+        // The order is known only afterwards, so every pair counts as a comparison that was made.
+        var pairs = new ArrayList<Contrast>();
+        for (List<Entry> table : tables) {
+            for (int lower = 1; lower < table.size(); lower++) {
+                for (int upper = 0; upper < lower; upper++) {
+                    pairs.add(contrast(table.get(upper), table.get(lower)));
+                }
+            }
+        }
+        family = new Family(pairs);
+    }
+
+    /** One run's main figure, at its last size. */
+    static String glance(List<Run> runs) {
+        Repeats last = Repeats.bySize(runs).lastEntry().getValue();
+        Metric headline = last.headline();
+        return "%s %s %s"
+                .formatted(
+                        headline.label(),
+                        Text.number(last.sample(headline).orElseThrow().typical()),
+                        headline.unit());
+    }
+
+    /** Empty if no run has the metric. */
+    String text() {
+        if (tables.isEmpty()) {
+            return "";
+        }
+        var parts = new ArrayList<>(tables.stream().map(this::text).toList());
+        if (tables.stream().anyMatch(table -> table.size() > 1)) {
+            parts.add(
+                    tables.stream()
+                                    .flatMap(List::stream)
+                                    .anyMatch(entry -> entry.sample().runs() > 1)
+                            ? "A real difference is significant at 5% over all pairs; noise means"
+                                    + " that it may be chance.\n"
+                            : "One run cannot tell a difference from noise. Run this again with"
+                                    + " --repeat 5.\n");
+        }
+        return String.join("\n", parts);
+    }
+
+    private List<List<Entry>> tables(List<Tally> tallies) {
+        var sizes = new TreeMap<Long, List<Entry>>();
+        // A combination that damaged data has no rank, however fast its other runs were.
+        tallies.stream()
+                .filter(tally -> tally.damage.isEmpty())
+                .flatMap(tally -> entries(tally).stream())
+                .forEach(
+                        entry ->
+                                sizes.computeIfAbsent(entry.bytes(), _ -> new ArrayList<>())
+                                        .add(entry));
+        boolean onlySizeVaries =
+                sizes.size() > 1
+                        && sizes.values().stream().allMatch(entries -> entries.size() == 1);
+        List<List<Entry>> groups =
+                onlySizeVaries
+                        ? List.of(sizes.values().stream().map(List::getFirst).toList())
+                        : List.copyOf(sizes.values());
+        Comparator<Entry> ascending = Comparator.comparingDouble(entry -> entry.sample().mean());
+        Comparator<Entry> bestFirst = metric.higherIsBetter() ? ascending.reversed() : ascending;
+        return groups.stream().map(group -> group.stream().sorted(bestFirst).toList()).toList();
+    }
+
+    private List<Entry> entries(Tally tally) {
+        boolean software = Setups.anyOn(Fabric.SOFTWARE, tally.passed);
+        var entries = new ArrayList<Entry>();
+        Repeats.bySize(tally.passed)
+                .forEach(
+                        (bytes, repeats) ->
+                                repeats.sample(metric)
+                                        .ifPresent(
+                                                sample ->
+                                                        entries.add(
+                                                                new Entry(
+                                                                        tally.combination.label(),
+                                                                        bytes,
+                                                                        sample,
+                                                                        software))));
+        return entries;
+    }
+
+    private String text(List<Entry> ranked) {
+        Entry best = ranked.getFirst();
+        boolean oneSize = ranked.stream().allMatch(entry -> entry.bytes() == best.bytes());
+        boolean allSoftware = ranked.stream().allMatch(Entry::software);
+        var table =
+                new Table(
+                        numbers("Rank"),
+                        words("Combination"),
+                        numbers("Bytes"),
+                        numbers("Runs"),
+                        numbers(metric.unit()),
+                        numbers("95% interval"),
+                        numbers("Against 1"),
+                        numbers("95% interval"),
+                        words("Is it real?"));
+        for (int rank = 0; rank < ranked.size(); rank++) {
+            Entry entry = ranked.get(rank);
+            Finding fromBest = rank == 0 ? null : family.judge(contrast(best, entry));
+            table.add(
+                    String.valueOf(rank + 1),
+                    entry.label() + (entry.software() && !allSoftware ? " (software)" : ""),
+                    oneSize ? "" : String.valueOf(entry.bytes()),
+                    String.valueOf(entry.sample().runs()),
+                    Text.number(entry.sample().typical()),
+                    entry.sample().interval().map(Text::range).orElse(""),
+                    fromBest == null ? "" : Text.percent(fromBest.change()),
+                    fromBest == null ? "" : Text.percentRange(fromBest.interval()),
+                    fromBest == null ? "" : reality(fromBest, ranked, rank));
+        }
+        return "Ranked by %s%s%s\n%s"
+                .formatted(
+                        metric.label(),
+                        oneSize ? " at " + best.bytes() + " bytes" : "",
+                        allSoftware ? ", on a software device" : "",
+                        table.plain());
+    }
+
+    private String reality(Finding fromBest, List<Entry> ranked, int rank) {
+        if (rank == 1 || fromBest.interval() == null) {
+            return word(fromBest);
+        }
+        Finding fromAbove = family.judge(contrast(ranked.get(rank - 1), ranked.get(rank)));
+        return "%s (against %d: %s)".formatted(word(fromBest), rank, word(fromAbove));
+    }
+
+    private static String word(Finding finding) {
+        if (finding.interval() == null) {
+            return "unknown";
+        }
+        return finding.isReal() ? "real" : "noise";
+    }
+
+    private static Contrast contrast(Entry upper, Entry lower) {
+        return new Contrast(upper.sample(), lower.sample());
+    }
+}

@@ -1,0 +1,209 @@
+package org.jperftest.analysis.sweep;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jperftest sweep}. */
+@Command(
+        name = "sweep",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        customSynopsis = {
+            "jperftest sweep TOOL --vary OPTION=A,B... [--repeat N] [--metric NAME] --out DIR",
+            "                       [TOOL'S OPTIONS] (HOST | --loopback)"
+        },
+        description = {
+            "Run a tool with every combination of some options, and rank the combinations.",
+            "HOST runs `jperftest serve`. The same command resumes a sweep that was interrupted."
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class SweepCommand implements Callable<Integer> {
+    private static final int MOST_REPEATS = 1000;
+    private static final List<Metric> OF_BANDWIDTH =
+            List.of(Metric.BANDWIDTH, Metric.PEAK, Metric.RATE);
+    private static final List<Metric> OF_LATENCY =
+            List.of(Metric.P50, Metric.P99, Metric.P999, Metric.MEAN);
+
+    private final Class<?> main;
+    private final Function<String, Object> commands;
+    private CommandSpec spec;
+
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "TOOL",
+            description =
+                    "send-bw, read-lat or another of that family, then its options that do not"
+                            + " vary, and HOST.")
+    private List<String> words;
+
+    @Option(
+            names = "--vary",
+            required = true,
+            paramLabel = "OPTION=A,B",
+            description =
+                    "An option of the tool and its values, such as mtu=1024,4096,"
+                        + " remote-ib-dev=mlx5_0,mlx5_1 or bidirectional=false,true. Repeat it to"
+                        + " vary more.")
+    private List<String> vary;
+
+    @Option(
+            names = "--repeat",
+            paramLabel = "N",
+            description = "Runs of each combination (default: 5).")
+    private int repeats = 5;
+
+    @Option(
+            names = "--metric",
+            paramLabel = "NAME",
+            description =
+                    "What to rank by: bandwidth (default), peak or rate; for latency p50 (default),"
+                            + " p99, p99.9 or mean.")
+    private @Nullable String metricName;
+
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "DIR",
+            description = "Where each run is saved.")
+    private Path out;
+
+    @Option(names = "--loopback", description = "Start both ends on this host.")
+    private boolean loopback;
+
+    /**
+     * Makes the command.
+     *
+     * @param main the class that runs a tool in a new JVM, given its name and options
+     * @param commands gives a tool's picocli command by its name
+     */
+    public SweepCommand(Class<?> main, Function<String, Object> commands) {
+        this.main = main;
+        this.commands = commands;
+    }
+
+    @Spec
+    void leaveOtherOptionsToTheTool(CommandSpec spec) {
+        this.spec = spec;
+        spec.parser().unmatchedOptionsArePositionalParams(true);
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (repeats < 1 || repeats > MOST_REPEATS) {
+            throw Failure.usage(
+                    "--repeat " + repeats + " is out of range.", "give 1 to " + MOST_REPEATS + ".");
+        }
+        var tool = new Tool(words.getFirst(), commands);
+        Metric metric = metric(tool);
+        List<Combination> combinations = Combination.all(vary, tool);
+        Plan plan = plan(tool, combinations.getFirst());
+        List<Tally> tallies = combinations.stream().map(Tally::new).toList();
+        boolean finished;
+        try (var folder = SweepFolder.open(out, plan)) {
+            var launcher = new Launcher(main, tool, plan, folder, Interrupt.watch());
+            finished = new Sweep(launcher, spec.commandLine().getErr()).run(tallies, repeats);
+        }
+        print(tallies, metric);
+        Optional<Failure> failure = failure(tallies, finished);
+        if (failure.isPresent()) {
+            throw failure.get();
+        }
+        spec.commandLine()
+                .getErr()
+                .printf("For charts: jperftest report %s --out sweep.html%n", out);
+        return ExitStatus.PASSED.code();
+    }
+
+    private Metric metric(Tool tool) {
+        List<Metric> choices = tool.name().endsWith("-bw") ? OF_BANDWIDTH : OF_LATENCY;
+        return choices.stream()
+                .filter(metric -> metricName == null || metric.label().equalsIgnoreCase(metricName))
+                .findFirst()
+                .orElseThrow(
+                        () ->
+                                Failure.usage(
+                                        tool.name() + " has no metric '" + metricName + "'.",
+                                        "choose from "
+                                                + String.join(
+                                                        ", ",
+                                                        choices.stream()
+                                                                .map(Metric::label)
+                                                                .toList())
+                                                + "."));
+    }
+
+    private Plan plan(Tool tool, Combination any) {
+        Tool.Parsed given = tool.parse(words.subList(1, words.size()));
+        if (given.hosts().size() + (loopback ? 1 : 0) != 1) {
+            throw Failure.usage(
+                    "A sweep needs either a host or --loopback.",
+                    "name one host that runs `jperftest serve`, or give --loopback alone.");
+        }
+        List<String> varied = any.options().keySet().stream().sorted().toList();
+        for (String name : varied) {
+            if (given.options().containsKey(name)) {
+                throw Failure.usage(
+                        "--" + name + " is both fixed and varied.", "give it in only one way.");
+            }
+        }
+        return new Plan(
+                tool.name(), loopback ? null : given.hosts().getFirst(), given.options(), varied);
+    }
+
+    private void print(List<Tally> tallies, Metric metric) {
+        PrintWriter stdout = spec.commandLine().getOut();
+        String ranking = new Ranking(tallies, metric).text();
+        List<String> remarks = tallies.stream().flatMap(tally -> tally.remarks().stream()).toList();
+        stdout.print(ranking + (ranking.isEmpty() || remarks.isEmpty() ? "" : "\n"));
+        remarks.forEach(remark -> stdout.println(Text.plain(remark)));
+        stdout.flush();
+    }
+
+    /** A refused combination is an answer, not a failure, as long as some other ran. */
+    private Optional<Failure> failure(List<Tally> tallies, boolean finished) {
+        if (tallies.stream().anyMatch(tally -> !tally.damage.isEmpty())) {
+            return Optional.of(
+                    new Failure(
+                            ExitStatus.DAMAGED,
+                            "Data was damaged or lost, so some combinations have no rank.",
+                            "see their files in "
+                                    + out
+                                    + " for the first bad message and the port counters."));
+        }
+        if (!finished) {
+            return Optional.of(
+                    Failure.broken(
+                            "The sweep was interrupted, or the server stayed busy.",
+                            "give the same command again to resume it."));
+        }
+        if (tallies.stream().allMatch(Tally::neverRan)) {
+            return Optional.of(
+                    Failure.broken(
+                            "No combination ran.",
+                            "see the .error files below " + out + " for each remedy."));
+        }
+        if (tallies.stream().anyMatch(tally -> !tally.neverRan() && !tally.failures.isEmpty())) {
+            return Optional.of(
+                    Failure.broken(
+                            "Some runs broke off.",
+                            "give the same command again to repeat only those."));
+        }
+        return Optional.empty();
+    }
+}

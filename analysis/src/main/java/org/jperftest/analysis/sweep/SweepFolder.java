@@ -1,0 +1,139 @@
+package org.jperftest.analysis.sweep;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.fasterxml.jackson.core.JacksonException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.connect.Failure;
+import org.jperftest.report.Json;
+import org.jperftest.report.OutputFile;
+
+/** A sweep on disk. A run is done exactly when its file is there, so nothing else needs saving. */
+final class SweepFolder implements Closeable {
+    private final Path root;
+    private final FileChannel lock;
+
+    private SweepFolder(Path root, FileChannel lock) {
+        this.root = root;
+        this.lock = lock;
+    }
+
+    /** Takes the folder for this process, if it is new or holds the same sweep. */
+    static SweepFolder open(Path root, Plan plan) throws IOException {
+        FileChannel lock;
+        try {
+            lock = FileChannel.open(Files.createDirectories(root).resolve(".lock"), CREATE, WRITE);
+        } catch (IOException e) {
+            throw Failure.usage(
+                    "Cannot use "
+                            + root
+                            + " as the sweep's folder: "
+                            + (Files.isRegularFile(root) ? "it is a file" : e)
+                            + ".",
+                    "give --out a folder that you can write to.");
+        }
+        try {
+            if (lock.tryLock() == null) {
+                throw Failure.broken(
+                        "Another sweep is running in " + root + ".",
+                        "wait for it, or choose another --out.");
+            }
+            recordOrCheck(root, plan);
+            return new SweepFolder(root, lock);
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    private static void recordOrCheck(Path root, Plan plan) throws IOException {
+        Path file = root.resolve("sweep.plan");
+        // A sweep that saved nothing, for a mistyped host say, has no claim to the folder.
+        if (!Files.exists(file) || !holdsResults(root)) {
+            OutputFile.checked(file).write(Json.write(plan));
+            return;
+        }
+        try {
+            Plan saved = Json.mapper().readValue(file.toFile(), Plan.class);
+            if (!plan.equals(saved)) {
+                throw Failure.usage(
+                        Text.plain(root + " holds another sweep: " + saved.describe() + "."),
+                        "resume it with those options, or choose another --out.");
+            }
+        } catch (JacksonException e) {
+            throw Failure.broken(
+                    file + " is not a sweep's plan.",
+                    "delete it to resume unchecked, or choose another --out.");
+        }
+    }
+
+    private static boolean holdsResults(Path root) throws IOException {
+        try (var results =
+                Files.find(
+                        root,
+                        2,
+                        (file, _) ->
+                                String.valueOf(file.getFileName()).matches("run-\\d+\\.json"))) {
+            return results.findAny().isPresent();
+        }
+    }
+
+    Path result(Combination combination, int repeat) {
+        return file(combination, repeat, "json");
+    }
+
+    /** Where a run writes its result before it is known to be whole. */
+    Path draft() {
+        return scratch("draft").toAbsolutePath();
+    }
+
+    Path scratch(String name) {
+        return root.resolve("." + name);
+    }
+
+    void discardDraft() throws IOException {
+        Files.deleteIfExists(draft());
+    }
+
+    /** Saves the draft as a run that is done, in place of any earlier failure. */
+    void keep(Combination combination, int repeat) throws IOException {
+        clearFailure(combination, repeat);
+        Files.move(draft(), result(combination, repeat), ATOMIC_MOVE);
+    }
+
+    /** Saves what a failed run said and measured, under names that are never read as results. */
+    void keepFailure(Combination combination, int repeat, Attempt attempt) throws IOException {
+        clearFailure(combination, repeat);
+        Files.writeString(file(combination, repeat, "error"), attempt.stderr());
+        if (Files.exists(draft())) {
+            Files.move(draft(), file(combination, repeat, "partial"), ATOMIC_MOVE);
+        }
+    }
+
+    private void clearFailure(Combination combination, int repeat) throws IOException {
+        Files.createDirectories(root.resolve(combination.folderName()));
+        Files.deleteIfExists(file(combination, repeat, "error"));
+        Files.deleteIfExists(file(combination, repeat, "partial"));
+    }
+
+    private Path file(Combination combination, int repeat, String extension) {
+        return root.resolve(combination.folderName()).resolve("run-" + repeat + "." + extension);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (lock) {
+            for (String name : List.of("draft", "client", "server")) {
+                Files.deleteIfExists(scratch(name));
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package org.jperftest.analysis.sweep;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jperftest.analysis.runs.Run;
+import org.jperftest.connect.ExitStatus;
+
+/** How a combination's runs have gone. */
+final class Tally {
+    /** Exit 1 may be a refusal or a mishap, and only a refusal comes again. */
+    private static final int TRIES_BEFORE_GIVING_UP = 2;
+
+    final Combination combination;
+    final List<Run> passed = new ArrayList<>();
+    final List<String> damage = new ArrayList<>();
+    final List<Attempt> failures = new ArrayList<>();
+
+    Tally(Combination combination) {
+        this.combination = combination;
+    }
+
+    boolean neverRan() {
+        return passed.isEmpty() && damage.isEmpty();
+    }
+
+    boolean isHopeless() {
+        return neverRan()
+                && (failures.size() >= TRIES_BEFORE_GIVING_UP
+                        || failures.stream().anyMatch(attempt -> attempt.is(ExitStatus.BAD_USAGE)));
+    }
+
+    /** A line for each thing that a reader of the ranking must know. */
+    List<String> remarks() {
+        String label = combination.label();
+        return Stream.of(
+                        damage.stream().map(what -> "DAMAGED  " + label + ": " + what),
+                        failures.stream()
+                                .map(
+                                        attempt ->
+                                                (neverRan() ? "Refused  " : "Broke off  ")
+                                                        + label
+                                                        + ": "
+                                                        + attempt.cause()),
+                        combination.options().keySet().stream().flatMap(this::adjustment))
+                .flatMap(lines -> lines)
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * A tool lowers an MTU or a depth that does not fit, and two rows may then be the same test.
+     */
+    private Stream<String> adjustment(String option) {
+        String asked = String.valueOf(combination.options().get(option));
+        return passed.stream()
+                .flatMap(run -> Stream.ofNullable(run.setup().settings().get(option)))
+                .filter(
+                        used ->
+                                asked.matches("[1-9]\\d*")
+                                        && used.matches("\\d+")
+                                        && !used.equals(asked))
+                .map(
+                        used ->
+                                "Adjusted  %s: ran with %s=%s."
+                                        .formatted(combination.label(), option, used));
+    }
+}
