@@ -83,7 +83,7 @@ final class QueuePairFactory {
         }
     }
 
-    static int nextLower(int inline) {
+    private static int nextLower(int inline) {
         return Math.min(LARGEST_INLINE, (inline - 1) / INLINE_STEP * INLINE_STEP);
     }
 
