@@ -8,6 +8,7 @@ import org.jperftest.analysis.compare.CompareCommand;
 import org.jperftest.analysis.page.ReportCommand;
 import org.jperftest.analysis.sweep.SweepCommand;
 import org.jperftest.cli.Cli;
+import org.jperftest.rping.Rping;
 import picocli.CommandLine.Model.CommandSpec;
 
 /**
@@ -26,6 +27,8 @@ public final class Jperftest {
                     // Latency
 
                     // Connections and hosts
+                    new Entry(
+                            "rping", "Ping over rdma_cm, with round-trip times", () -> new Rping()),
                     new Entry(
                             "devices",
                             "List adapters, ports and GIDs, with warnings",

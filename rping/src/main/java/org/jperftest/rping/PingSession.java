@@ -1,0 +1,161 @@
+package org.jperftest.rping;
+
+import java.net.InetSocketAddress;
+import java.util.Set;
+import org.jperftest.connect.Failure;
+import org.jperftest.verbs.Access;
+import org.jperftest.verbs.Connection;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/** A server's dealings with one client. */
+final class PingSession {
+    private final PingLink link;
+    private final PingSettings settings;
+    private final Terminal terminal;
+    private final Tally tally;
+    private @Nullable Buffers buffers;
+    private Phase phase = Phase.AWAIT_SOURCE;
+    private boolean clientIsOurs;
+
+    private PingSession(PingLink link, PingSettings settings, Terminal terminal, Tally tally) {
+        this.link = link;
+        this.settings = settings;
+        this.terminal = terminal;
+        this.tally = tally;
+    }
+
+    /** Accepts the request, answers its pings, and frees all that it held. Never throws. */
+    static Tally serve(
+            Connection request, PingSettings settings, Terminal terminal, boolean survey) {
+        InetSocketAddress client = request.remoteAddress();
+        var tally = new Tally(client, settings);
+        try (var link = new PingLink(request, settings, terminal)) {
+            tally.attach(link, survey);
+            link.accept();
+            new PingSession(link, settings, terminal, tally).run();
+        } catch (RuntimeException e) {
+            tally.fail(Failure.of(e).during("accepting the client"));
+        }
+        return tally.finish();
+    }
+
+    private void run() {
+        tally.startClock();
+        try {
+            while (!terminal.stopped() && awaitSource()) {
+                answer(tally.pings());
+            }
+            tally.interrupted = phase != Phase.LEAVE;
+            if (!tally.interrupted) {
+                link.receive(); // The client disconnects once it knows that its goodbye arrived.
+            }
+        } catch (Failure | VerbsException e) {
+            ended(Failure.of(e));
+        }
+        if (link.completions.peerLeft()) {
+            terminal.err.println("server DISCONNECT EVENT...");
+        }
+    }
+
+    private void ended(Failure failure) {
+        // A stock client has no goodbye: it just disconnects between two pings.
+        boolean stockIsDone =
+                link.completions.peerLeft()
+                        && phase == Phase.AWAIT_SOURCE
+                        && !clientIsOurs
+                        && tally.pings() > 0;
+        if (link.completions.abandoned()) {
+            tally.interrupted = true;
+        } else if (phase != Phase.LEAVE && !stockIsDone) {
+            tally.fail(failure.during(phase.describe(tally.pings())));
+        }
+    }
+
+    /** Returns false if the client said goodbye instead. */
+    private boolean awaitSource() {
+        phase = Phase.AWAIT_SOURCE;
+        link.receive();
+        if (link.isNote() && !link.noteSays(Notes.GOODBYE) && !clientIsOurs) {
+            clientIsOurs = true;
+            tally.software |= link.noteSays(Notes.SOFTWARE);
+            link.receive();
+        }
+        if (!link.noteSays(Notes.GOODBYE)) {
+            return true;
+        }
+        tally.software |= link.noteSays(Notes.SOFTWARE);
+        if (link.noteSays(Notes.DAMAGED) && !tally.isDamaged()) {
+            tally.damage("the echo of ping " + (tally.pings() - 1) + " reached the client damaged");
+        }
+        phase = Phase.LEAVE;
+        return false;
+    }
+
+    private void answer(long ping) {
+        Buffers pool = poolFor(link.advertisedLength());
+        phase = Phase.READ;
+        link.transfer(Opcode.READ, pool, ping);
+        check(pool, ping);
+        goAhead();
+
+        phase = Phase.AWAIT_SINK;
+        link.receive();
+        if (link.advertisedLength() < pool.size || link.isNote()) {
+            throw Failure.broken(
+                    "The client offers %d bytes for an echo of %d."
+                            .formatted(link.advertisedLength(), pool.size),
+                    "run rping on both ends of this port.");
+        }
+        phase = Phase.WRITE;
+        link.transfer(Opcode.WRITE, pool, ping);
+        tally.countPing();
+        goAhead();
+    }
+
+    /** Made at the first ping, so that the server pins no more than its client needs. */
+    private Buffers poolFor(long length) {
+        if (buffers != null && buffers.size == length) {
+            return buffers;
+        }
+        if (length > settings.size()) {
+            throw refuse(length);
+        }
+        if (buffers != null || length < PingSettings.MIN_SIZE) {
+            throw Failure.broken(
+                    "The client offers a ping of " + length + " bytes, as no rping would.",
+                    "run rping on both ends of this port.");
+        }
+        tally.size = (int) length;
+        buffers = new Buffers(link.device, (int) length, Set.of(Access.LOCAL_WRITE));
+        return buffers;
+    }
+
+    private Failure refuse(long length) {
+        try {
+            link.sendNote(Notes.REFUSED, settings.size());
+            link.awaitSent();
+        } catch (Failure | VerbsException _) {
+            // The refusal stands whether or not the client hears it.
+        }
+        return Failure.broken(
+                "Refused a ping of %d bytes: this server takes at most %d."
+                        .formatted(length, settings.size()),
+                "lower the client's -S, or raise it here.");
+    }
+
+    private void check(Buffers pool, long ping) {
+        if (!pool.holds(ping, settings.everyByte())) {
+            tally.damage(pool.describeDamage(ping));
+        }
+        if (terminal.verbose) {
+            terminal.print("server ping data: " + pool.text(ping));
+        }
+    }
+
+    private void goAhead() {
+        link.sendNote(tally.isDamaged() ? Notes.DAMAGED : 0, 0);
+        terminal.debug("server posted go ahead");
+    }
+}

@@ -1,0 +1,118 @@
+package org.jperftest.rping;
+
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jperftest.cli.Cli;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.report.Json;
+import org.jperftest.report.OutputFile;
+import org.jperftest.result.JvmActivity;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Measurement;
+import org.jperftest.result.TestResult;
+import org.jperftest.result.WarmupOutcome;
+import org.jspecify.annotations.Nullable;
+
+/** A run's notices, its summary on stderr, its result file and its exit code. */
+final class Report {
+    @Nullable WarmupOutcome warmup;
+
+    private final String startedAt = Instant.now().toString();
+    private final List<String> notices = new ArrayList<>();
+    private final String role;
+    private final Map<String, Object> settings;
+    private final @Nullable OutputFile file;
+    private final PrintWriter err;
+
+    Report(String role, Map<String, Object> settings, @Nullable OutputFile file, PrintWriter err) {
+        this.role = role;
+        this.settings = settings;
+        this.file = file;
+        this.err = err;
+    }
+
+    boolean wantsSurvey() {
+        return file != null;
+    }
+
+    void notice(String text) {
+        notices.add(text);
+        err.println(text);
+    }
+
+    /** Prints in one call, since a server's sessions end at any time. */
+    void summarize(Tally tally) {
+        Measurement counts = tally.measurement();
+        var lines = new ArrayList<String>();
+        lines.add("--- %s rping statistics ---".formatted(tally.peer.getHostString()));
+        lines.add(
+                "%d pings of %d bytes on %s%s, %d damaged (%s checked), time %.0f ms"
+                        .formatted(
+                                counts.messages(),
+                                counts.messageBytes(),
+                                tally.device,
+                                tally.software ? " (software)" : "",
+                                counts.validation().corrupt(),
+                                counts.validation().level().equals("full")
+                                        ? "every byte"
+                                        : "counter and last bytes",
+                                counts.seconds() * 1e3));
+        if (tally.roundTrips != null) {
+            lines.add(roundTrips(tally.roundTrips));
+        }
+        JvmActivity jvm = tally.jvm;
+        if (jvm != null && (jvm.gcPauses() > 0 || jvm.compilationMillis() > 0)) {
+            lines.add(
+                    "meanwhile this JVM had %d GC pauses (%d ms) and compiled for %d ms"
+                            .formatted(jvm.gcPauses(), jvm.gcMillis(), jvm.compilationMillis()));
+        }
+        err.println(String.join("\n", lines));
+    }
+
+    private static String roundTrips(Latency nanos) {
+        return "rtt min/p50/p99/p99.9/max = %.2f/%.2f/%.2f/%.2f/%.2f us, mean %.2f, stdev %.2f"
+                .formatted(
+                        nanos.min() / 1e3,
+                        nanos.p50() / 1e3,
+                        nanos.p99() / 1e3,
+                        nanos.p999() / 1e3,
+                        nanos.max() / 1e3,
+                        nanos.mean() / 1e3,
+                        nanos.stdev() / 1e3);
+    }
+
+    /** Gives the verdict and writes the file, with one tally per size. Returns the exit code. */
+    int end(List<Tally> tallies, boolean interrupted, @Nullable Failure failure) {
+        int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err);
+        if (file != null && !tallies.isEmpty()) {
+            file.write(Json.write(result(tallies, interrupted, failure)));
+        }
+        return exit;
+    }
+
+    private TestResult result(List<Tally> tallies, boolean interrupted, @Nullable Failure failure) {
+        Tally first = tallies.getFirst();
+        return new TestResult(
+                TestResult.FORMAT,
+                "rping",
+                failure == null,
+                interrupted || (failure != null && failure.status() == ExitStatus.BROKEN),
+                failure == null ? null : failure.text(),
+                Cli.version(),
+                startedAt,
+                role,
+                tallies.stream().allMatch(tally -> tally.loopback),
+                new TestResult.DeviceUsed(
+                        first.device, tallies.stream().anyMatch(tally -> tally.software)),
+                settings,
+                first.host,
+                null,
+                warmup,
+                notices,
+                tallies.stream().map(Tally::measurement).toList());
+    }
+}

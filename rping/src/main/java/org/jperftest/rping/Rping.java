@@ -1,0 +1,193 @@
+package org.jperftest.rping;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jperftest.cli.Cli;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Hosts;
+import org.jperftest.connect.PortChoice;
+import org.jperftest.report.OutputFile;
+import org.jperftest.rping.Options.Role;
+import org.jperftest.verbs.Devices;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** The rping command. */
+@Command(
+        name = "rping",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description =
+                "Pings over rdma_cm: the server reads each ping from the client and writes it"
+                        + " back. Works with stock rping at the other end.",
+        footer = {
+            "",
+            "Examples:",
+            "  rping -s                       on the server",
+            "  rping -c -a 192.0.2.1 -C 1000  on the client",
+            "  rping --loopback -C 3 -v       both ends here"
+        })
+public final class Rping implements Callable<Integer> {
+    private static final int LARGEST_PORT = 65535;
+
+    @Mixin private final Options options = new Options();
+
+    @SuppressWarnings("NullAway.Init")
+    @Spec
+    private CommandSpec spec;
+
+    private final Supplier<BooleanSupplier> interrupts;
+
+    public Rping() {
+        this(Interrupt::watch);
+    }
+
+    Rping(Supplier<BooleanSupplier> interrupts) {
+        this.interrupts = interrupts;
+    }
+
+    public static void main(String[] args) {
+        Cli.main(new Rping(), args);
+    }
+
+    @Override
+    public Integer call() {
+        Role role = role();
+        PingSettings settings = settings(role);
+        var terminal =
+                new Terminal(
+                        spec.commandLine().getOut(),
+                        spec.commandLine().getErr(),
+                        options.verbose,
+                        options.debug,
+                        interrupts.get());
+        var report =
+                new Report(
+                        role == Role.SERVER ? "server" : "client",
+                        describe(role, settings),
+                        options.json == null ? null : OutputFile.checked(options.json),
+                        terminal.err);
+        return role == Role.SERVER
+                ? serve(settings, terminal, report)
+                : ping(role, settings, terminal, report);
+    }
+
+    private int serve(PingSettings settings, Terminal terminal, Report report) {
+        InetAddress address = Hosts.resolve(requireNonNullElse(options.address, "0.0.0.0"));
+        Fabric fabric = fabric(null, report);
+        var small =
+                new PingSettings(
+                        Options.DEFAULT_SIZE,
+                        settings.everyByte(),
+                        settings.unmanaged(),
+                        settings.timeout());
+        return new ServerRun(fabric, settings, terminal, report)
+                .at(
+                        new InetSocketAddress(address, port(Options.DEFAULT_PORT)),
+                        options.persistent,
+                        new Warmup(fabric, small, options.warmup, report));
+    }
+
+    private int ping(Role role, PingSettings settings, Terminal terminal, Report report) {
+        String name = options.host == null ? options.address : options.host;
+        InetAddress address = name == null ? null : Hosts.resolve(name);
+        InetAddress source = options.source == null ? null : Hosts.resolve(options.source);
+        Fabric fabric = fabric(address, report);
+        var target =
+                new InetSocketAddress(
+                        address == null ? fabric.localAddress() : address,
+                        port(role == Role.LOOPBACK ? 0 : Options.DEFAULT_PORT));
+        new Warmup(fabric, settings, options.warmup, report).run(terminal::stopped);
+        var run = new ClientRun(fabric, settings, options.count, terminal, report);
+        if (role == Role.CLIENT) {
+            return run.against(target, source);
+        }
+        try (var server = PingServer.start(fabric, target, settings)) {
+            return run.against(server.address(), source);
+        }
+    }
+
+    private Role role() {
+        if (options.host != null) {
+            if (options.address != null || (options.role != null && options.role != Role.CLIENT)) {
+                throw Failure.usage(
+                        "The host " + options.host + " does not go with -s, -a or --loopback.",
+                        "name the address once, with -a.");
+            }
+            return Role.CLIENT;
+        }
+        if (options.role == null) {
+            throw Failure.usage(
+                    "Neither end was chosen.", "give -s, or -c -a ADDRESS, or --loopback.");
+        }
+        if (options.role == Role.CLIENT && options.address == null) {
+            throw Failure.usage("The client has no server to ping.", "add -a ADDRESS.");
+        }
+        return options.role;
+    }
+
+    private PingSettings settings(Role role) {
+        if (options.count < 0) {
+            throw Failure.usage("Invalid count " + options.count + ".", "give -C 0 or more.");
+        }
+        int unset = role == Role.SERVER ? PingSettings.MAX_SIZE : Options.DEFAULT_SIZE;
+        int size = options.size == null ? unset : PingSettings.requireSize(options.size);
+        return new PingSettings(size, options.everyByte, options.unmanaged, options.timeout);
+    }
+
+    private int port(int unset) {
+        int port = requireNonNullElse(options.port, unset);
+        if (port < 0 || port > LARGEST_PORT) {
+            throw Failure.usage("There is no port " + port + ".", "give -p up to 65535.");
+        }
+        return port;
+    }
+
+    /** Unasked, shm0 serves only a host without RDMA devices, and never a drop-in launcher. */
+    private Fabric fabric(@Nullable InetAddress peer, Report report) {
+        if (options.sharedMemory) {
+            return Fabric.of(Devices.SHARED_MEMORY);
+        }
+        if (!Devices.rdmaDevices().isEmpty()) {
+            return Fabric.rdma();
+        }
+        boolean here =
+                peer == null
+                        || peer.isAnyLocalAddress()
+                        || PortChoice.sameHost(InetAddress.getLoopbackAddress(), peer);
+        if (!here || Boolean.getBoolean("jperftest.dropIn")) {
+            throw Failure.broken(
+                    "This host has no RDMA device.",
+                    "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0 type rxe"
+                            + " netdev INTERFACE`. Within one host, --shm needs neither.");
+        }
+        report.notice("This host has no RDMA device, so rping uses the software device shm0.");
+        return Fabric.of(Devices.SHARED_MEMORY);
+    }
+
+    private Map<String, Object> describe(Role role, PingSettings settings) {
+        var effective = new LinkedHashMap<String, Object>();
+        effective.put("size", settings.size());
+        if (role == Role.SERVER) {
+            effective.put("persistent", options.persistent);
+        } else {
+            effective.put("count", options.count);
+        }
+        effective.put("check-every-byte", settings.everyByte());
+        effective.put("own-qp", settings.unmanaged());
+        effective.put("timeout", settings.timeout().toNanos() / 1e9);
+        effective.put("warmup", options.warmup.toNanos() / 1e9);
+        return effective;
+    }
+}

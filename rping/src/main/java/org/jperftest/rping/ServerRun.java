@@ -1,0 +1,101 @@
+package org.jperftest.rping;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jperftest.connect.Failure;
+import org.jperftest.verbs.Connection;
+import org.jperftest.verbs.Listener;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** The command as a server. */
+final class ServerRun {
+    private final Fabric fabric;
+    private final PingSettings settings;
+    private final Terminal terminal;
+    private final Report report;
+    private final Map<Integer, Tally> bySize = new TreeMap<>();
+    private @Nullable Connection first;
+
+    ServerRun(Fabric fabric, PingSettings settings, Terminal terminal, Report report) {
+        this.fabric = fabric;
+        this.settings = settings;
+        this.terminal = terminal;
+        this.report = report;
+    }
+
+    int at(InetSocketAddress address, boolean persistent, Warmup warmup) {
+        try (Listener listener = fabric.manager.listen(address, Transport.RC)) {
+            terminal.err.printf(
+                    "Listening on %s port %d.%n",
+                    address.getHostString(), listener.address().getPort());
+            warmup.run(() -> terminal.stopped() || hasRequest(listener, Duration.ZERO));
+            return persistent ? serveAll(listener) : serveOne(listener);
+        }
+    }
+
+    private boolean hasRequest(Listener listener, Duration wait) {
+        if (first == null) {
+            first = listener.next(wait);
+        }
+        return first != null;
+    }
+
+    private int serveOne(Listener listener) {
+        while (!hasRequest(listener, PingServer.NAP)) {
+            if (terminal.stopped()) {
+                throw Failure.broken(
+                        "Interrupted before a client came.",
+                        "start one with `rping -c -a ADDRESS`.");
+            }
+        }
+        listener.close(); // So that a second client is refused and not left waiting.
+        Tally tally =
+                PingSession.serve(
+                        Objects.requireNonNull(first), settings, terminal, report.wantsSurvey());
+        if (tally.interrupted) {
+            tally.fail(
+                    Failure.broken(
+                            "Interrupted after " + tally.pings() + " pings.",
+                            "end the client instead, which ends the server too."));
+        }
+        if (tally.pings() > 0) {
+            report.summarize(tally);
+        }
+        return report.end(List.of(tally), tally.interrupted, tally.verdict());
+    }
+
+    /** A client's own trouble is not the server's verdict, but damage is. */
+    private int serveAll(Listener listener) {
+        boolean survey = report.wantsSurvey();
+        try (var server =
+                new PingServer(listener, first, settings, terminal, survey, this::ended)) {
+            server.awaitEnd();
+        }
+        List<Tally> tallies = List.copyOf(bySize.values());
+        Failure damage =
+                tallies.stream()
+                        .filter(Tally::isDamaged)
+                        .findFirst()
+                        .map(Tally::damageFailure)
+                        .orElse(null);
+        return report.end(tallies, false, damage);
+    }
+
+    private synchronized void ended(Tally tally) {
+        if (tally.pings() > 0 || tally.isDamaged()) {
+            report.summarize(tally);
+        }
+        Failure failure = tally.verdict();
+        if (failure != null) {
+            terminal.err.println("Client " + tally.peer.getHostString() + ": " + failure.text());
+        }
+        if (tally.pings() > 0 || tally.isDamaged()) {
+            bySize.merge(tally.size, tally, Tally::add);
+        }
+    }
+}
