@@ -130,6 +130,22 @@ class ArchiveTest {
                         "jperftest.home = " + home);
     }
 
+    @Test
+    void aDropInBecomesAJvmUnderItsOwnName() throws IOException {
+        Path pause = directory.resolve("pause");
+        var dropIn =
+                asUser(home.resolve("bin/ib_write_bw"))
+                        .env(
+                                "JPERFTEST_JAVA_OPTS",
+                                "-XX:+PauseAtStartup -XX:PauseAtStartupFile=" + pause);
+        try (var jvm = dropIn.start().awaitThat("the JVM", () -> Files.exists(pause))) {
+            assertThat(Files.readString(Path.of("/proc/" + jvm.pid() + "/comm")))
+                    .isEqualTo("ib_write_bw\n");
+            assertThat(Files.readString(Path.of("/proc/" + jvm.pid() + "/cmdline")))
+                    .contains("toolkit.Jperftest");
+        }
+    }
+
     private static Program version(String javaOptions) {
         return asUser(home.resolve("jperftest"), "--version")
                 .env("JPERFTEST_JAVA_OPTS", javaOptions);

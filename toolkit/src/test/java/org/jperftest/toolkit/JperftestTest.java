@@ -2,6 +2,7 @@ package org.jperftest.toolkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.util.stream.Stream;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,28 @@ class JperftestTest {
     void aBadFlagPointsToTheCommandsHelp(String name) {
         assertThat(Outcome.of(Jperftest.command(name), "--no-such-flag").expect(2).err())
                 .contains("jperftest " + name + " --help");
+    }
+
+    @Test
+    void loadsNoCommandButTheChosenOne() throws IOException {
+        String java = System.getProperty("java.home") + "/bin/java";
+        String classPath = System.getProperty("java.class.path");
+        var jvm =
+                new ProcessBuilder(
+                        java,
+                        "-verbose:class",
+                        "-cp",
+                        classPath,
+                        Jperftest.class.getName(),
+                        "help",
+                        "--version");
+        var loaded = jvm.start().inputReader().readAllLines();
+        for (var entry : Jperftest.COMMANDS) {
+            String line = " " + entry.factory().get().getClass().getName() + " source:";
+            assertThat(loaded.stream().anyMatch(text -> text.contains(line)))
+                    .as("%s is loaded", entry.name())
+                    .isEqualTo(entry.name().equals("help"));
+        }
     }
 
     @Test
