@@ -54,7 +54,7 @@ final class Courier {
 
     @Nullable CompletionStatus carry(WorkRequest request) {
         long bytes = request.pieces.bytes();
-        if (!request.inline && !request.pieces.areUsable(own.domain, request.fetches())) {
+        if (!request.pieces.areUsable(request.fetches())) {
             return LOC_PROT_ERR;
         }
         if (bytes > (transport == Transport.UD ? Limits.MTU : Limits.MESSAGE_BYTES)
@@ -68,7 +68,7 @@ final class Courier {
                             ? sendDatagram(request, (int) bytes)
                             : carryOver(link, request, (int) bytes);
         } catch (IllegalStateException unmappedMeanwhile) {
-            if (!request.pieces.areUsable(own.domain, false)) {
+            if (!request.pieces.areUsable(false)) {
                 return LOC_PROT_ERR;
             }
             status = link != null && link.mailbox.file.isOpen() ? REM_ACCESS_ERR : RETRY_EXC_ERR;

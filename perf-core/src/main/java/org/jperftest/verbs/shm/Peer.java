@@ -6,8 +6,9 @@ import org.jperftest.verbs.Gid;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one process. It remembers what it has looked up, so that the hot path need not. */
-final class Peer implements AddressHandle {
+final class Peer implements AddressHandle, ShmDevice.Part {
     final Gid gid;
+    private final ShmDevice device;
     private final PeerMappings mappings;
 
     // Threads may share an address handle. A race between them only repeats a look-up.
@@ -15,9 +16,15 @@ final class Peer implements AddressHandle {
     private volatile @Nullable Mailbox[] mailboxes = new Mailbox[0];
     private volatile boolean closed;
 
-    Peer(PeerMappings mappings, Gid gid) {
+    Peer(ShmDevice device, PeerMappings mappings, Gid gid) {
+        this.device = device;
         this.mappings = mappings;
         this.gid = gid;
+    }
+
+    @Override
+    public ShmDevice device() {
+        return device;
     }
 
     @Nullable Mapping region(int key) {

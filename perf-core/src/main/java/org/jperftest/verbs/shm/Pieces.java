@@ -73,14 +73,12 @@ final class Pieces {
         return bytes;
     }
 
-    /** Whether a queue pair of this protection domain may read them, or write them too. */
-    boolean areUsable(long domain, boolean written) {
+    /** Whether the device may read them, or write them too. */
+    boolean areUsable(boolean written) {
         for (int i = 0; i < count; i++) {
             Mapping region = pieces[i].region;
             if (region != null
-                    && (region.domain != domain
-                            || !region.isOpen()
-                            || (written && !region.allows(Access.LOCAL_WRITE)))) {
+                    && (!region.isOpen() || (written && !region.allows(Access.LOCAL_WRITE)))) {
                 return false;
             }
         }

@@ -3,6 +3,7 @@ package org.jperftest.verbs.shm;
 import org.jperftest.verbs.Destination;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
+import org.jperftest.verbs.Transport;
 
 /** Requests for a send queue. */
 final class SendRequestList extends RequestList implements SendRequests {
@@ -29,6 +30,7 @@ final class SendRequestList extends RequestList implements SendRequests {
 
     @Override
     public void remote(int request, long address, int key) {
+        requireDatagrams(false);
         WorkRequest target = at(request);
         target.remoteAddress = address;
         target.remoteKey = key;
@@ -44,8 +46,15 @@ final class SendRequestList extends RequestList implements SendRequests {
 
     @Override
     public void destination(int request, Destination destination) {
-        ShmDevice.own(destination.address(), Peer.class).requireOpen();
+        requireDatagrams(true);
+        queuePair.device().own(destination.address(), Peer.class).requireOpen();
         at(request).destination = destination;
+    }
+
+    private void requireDatagrams(boolean expected) {
+        if ((queuePair.spec().transport() == Transport.UD) != expected) {
+            throw new IllegalStateException("UD has destinations; RC and UC have remote memory.");
+        }
     }
 
     @Override

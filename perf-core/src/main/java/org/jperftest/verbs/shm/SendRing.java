@@ -74,8 +74,18 @@ final class SendRing implements CompletionSource {
                     "it cannot be inline",
                     "inline only sends and writes of up to " + queuePair.inlineBytes() + " bytes.");
         }
-        if (transport == Transport.UD && request.destination == null) {
-            throw refused("the datagram has no destination", "give it one.");
+        requireOpenParts(request, transport);
+    }
+
+    private static void requireOpenParts(WorkRequest request, Transport transport) {
+        if (request.inline && !request.pieces.areUsable(false)) {
+            throw new IllegalStateException("An inline request names memory that is closed.");
+        }
+        if (transport == Transport.UD) {
+            if (request.destination == null) {
+                throw new IllegalStateException("A datagram has no destination.");
+            }
+            ((Peer) request.destination.address()).requireOpen();
         }
     }
 

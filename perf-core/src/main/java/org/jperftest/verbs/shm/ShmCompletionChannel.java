@@ -8,7 +8,7 @@ import org.jperftest.verbs.CompletionChannel;
 import org.jperftest.verbs.VerbsException;
 
 /** Waits for events in short sleeps: Java has no way to wake a thread of another process. */
-final class ShmCompletionChannel implements CompletionChannel {
+final class ShmCompletionChannel implements CompletionChannel, ShmDevice.Part {
     private static final long SHORTEST_SLEEP_NANOS = 20_000;
     private static final long LONGEST_SLEEP_NANOS = 1_000_000;
 
@@ -18,6 +18,11 @@ final class ShmCompletionChannel implements CompletionChannel {
 
     ShmCompletionChannel(ShmDevice device) {
         this.device = device;
+    }
+
+    @Override
+    public ShmDevice device() {
+        return device;
     }
 
     void attach(ShmCompletionQueue queue) {

@@ -11,7 +11,7 @@ import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** Collects completions from the queues that report to it, in turn. It cannot overflow. */
-final class ShmCompletionQueue implements CompletionQueue {
+final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
     private static final long UNARMED = -1;
 
     private final ShmDevice device;
@@ -29,6 +29,11 @@ final class ShmCompletionQueue implements CompletionQueue {
         this.channel = channel;
         batch = new Completion[batchSize];
         Arrays.setAll(batch, _ -> new Completion());
+    }
+
+    @Override
+    public ShmDevice device() {
+        return device;
     }
 
     synchronized void attach(CompletionSource source) {

@@ -79,7 +79,10 @@ final class ShmConnection implements Connection {
                     "The connection is " + transport + ", the queue pair " + spec.transport() + ".",
                     "give both the same transport.");
         }
-        queuePair = ShmDevice.own(device, ShmDevice.class).createQueuePair(spec);
+        if (!(device instanceof ShmDevice own)) {
+            throw new IllegalArgumentException("The device is not shm0.");
+        }
+        queuePair = own.createQueuePair(spec);
         if (transport == Transport.UD) {
             queuePair.connect(Route.to(Limits.PORT, 0, null, 0), 0, ACK_TIMEOUT);
         }

@@ -1,6 +1,7 @@
 package org.jperftest.verbs.shm;
 
 import java.lang.foreign.MemorySegment;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +21,6 @@ import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.Route;
 import org.jperftest.verbs.SharedReceiveQueue;
-import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** One opening of shm0: a protection domain and everything made in it. */
@@ -35,10 +35,15 @@ final class ShmDevice implements Device {
     private @Nullable Caretaker caretaker;
     private volatile boolean closed;
 
-    /** Casts an object that must have come from this implementation. */
-    static <T> T own(Object resource, Class<T> type) {
-        if (!type.isInstance(resource)) {
-            throw new IllegalArgumentException("This does not belong to shm0: " + resource);
+    /** Something made on a device. */
+    interface Part {
+        ShmDevice device();
+    }
+
+    /** Casts an object that must have been made on this device. */
+    <T extends Part> T own(Object resource, Class<T> type) {
+        if (!type.isInstance(resource) || !type.cast(resource).device().equals(this)) {
+            throw new IllegalArgumentException("This belongs to another device: " + resource);
         }
         return type.cast(resource);
     }
@@ -98,14 +103,11 @@ final class ShmDevice implements Device {
     @Override
     public synchronized MemoryRegion allocate(long bytes, Set<Access> access) {
         Limits.require("the bytes of a memory region", bytes, 1, Limits.REGION_BYTES);
-        if (!access.contains(Access.LOCAL_WRITE)
-                && (access.contains(Access.REMOTE_WRITE)
-                        || access.contains(Access.REMOTE_ATOMIC))) {
-            throw new VerbsException(
-                    "Memory that a peer may change needs local write access too.",
-                    "add LOCAL_WRITE.");
+        var rights = new HashSet<>(access);
+        if (access.contains(Access.REMOTE_WRITE) || access.contains(Access.REMOTE_ATOMIC)) {
+            rights.add(Access.LOCAL_WRITE);
         }
-        var region = new ShmRegion(this, share(Mapping.Kind.REGION, bytes, access));
+        var region = new ShmRegion(this, share(Mapping.Kind.REGION, bytes, rights));
         channelsAndRegions.add(region);
         return region;
     }
@@ -171,7 +173,7 @@ final class ShmDevice implements Device {
         Limits.requirePort(route.port());
         var gid = Processes.requireReachable(route.gid());
         Limits.require("a GID index", route.gidIndex(), 0, 0);
-        return new Peer(mappings, gid);
+        return new Peer(this, mappings, gid);
     }
 
     /** Called by a resource that has closed. */

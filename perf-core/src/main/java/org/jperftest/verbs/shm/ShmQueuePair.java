@@ -34,8 +34,8 @@ final class ShmQueuePair implements QueuePair {
         requireWithinLimits(spec);
         this.device = device;
         this.spec = spec;
-        sendCompletions = ShmDevice.own(spec.sendCompletions(), ShmCompletionQueue.class);
-        receiveCompletions = ShmDevice.own(spec.receiveCompletions(), ShmCompletionQueue.class);
+        sendCompletions = device.own(spec.sendCompletions(), ShmCompletionQueue.class);
+        receiveCompletions = device.own(spec.receiveCompletions(), ShmCompletionQueue.class);
         sendCompletions.requireOpen();
         receiveCompletions.requireOpen();
         file = device.share(Mapping.Kind.QUEUE_PAIR, Mailbox.bytes(spec), spec.remoteAccess());
@@ -106,8 +106,7 @@ final class ShmQueuePair implements QueuePair {
     synchronized void connect(Route route, int remoteQueuePair, int ackTimeout) {
         requireOpen();
         if (!mailbox.isNew()) {
-            throw new VerbsException(
-                    "The queue pair has been connected before.", "create another one.");
+            throw new IllegalStateException("The queue pair has been connected before.");
         }
         if (spec.transport() == Transport.UD) {
             mailbox.open(Gid.ZERO, 0);
@@ -126,8 +125,11 @@ final class ShmQueuePair implements QueuePair {
 
     /** A waiting send is tried again at every poll, so there is no pause to set. */
     @Override
-    public void setMinRnrTimer(int code) {
+    public synchronized void setMinRnrTimer(int code) {
         requireOpen();
+        if (spec.transport() != Transport.RC || mailbox.isNew()) {
+            throw new IllegalStateException("Only a connected RC queue pair has an RNR timer.");
+        }
         Limits.require("a timer code", code, 0, LARGEST_TIMER_CODE);
     }
 

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jperftest.verbs.MemoryRegion;
 
 /** A memory region. Its key is the handle of its file. */
-final class ShmRegion implements MemoryRegion {
+final class ShmRegion implements MemoryRegion, ShmDevice.Part {
     private final ShmDevice device;
     private final SharedFile file;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -13,6 +13,11 @@ final class ShmRegion implements MemoryRegion {
     ShmRegion(ShmDevice device, SharedFile file) {
         this.device = device;
         this.file = file;
+    }
+
+    @Override
+    public ShmDevice device() {
+        return device;
     }
 
     Mapping mapping() {
