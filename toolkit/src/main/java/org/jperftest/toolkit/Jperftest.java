@@ -8,6 +8,8 @@ import org.jperftest.analysis.compare.CompareCommand;
 import org.jperftest.analysis.page.ReportCommand;
 import org.jperftest.analysis.sweep.SweepCommand;
 import org.jperftest.cli.Cli;
+import org.jperftest.recipes.copy.CopyCommand;
+import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.Rping;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -49,7 +51,14 @@ public final class Jperftest {
                             () -> new ReportCommand()),
 
                     // Recipes
-
+                    new Entry(
+                            "copy",
+                            "Copy a file of any size, and verify it",
+                            () -> new CopyCommand()),
+                    new Entry(
+                            "mcast",
+                            "Send or receive many multicast groups on one queue pair",
+                            () -> new McastCommand()),
                     new Entry("help", "Show the options of a command", () -> new Help()));
 
     private Jperftest() {}

@@ -1,0 +1,38 @@
+package org.jperftest.recipes;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * How a polling loop waits: it spins while work is likely, then naps, and knows when to give up.
+ */
+public final class Patience {
+    private static final long SPIN_NANOS = 20_000;
+    private static final long NAP_NANOS = 50_000;
+
+    private final long limitNanos;
+    private long lastProgress = System.nanoTime();
+
+    public Patience(Duration longestSilence) {
+        limitNanos = longestSilence.toNanos();
+    }
+
+    /** Ends one turn of the loop, and returns false once nothing has happened for too long. */
+    public boolean lasts(boolean progressed) {
+        long now = System.nanoTime();
+        if (progressed) {
+            lastProgress = now;
+        } else if (now - lastProgress < SPIN_NANOS) {
+            Thread.onSpinWait();
+        } else {
+            LockSupport.parkNanos(NAP_NANOS);
+        }
+        return now - lastProgress <= limitNanos;
+    }
+
+    /** The limit, such as {@code 10 s}. */
+    public String limit() {
+        return BigDecimal.valueOf(limitNanos, 9).stripTrailingZeros().toPlainString() + " s";
+    }
+}

@@ -1,0 +1,205 @@
+package org.jperftest.recipes.mcast;
+
+import java.io.PrintWriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.cli.ProgressLine;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.recipes.Patience;
+import org.jperftest.report.Json;
+import org.jperftest.report.OutputFile;
+import org.jperftest.verbs.CloseStack;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code jperftest mcast}. */
+@Command(
+        name = "mcast",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        description = "Sends to or receives from many multicast groups on one queue pair.")
+public final class McastCommand implements Callable<Integer> {
+    private record Report(
+            int format,
+            String tool,
+            boolean passed,
+            boolean interrupted,
+            String device,
+            boolean software,
+            List<GroupCounts> groups) {}
+
+    @Mixin private final McastOptions options = new McastOptions();
+
+    @SuppressWarnings("NullAway.Init")
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        options.check();
+        OutputFile json = options.json == null ? null : OutputFile.checked(options.json);
+        BooleanSupplier interrupted = Interrupt.watch();
+        try (var owned = new CloseStack()) {
+            var run = new McastRun(options, openSegments(owned), interrupted);
+            MulticastGroups groups =
+                    owned.push(
+                            MulticastGroups.join(
+                                    options.bind,
+                                    options.groups,
+                                    options.timeout,
+                                    options.send ? null : run::deliver));
+            groups.requireFits(options.testMessageBytes());
+            err().printf(
+                            "Joined %d group(s) on queue pair %#x of %s%s.%n",
+                            options.groups.size(),
+                            groups.queuePair(),
+                            groups.device().name(),
+                            groups.device().software() ? ", a software device" : "");
+            err().flush();
+            boolean whole;
+            try (var _ =
+                    new ProgressLine(
+                            err(), () -> run.messages() + (options.send ? " sent" : " received"))) {
+                whole = options.send ? run.send(groups) : run.receive(groups);
+            }
+            List<GroupCounts> counts =
+                    groups.counts().stream()
+                            .map(
+                                    group ->
+                                            whole || options.send
+                                                    ? group
+                                                    : group.expecting(options.messagesPerGroup()))
+                            .toList();
+            printTable(counts);
+            printNotices(counts, whole, groups.strays());
+            Failure failure = verdict(counts);
+            if (json != null) {
+                json.write(
+                        Json.write(
+                                new Report(
+                                        1,
+                                        "mcast",
+                                        failure == null,
+                                        interrupted.getAsBoolean(),
+                                        groups.device().name(),
+                                        groups.device().software(),
+                                        counts)));
+            }
+            if (failure != null) {
+                throw failure;
+            }
+            return ExitStatus.PASSED.code();
+        }
+    }
+
+    private Map<Integer, SegmentFile> openSegments(CloseStack owned) {
+        Map<Integer, SegmentFile> segments = new HashMap<>();
+        options.segmentFiles()
+                .forEach(
+                        (group, path) ->
+                                segments.put(
+                                        group,
+                                        owned.push(
+                                                options.send
+                                                        ? SegmentFile.forReading(path)
+                                                        : SegmentFile.forWriting(path))));
+        return segments;
+    }
+
+    private void printTable(List<GroupCounts> counts) {
+        PrintWriter out = spec.commandLine().getOut();
+        int width = counts.stream().mapToInt(group -> group.group().length()).max().orElseThrow();
+        String row =
+                "%-"
+                        + width
+                        + "s %10s %12s %10s"
+                        + (options.send ? "" : " %8s %8s %10s %9s %8s")
+                        + "%n";
+        out.printf(
+                row,
+                "group",
+                options.send ? "sent" : "received",
+                "messages/s",
+                "Mb/s",
+                "senders",
+                "lost",
+                "duplicated",
+                "reordered",
+                "corrupt");
+        for (GroupCounts group : counts) {
+            double rate = group.messagesPerSecond();
+            double megabits =
+                    rate * group.bytes() / Math.max(1, group.messages()) * Byte.SIZE / 1e6;
+            out.printf(
+                    row,
+                    group.group(),
+                    group.messages(),
+                    "%.1f".formatted(rate),
+                    "%.3f".formatted(megabits),
+                    group.senders(),
+                    group.lost(),
+                    group.duplicated(),
+                    group.reordered(),
+                    group.corrupt());
+        }
+        out.flush();
+    }
+
+    private void printNotices(List<GroupCounts> counts, boolean whole, long strays) {
+        if (!whole) {
+            err().printf(
+                            "Stopped short of %d per group: no new message for %s.%n",
+                            options.messagesPerGroup(), new Patience(options.timeout).limit());
+        }
+        long unsequenced = counts.stream().mapToLong(GroupCounts::unsequenced).sum();
+        if (unsequenced > 0) {
+            err().printf(
+                            "%d messages had no sequence check, as mckey's cannot: gaps and"
+                                    + " duplicates among them are not seen.%n",
+                            unsequenced);
+        }
+        if (strays > 0) {
+            err().printf("%d datagrams were for no joined group, and were left out.%n", strays);
+        }
+    }
+
+    private @Nullable Failure verdict(List<GroupCounts> counts) {
+        String damaged = names(counts, group -> group.corrupt() > 0);
+        if (!damaged.isEmpty()) {
+            return new Failure(
+                    ExitStatus.DAMAGED,
+                    "Messages for " + damaged + " were damaged, or belong to another group.",
+                    "check the adapter's error counters; on InfiniBand, use groups that differ in"
+                            + " their low 28 bits.");
+        }
+        String silent = names(counts, group -> group.messages() == 0);
+        if (silent.isEmpty() || options.messagesPerGroup() == 0) {
+            return null;
+        }
+        return options.send
+                ? Failure.broken(
+                        "Nothing was sent to " + silent + ".",
+                        "start the program that writes its segment, or raise --timeout.")
+                : Failure.broken(
+                        "Nothing arrived for " + silent + ".",
+                        "start a sender within --timeout, on the same network (-b), and check that"
+                                + " the switches forward multicast.");
+    }
+
+    private static String names(List<GroupCounts> counts, Predicate<GroupCounts> which) {
+        return String.join(", ", counts.stream().filter(which).map(GroupCounts::group).toList());
+    }
+
+    private PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+}

@@ -1,0 +1,145 @@
+package org.jperftest.recipes.mcast;
+
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jperftest.connect.Failure;
+import org.jperftest.recipes.Patience;
+
+/** The sending and the receiving loop of {@code jperftest mcast}. */
+final class McastRun {
+    private static final long LONGEST_NAP_NANOS = 50_000_000;
+    private static final long LONGEST_CATCH_UP_NANOS = 1_000_000;
+
+    private final McastOptions options;
+    private final Map<Integer, SegmentFile> segments;
+    private final BooleanSupplier interrupted;
+    private final MemorySegment update = MemorySegment.ofArray(new byte[SegmentFile.CAPACITY]);
+    private final long wanted;
+    private long start;
+    private volatile long messages;
+
+    McastRun(
+            McastOptions options, Map<Integer, SegmentFile> segments, BooleanSupplier interrupted) {
+        this.options = options;
+        this.segments = segments;
+        this.interrupted = interrupted;
+        wanted = options.messagesPerGroup();
+    }
+
+    /** The messages sent or delivered so far. Any thread may ask. */
+    long messages() {
+        return messages;
+    }
+
+    void deliver(int group, MemorySegment payload) {
+        requireWithinSize(group, payload.byteSize());
+        SegmentFile segment = segments.get(group);
+        if (segment != null) {
+            segment.publish(payload);
+        }
+    }
+
+    /** Returns false if silence ended the run. */
+    boolean receive(MulticastGroups groups) {
+        start = System.nanoTime();
+        var patience = new Patience(options.timeout);
+        long total = 0;
+        for (int unfinished = 0; goesOn(); ) {
+            while (unfinished < options.groups.size()
+                    && groups.tally(unfinished).arrived() >= wanted) {
+                unfinished++;
+            }
+            if (unfinished == options.groups.size()) {
+                break;
+            }
+            int arrived = groups.poll();
+            total += arrived;
+            messages = total;
+            if (!patience.lasts(arrived > 0) && options.counts()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns false if the run ended because the segments stayed unchanged. */
+    boolean send(MulticastGroups groups) {
+        if (wanted > 0) {
+            pauseUntil(System.nanoTime() + options.settleTime().toNanos(), interrupted);
+        }
+        start = System.nanoTime();
+        long interval = options.rate == null ? 0 : Math.round(1e9 / options.rate);
+        var patience = new Patience(options.timeout);
+        long due = start;
+        long total = 0;
+        boolean patient = true;
+        while (patient && total / options.groups.size() < wanted) {
+            pauseUntil(due, () -> !goesOn());
+            if (!goesOn()) {
+                break;
+            }
+            int sent = sendRound(groups);
+            total += sent;
+            messages = total;
+            if (sent > 0 && interval > 0) {
+                // A late round is made up for, but a quiet spell earns no burst.
+                due = Math.max(due + interval, System.nanoTime() - LONGEST_CATCH_UP_NANOS);
+            }
+            patient = patience.lasts(sent > 0) || !options.counts();
+        }
+        groups.flush();
+        return patient;
+    }
+
+    private int sendRound(MulticastGroups groups) {
+        int sent = 0;
+        for (int group = 0; group < options.groups.size(); group++) {
+            if (groups.tally(group).sent() < wanted && sendNext(groups, group)) {
+                sent++;
+            }
+        }
+        return sent;
+    }
+
+    private boolean sendNext(MulticastGroups groups, int group) {
+        SegmentFile segment = segments.get(group);
+        if (segment == null) {
+            groups.sendTestMessage(group, options.testMessageBytes());
+            return true;
+        }
+        int length = segment.readNewer(update);
+        if (length == SegmentFile.NOTHING) {
+            return false;
+        }
+        requireWithinSize(group, length);
+        groups.send(group, update.asSlice(0, length));
+        return true;
+    }
+
+    private void requireWithinSize(int group, long length) {
+        if (options.size != null && length > options.size) {
+            throw Failure.broken(
+                    "A message for %s has %d bytes, and -S allows %d."
+                            .formatted(
+                                    options.groups.get(group).getHostAddress(),
+                                    length,
+                                    options.size),
+                    "raise -S, or leave it out.");
+        }
+    }
+
+    private boolean goesOn() {
+        Duration duration = options.duration;
+        return !interrupted.getAsBoolean()
+                && (duration == null || System.nanoTime() - start < duration.toNanos());
+    }
+
+    private static void pauseUntil(long due, BooleanSupplier stop) {
+        for (long left; (left = due - System.nanoTime()) > 0 && !stop.getAsBoolean(); ) {
+            LockSupport.parkNanos(Math.min(left, LONGEST_NAP_NANOS));
+        }
+    }
+}

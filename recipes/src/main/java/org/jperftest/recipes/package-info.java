@@ -1,0 +1,5 @@
+/** What the recipes share. */
+@NullMarked
+package org.jperftest.recipes;
+
+import org.jspecify.annotations.NullMarked;
