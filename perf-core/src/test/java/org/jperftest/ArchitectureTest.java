@@ -25,6 +25,7 @@ class ArchitectureTest {
                     List.of("scatter.."),
                     List.of("pool.."),
                     List.of("connect.."),
+                    List.of("plan.."),
                     List.of("measure.."),
                     List.of("report.."),
                     List.of("cli.."));

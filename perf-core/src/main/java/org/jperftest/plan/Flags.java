@@ -1,0 +1,610 @@
+package org.jperftest.plan;
+
+import static org.jperftest.plan.Flag.Scope.CLIENT;
+import static org.jperftest.plan.Flag.Scope.FOLLOWS;
+import static org.jperftest.plan.Flag.Scope.OUTPUT;
+import static org.jperftest.plan.Flag.Scope.OWN;
+import static org.jperftest.plan.TestKind.ATOMIC_BW;
+import static org.jperftest.plan.TestKind.ATOMIC_LAT;
+import static org.jperftest.plan.TestKind.READ_BW;
+import static org.jperftest.plan.TestKind.READ_LAT;
+import static org.jperftest.plan.TestKind.SEND_BW;
+import static org.jperftest.plan.TestKind.SEND_LAT;
+import static org.jperftest.plan.TestKind.WRITE_BW;
+import static org.jperftest.plan.TestKind.WRITE_LAT;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jperftest.connect.SideChannel;
+import org.jperftest.plan.Flag.Scope;
+import org.jperftest.plan.Syntax.Bytes;
+import org.jperftest.plan.Syntax.Count;
+import org.jperftest.plan.Syntax.Decimal;
+import org.jperftest.plan.Syntax.OneOf;
+import org.jperftest.plan.Syntax.Small;
+import org.jperftest.plan.Syntax.Text;
+import org.jperftest.plan.Syntax.Time;
+import org.jperftest.pool.Level;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** Every flag of the perftest tools, in the order of their help. */
+public final class Flags {
+    /** The most samples that -H and -U keep. */
+    public static final int MAX_RAW_SAMPLES = 10_000_000;
+
+    public static final int MAX_QUEUE_PAIRS = 16384;
+
+    private static final Map<String, Flag<?>> ALL = new LinkedHashMap<>();
+    private static final Set<TestKind> EVERY = EnumSet.allOf(TestKind.class);
+    private static final Set<TestKind> BW = EnumSet.of(SEND_BW, WRITE_BW, READ_BW, ATOMIC_BW);
+    private static final Set<TestKind> LAT = EnumSet.of(SEND_LAT, WRITE_LAT, READ_LAT, ATOMIC_LAT);
+    private static final Set<TestKind> PUSHING = EnumSet.of(SEND_BW, WRITE_BW, SEND_LAT, WRITE_LAT);
+    private static final Set<TestKind> STREAMING = EnumSet.of(SEND_BW, WRITE_BW);
+    private static final double YEAR = 366 * 86_400;
+
+    // Who runs where.
+    public static final Flag<Boolean> SERVER =
+            add(toggle("--server", OWN, "Wait for a client. That is also the meaning of no host."));
+    public static final Flag<Boolean> LOOPBACK =
+            add(toggle("--loopback", OWN, "Run both ends in this command."));
+    public static final Flag<Integer> PORT =
+            add(
+                    Flag.of(
+                            "--port -p PORT",
+                            new Small(1, 65535),
+                            18515,
+                            OWN,
+                            "The side channel's port (default 18515; a free one with"
+                                    + " --loopback)."));
+    public static final Flag<String> BIND =
+            add(text("--bind ADDRESS", OWN, "The server listens only on this address."));
+    public static final Flag<Boolean> FRESH_SERVER =
+            add(
+                    toggle(
+                            "--fresh-server",
+                            OWN,
+                            "Have `jperftest serve` run this test in a new JVM."));
+    public static final Flag<String> DEVICE =
+            add(
+                    text(
+                            "--ib-dev -d DEVICE",
+                            OWN,
+                            "The device (default: the one that has the side channel's address)."));
+    public static final Flag<Integer> DEVICE_PORT =
+            add(
+                    Flag.of(
+                            "--ib-port -i PORT",
+                            new Small(1, 255),
+                            1,
+                            OWN,
+                            "The device's port (default: chosen likewise)."));
+    public static final Flag<Integer> GID_INDEX =
+            add(
+                    Flag.of(
+                            "--gid-index -x INDEX",
+                            new Small(0, 255),
+                            0,
+                            OWN,
+                            "The GID table entry (default: none on InfiniBand; on RoCE the v2 entry"
+                                    + " of the side channel's address)."));
+    public static final Flag<String> REMOTE_DEVICE =
+            add(text("--remote-ib-dev DEVICE", FOLLOWS, "The server's -d."));
+    public static final Flag<Integer> REMOTE_DEVICE_PORT =
+            add(
+                    Flag.of(
+                            "--remote-ib-port PORT",
+                            new Small(1, 255),
+                            1,
+                            FOLLOWS,
+                            "The server's -i."));
+    public static final Flag<Integer> REMOTE_GID_INDEX =
+            add(
+                    Flag.of(
+                            "--remote-gid-index INDEX",
+                            new Small(0, 255),
+                            0,
+                            FOLLOWS,
+                            "The server's -x."));
+    public static final Flag<Boolean> RDMA_CM =
+            add(
+                    toggle(
+                            "--rdma_cm -R",
+                            CLIENT,
+                            "Connect everything with rdma_cm. Both ends need it."));
+    public static final Flag<Boolean> CM_SIDE_CHANNEL =
+            add(
+                    toggle(
+                            "--comm_rdma_cm --com_rdma_cm -z",
+                            OWN,
+                            "Run only the side channel over rdma_cm. Both ends need it."));
+
+    // The test.
+    public static final Flag<Transport> CONNECTION =
+            add(
+                    Flag.of(
+                            "--connection -c TYPE",
+                            new OneOf<>(List.of(Transport.values())),
+                            Transport.RC,
+                            CLIENT,
+                            "RC (default), UC (send, write) or UD (send)."));
+    public static final Flag<Long> SIZE =
+            add(
+                    Flag.of(
+                            "--size -s BYTES",
+                            new Bytes(1, Integer.MAX_VALUE),
+                            65536L,
+                            CLIENT,
+                            "The message size, such as 4096 or 64K (default 64K for bandwidth, 2"
+                                    + " for latency, 8 for atomics)."));
+    public static final Flag<Boolean> ALL_SIZES =
+            add(
+                    toggle("--all -a", CLIENT, "Every size from 2 bytes to 8 MiB, in place of -s.")
+                            .onlyIn(EnumSet.complementOf(EnumSet.of(ATOMIC_BW, ATOMIC_LAT))));
+    public static final Flag<Long> ITERATIONS =
+            add(
+                    Flag.of(
+                            "--iters -n COUNT",
+                            new Count(1, 1L << 44),
+                            1000L,
+                            CLIENT,
+                            "Messages per queue pair (default 1000; 5000 in write-bw)."));
+    public static final Flag<Duration> DURATION =
+            add(
+                    Flag.of(
+                            "--duration -D SECONDS",
+                            new Time(0.001, YEAR),
+                            Duration.ZERO,
+                            CLIENT,
+                            "Run for this long, in place of -n."));
+    public static final Flag<Duration> MARGIN =
+            add(
+                    Flag.of(
+                            "--margin -f SECONDS",
+                            new Time(0, YEAR),
+                            Duration.ZERO,
+                            CLIENT,
+                            "With -D, the unmeasured time at each end (default: a quarter, in whole"
+                                    + " seconds)."));
+    public static final Flag<Boolean> INFINITE =
+            add(
+                    toggle(
+                                    "--run_infinitely",
+                                    CLIENT,
+                                    "Print a row every -D seconds (default 5) until interrupted.")
+                            .onlyIn(BW));
+    public static final Flag<Boolean> BIDIRECTIONAL =
+            add(
+                    toggle(
+                                    "--bidirectional -b",
+                                    CLIENT,
+                                    "Both ends post; the figures are their sum.")
+                            .onlyIn(BW));
+    public static final Flag<Boolean> REVERSED =
+            add(toggle("--reversed", CLIENT, "The server posts, not the client."));
+    public static final Flag<Integer> QUEUE_PAIRS =
+            add(
+                    Flag.of(
+                                    "--qp -q COUNT",
+                                    new Small(1, MAX_QUEUE_PAIRS),
+                                    1,
+                                    CLIENT,
+                                    "Queue pairs in all (default: one per thread).")
+                            .onlyIn(BW));
+    public static final Flag<Integer> THREADS =
+            add(
+                    Flag.of(
+                                    "--threads COUNT",
+                                    new Small(1, SideChannel.TOPICS - 1),
+                                    1,
+                                    CLIENT,
+                                    "Threads on each end, each with its own queue pairs and"
+                                            + " completion queues (default 1).")
+                            .onlyIn(BW));
+    public static final Flag<List<Integer>> CPUS =
+            add(
+                    Flag.of(
+                            "--cpus LIST",
+                            new Syntax.Cpus(),
+                            List.of(),
+                            OWN,
+                            "Pin the threads to these processors in turn, such as 2,4-7. With"
+                                    + " --loopback the server's come after the client's."));
+    public static final Flag<AtomicType> ATOMIC_TYPE =
+            add(
+                    Flag.of(
+                                    "--atomic_type -A TYPE",
+                                    new OneOf<>(List.of(AtomicType.values())),
+                                    AtomicType.FETCH_AND_ADD,
+                                    CLIENT,
+                                    "FETCH_AND_ADD (default) or CMP_AND_SWAP.")
+                            .onlyIn(EnumSet.of(ATOMIC_BW, ATOMIC_LAT)));
+    public static final Flag<Level> VALIDATE =
+            add(
+                    Flag.of(
+                            "--validate LEVEL",
+                            new OneOf<>(List.of(Level.values())),
+                            Level.SEQUENCE,
+                            CLIENT,
+                            "sequence (default) checks a counter at both ends of each message, full"
+                                    + " checks every byte, off is perftest's single buffer."));
+    public static final Flag<Long> POOL_MEMORY =
+            add(
+                    Flag.of(
+                            "--pool-memory BYTES",
+                            new Bytes(1, 1L << 40),
+                            256L << 20,
+                            FOLLOWS,
+                            "The cap on the pools (default 256M, or what the memlock limit"
+                                    + " leaves)."));
+    public static final Flag<Duration> WARMUP =
+            add(
+                    Flag.of(
+                            "--warmup SECONDS",
+                            new Time(0, 60),
+                            Duration.ofSeconds(2),
+                            FOLLOWS,
+                            "The longest warm-up (default 2); 0 for none."));
+    public static final Flag<Boolean> WARM_LAP =
+            add(
+                    toggle(
+                            "--perform_warm_up",
+                            FOLLOWS,
+                            "One unmeasured lap of the queues first, even with --warmup 0 or a"
+                                + " stock peer (except in its send and ping-pong tests, which take"
+                                + " no extra message)."));
+    public static final Flag<Duration> TIMEOUT =
+            add(
+                    Flag.of(
+                            "--timeout SECONDS",
+                            new Time(1, YEAR),
+                            Duration.ofSeconds(10),
+                            OWN,
+                            "The longest silence (default 10). A server waits for its client"
+                                    + " without limit."));
+    public static final Flag<Long> RECEIVE_DELAY =
+            add(
+                    Flag.of(
+                                    "--recv-delay NANOS",
+                                    new Count(0, 1_000_000_000),
+                                    0L,
+                                    FOLLOWS,
+                                    "Make the receiver spend this long on each message, to show"
+                                            + " back-pressure.")
+                            .onlyIn(STREAMING));
+    public static final Flag<Integer> ANNOUNCE =
+            add(
+                    Flag.of(
+                                    "--announce COUNT",
+                                    new Small(1, 16384),
+                                    1,
+                                    FOLLOWS,
+                                    "Validated writes per announcement (default: by size, at most"
+                                            + " 128; never over a quarter of the ring).")
+                            .onlyIn(EnumSet.of(WRITE_BW)));
+    public static final Flag<Integer> PIECES =
+            add(
+                    Flag.of(
+                                    "--sge COUNT",
+                                    new Small(1, 1024),
+                                    1,
+                                    FOLLOWS,
+                                    "Gather each message from this many pieces, whatever the"
+                                            + " device's limit.")
+                            .onlyIn(STREAMING));
+    public static final Flag<Double> RATE =
+            add(
+                    Flag.of(
+                                    "--rate PER_SECOND",
+                                    new Decimal(0.1, 1e9),
+                                    0.0,
+                                    FOLLOWS,
+                                    "Post on a fixed schedule, and time each request from its"
+                                            + " planned start.")
+                            .onlyIn(EnumSet.of(READ_LAT, ATOMIC_LAT)));
+    public static final Flag<Double> RATE_LIMIT =
+            add(
+                    Flag.of(
+                                    "--rate_limit RATE",
+                                    new Decimal(1e-6, 1e12),
+                                    0.0,
+                                    FOLLOWS,
+                                    "The most that an end posts, in --rate_units.")
+                            .onlyIn(BW));
+    public static final Flag<String> RATE_UNITS =
+            add(
+                    Flag.of(
+                                    "--rate_units UNIT",
+                                    new OneOf<>(List.of("g", "M", "p")),
+                                    "g",
+                                    FOLLOWS,
+                                    "g for Gb/s (default), M for MiB/s, p for messages per second.")
+                            .onlyIn(BW));
+    public static final Flag<String> RATE_LIMIT_TYPE =
+            add(
+                    Flag.of(
+                                    "--rate_limit_type TYPE",
+                                    new OneOf<>(List.of("SW", "HW")),
+                                    "SW",
+                                    FOLLOWS,
+                                    "SW (default) paces the posts; HW sets each queue pair's static"
+                                            + " rate.")
+                            .onlyIn(BW));
+
+    // Queues.
+    public static final Flag<Integer> TX_DEPTH =
+            add(
+                    Flag.of(
+                                    "--tx-depth -t COUNT",
+                                    new Small(1, 15000),
+                                    128,
+                                    FOLLOWS,
+                                    "Requests in flight per queue pair (default 128).")
+                            .idleIn(LAT));
+    public static final Flag<Integer> RX_DEPTH =
+            add(
+                    Flag.of(
+                                    "--rx-depth -r COUNT",
+                                    new Small(1, 16384),
+                                    512,
+                                    FOLLOWS,
+                                    "Receives, or slots for validated writes, per queue pair"
+                                            + " (default 512).")
+                            .idleIn(
+                                    EnumSet.of(
+                                            READ_BW, ATOMIC_BW, WRITE_LAT, READ_LAT, ATOMIC_LAT)));
+    public static final Flag<Integer> CQ_MOD =
+            add(
+                    Flag.of(
+                                    "--cq-mod -Q COUNT",
+                                    new Small(1, 1024),
+                                    100,
+                                    FOLLOWS,
+                                    "Signal at least every so many requests (default 100; 1 above 8"
+                                            + " KiB).")
+                            .idleIn(LAT));
+    public static final Flag<Integer> POST_LIST =
+            add(
+                    Flag.of(
+                                    "--post_list -l COUNT",
+                                    new Small(1, 15000),
+                                    1,
+                                    FOLLOWS,
+                                    "Requests per post call (default 1).")
+                            .onlyIn(BW));
+    public static final Flag<Integer> RECEIVE_POST_LIST =
+            add(
+                    Flag.of(
+                                    "--recv_post_list COUNT",
+                                    new Small(1, 16384),
+                                    16,
+                                    FOLLOWS,
+                                    "Receives per post call (default 16; never over a quarter of"
+                                            + " the ring).")
+                            .onlyIn(BW)
+                            .idleIn(EnumSet.of(READ_BW, ATOMIC_BW)));
+    public static final Flag<Integer> INLINE =
+            add(
+                    Flag.of(
+                                    "--inline_size -I BYTES",
+                                    new Small(0, 1024),
+                                    0,
+                                    FOLLOWS,
+                                    "Post messages up to this size inline (default 0 for bandwidth;"
+                                            + " for latency about 220).")
+                            .onlyIn(PUSHING));
+    public static final Flag<Integer> READS =
+            add(
+                    Flag.of(
+                                    "--outs -o COUNT",
+                                    new Small(1, 255),
+                                    255,
+                                    FOLLOWS,
+                                    "Reads or atomics outstanding (default: the device's most).")
+                            .onlyIn(EnumSet.of(READ_BW, ATOMIC_BW, READ_LAT, ATOMIC_LAT)));
+    public static final Flag<Boolean> EVENTS =
+            add(
+                    toggle(
+                                    "--events -e",
+                                    FOLLOWS,
+                                    "Sleep on completion events in place of polling.")
+                            .onlyIn(EnumSet.complementOf(EnumSet.of(WRITE_LAT))));
+    public static final Flag<Boolean> SHARED_RECEIVES =
+            add(
+                    toggle(
+                                    "--use-srq",
+                                    FOLLOWS,
+                                    "A thread's queue pairs share one receive queue of -r entries.")
+                            .onlyIn(EnumSet.of(SEND_BW, SEND_LAT)));
+    public static final Flag<Boolean> OLD_POST_SEND =
+            add(
+                    toggle("--use_old_post_send", OUTPUT, "Posting always uses ibv_post_send.")
+                            .idleIn(EVERY));
+
+    // The path.
+    public static final Flag<Integer> MTU =
+            add(
+                    Flag.of(
+                            "--mtu -m BYTES",
+                            new OneOf<>(List.of(256, 512, 1024, 2048, 4096)),
+                            4096,
+                            OWN,
+                            "256 to 4096 (default: the port's). The smaller of the two ends'"
+                                    + " counts."));
+    public static final Flag<Integer> SERVICE_LEVEL =
+            add(
+                    Flag.of(
+                            "--sl -S LEVEL",
+                            new Small(0, 15),
+                            0,
+                            FOLLOWS,
+                            "The service level (default 0)."));
+    public static final Flag<Integer> TRAFFIC_CLASS =
+            add(
+                    Flag.of(
+                            "--tclass CLASS",
+                            new Small(0, 255),
+                            0,
+                            FOLLOWS,
+                            "The traffic class in the GRH (default 0)."));
+    public static final Flag<Integer> TYPE_OF_SERVICE =
+            add(
+                    Flag.of(
+                            "--tos -T VALUE",
+                            new Small(0, 255),
+                            0,
+                            FOLLOWS,
+                            "With -R, the IP type of service."));
+    public static final Flag<Integer> ACK_TIMEOUT =
+            add(
+                    Flag.of(
+                            "--qp-timeout -u POWER",
+                            new Small(0, 31),
+                            14,
+                            FOLLOWS,
+                            "Wait 4.096 us times 2 to this power for an acknowledgement (default"
+                                    + " 14)."));
+    public static final Flag<Integer> PARTITION =
+            add(
+                    Flag.of(
+                            "--pkey_index INDEX",
+                            new Small(0, 65535),
+                            0,
+                            OWN,
+                            "The partition key table entry (default 0)."));
+
+    // Memory.
+    public static final Flag<Boolean> REGION_PER_QP =
+            add(toggle("--mr_per_qp", FOLLOWS, "Register each queue pair's pools separately."));
+    public static final Flag<Boolean> HUGE_PAGES =
+            add(toggle("--use_hugepages", OWN, "Put the pools in reserved huge pages."));
+    public static final Flag<Boolean> STRICT_ORDERING =
+            add(
+                    toggle(
+                            "--disable_pcie_relaxed",
+                            FOLLOWS,
+                            "Register memory without relaxed ordering."));
+
+    // Output.
+    public static final Flag<Boolean> GIGABITS =
+            add(toggle("--report_gbits", OUTPUT, "Print Gb/s, not MiB/s.").idleIn(LAT));
+    public static final Flag<Boolean> NO_PEAK =
+            add(toggle("--noPeak -N", OUTPUT, "Print 0.00 as the peak.").onlyIn(BW));
+    public static final Flag<Boolean> CPU_LOAD =
+            add(
+                    toggle(
+                            "--cpu_util",
+                            OUTPUT,
+                            "With -D, add a column with the whole machine's load."));
+    public static final Flag<String> ONE_NUMBER =
+            add(
+                    Flag.of(
+                            "--output FIGURE",
+                            new OneOf<>(List.of("bandwidth", "message_rate", "latency")),
+                            "",
+                            OUTPUT,
+                            "Print only one number per size: bandwidth, message_rate or latency."));
+    public static final Flag<String> JSON =
+            add(text("--json FILE", OUTPUT, "Write the full result."));
+    public static final Flag<Boolean> STOCK_JSON =
+            add(toggle("--out_json", OUTPUT, "Write perftest's JSON, with the last size's row."));
+    public static final Flag<String> STOCK_JSON_FILE =
+            add(
+                    Flag.of(
+                            "--out_json_file FILE",
+                            new Text(),
+                            "perftest_out.json",
+                            OUTPUT,
+                            "Where --out_json writes (default perftest_out.json)."));
+    public static final Flag<Boolean> SORTED_SAMPLES =
+            add(
+                    toggle(
+                                    "--report-histogram --report-histogrm -H",
+                                    OUTPUT,
+                                    "Print every sample, sorted; at most 10,000,000.")
+                            .onlyIn(LAT));
+    public static final Flag<Boolean> UNSORTED_SAMPLES =
+            add(
+                    toggle(
+                                    "--report-unsorted -U",
+                                    OUTPUT,
+                                    "Print every sample, in order; at most 10,000,000.")
+                            .onlyIn(LAT));
+    public static final Flag<String> HISTOGRAM_LOG =
+            add(
+                    text(
+                                    "--hlog FILE",
+                                    OUTPUT,
+                                    "Write an HdrHistogram interval log, in nanoseconds, one line a"
+                                            + " second.")
+                            .onlyIn(LAT));
+    public static final Flag<String> COUNTERS =
+            add(
+                    text(
+                            "--report-counters -W NAMES",
+                            OUTPUT,
+                            "Print the change in these port counters, such as"
+                                    + " counters/port_xmit_data."));
+    public static final Flag<Double> LEAST_BANDWIDTH =
+            add(
+                    Flag.of(
+                                    "--limit_bw -w RATE",
+                                    new Decimal(0, 1e12),
+                                    0.0,
+                                    OUTPUT,
+                                    "Exit 4 unless the average reaches this, in the printed unit"
+                                            + " (with -a, at some size).")
+                            .onlyIn(BW));
+    public static final Flag<Double> LEAST_MESSAGE_RATE =
+            add(
+                    Flag.of(
+                                    "--limit_msgrate -y MPPS",
+                                    new Decimal(0, 1e12),
+                                    0.0,
+                                    OUTPUT,
+                                    "The same for the message rate.")
+                            .onlyIn(BW));
+    public static final Flag<Boolean> CPU_FREQUENCY =
+            add(
+                    toggle(
+                                    "--CPU-freq -F",
+                                    OUTPUT,
+                                    "The clock does not depend on the processor's frequency.")
+                            .idleIn(EVERY));
+
+    /** The operation of the atomic tests, by perftest's names. */
+    public enum AtomicType {
+        FETCH_AND_ADD,
+        CMP_AND_SWAP
+    }
+
+    private Flags() {}
+
+    public static Collection<Flag<?>> all() {
+        return Collections.unmodifiableCollection(ALL.values());
+    }
+
+    /** The flag with this long name, given without its dashes. */
+    public static @Nullable Flag<?> named(String name) {
+        return ALL.get(name);
+    }
+
+    private static Flag<Boolean> toggle(String usage, Scope scope, String help) {
+        return Flag.of(usage, new Syntax.Switch(), false, scope, help);
+    }
+
+    private static Flag<String> text(String usage, Scope scope, String help) {
+        return Flag.of(usage, new Text(), "", scope, help);
+    }
+
+    private static <T> Flag<T> add(Flag<T> flag) {
+        ALL.put(flag.name(), flag);
+        return flag;
+    }
+}

@@ -1,0 +1,267 @@
+package org.jperftest.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.jperftest.plan.Flags.ALL_SIZES;
+import static org.jperftest.plan.Flags.ANNOUNCE;
+import static org.jperftest.plan.Flags.CQ_MOD;
+import static org.jperftest.plan.Flags.EVENTS;
+import static org.jperftest.plan.Flags.ITERATIONS;
+import static org.jperftest.plan.Flags.PIECES;
+import static org.jperftest.plan.Flags.POOL_MEMORY;
+import static org.jperftest.plan.Flags.POST_LIST;
+import static org.jperftest.plan.Flags.QUEUE_PAIRS;
+import static org.jperftest.plan.Flags.RECEIVE_POST_LIST;
+import static org.jperftest.plan.Flags.RX_DEPTH;
+import static org.jperftest.plan.Flags.SHARED_RECEIVES;
+import static org.jperftest.plan.Flags.THREADS;
+import static org.jperftest.plan.Flags.TX_DEPTH;
+
+import org.jperftest.connect.Failure;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.pool.Slots;
+import org.jperftest.result.Depths;
+import org.jperftest.scatter.Needs;
+import org.jperftest.verbs.DeviceInfo;
+import org.jperftest.verbs.Transport;
+
+/**
+ * The queue depths and pool sizes of each of one end's queue pairs, fitted to the device and to the
+ * memory that the run may use. The local pool holds what this end posts; the exposed pool is what
+ * the peer reaches.
+ *
+ * @param rxDepth the most slots that the exposed pool is cut into
+ * @param scatter what one message of {@code --sge} pieces takes
+ */
+public record Geometry(
+        Plan plan,
+        int txDepth,
+        int rxDepth,
+        long localBytes,
+        long exposedBytes,
+        int pageBytes,
+        Needs scatter) {
+    /** Send queue entries kept for credits and other empty messages. */
+    public static final int CONTROL_REQUESTS = 4;
+
+    /** The slots that a latency test rotates over. */
+    private static final int LATENCY_SLOTS = 16;
+
+    /** Without back-pressure, stock posts a receive for each message, up to this many. */
+    private static final int UNRELIABLE_RECEIVES = 16000;
+
+    private static final int SIGNAL_EACH_ABOVE = 8192;
+    private static final int ANNOUNCED_BYTES = 128 * 1024;
+    private static final int MOST_PER_ANNOUNCEMENT = 128;
+
+    /**
+     * The memory that a run may use.
+     *
+     * @param lockable what may be pinned; the pools shrink to fit it, down to one slot
+     * @param cap a standing server's limit, past which a client is refused
+     */
+    public record Room(long lockable, long cap) {}
+
+    public static Geometry fit(
+            Plan plan, DeviceInfo device, int largestSize, int pageBytes, Room room) {
+        Needs scatter =
+                plan.get(PIECES) > 1
+                        ? Needs.of(device, plan.opcode(), plan.get(PIECES), largestSize)
+                        : new Needs(1, 1, 0);
+        int perThread = Math.ceilDiv(plan.get(QUEUE_PAIRS), plan.get(THREADS));
+        int deepest =
+                Math.max(
+                        1,
+                        Math.min(device.maxQueueDepth(), device.maxCompletions() / perThread)
+                                - 2 * CONTROL_REQUESTS);
+        int tx =
+                withinDevice(
+                        plan,
+                        TX_DEPTH,
+                        wantedTxDepth(plan),
+                        Math.max(1, deepest / scatter.requests()));
+        int rx = withinDevice(plan, RX_DEPTH, wantedRxDepth(plan), deepest);
+        var unpooled = new Geometry(plan, tx, rx, 0, 0, pageBytes, scatter);
+
+        long stride = unpooled.stride(largestSize);
+        long localSlots = plan.posts() ? (plan.validates() ? tx : 1) : 0;
+        long exposedSlots = plan.isTarget() ? (plan.validates() ? rx : 1) : 0;
+        double wanted = unpooled.withSlots(localSlots, exposedSlots, stride).poolBytes();
+        long budget =
+                Math.min(
+                        plan.get(POOL_MEMORY),
+                        Math.min(room.lockable(), room.cap()) - unpooled.queueBytes());
+        double share = Math.clamp(budget / wanted, 0, 1);
+        Geometry fitted =
+                unpooled.withSlots(shrink(localSlots, share), shrink(exposedSlots, share), stride);
+
+        long total = fitted.poolBytes() + fitted.queueBytes();
+        if (total > room.cap()) {
+            throw Failure.broken(
+                    "The test needs "
+                            + total
+                            + " bytes of memory, and this server allows "
+                            + room.cap()
+                            + ".",
+                    "lower -s, -q or the depths, or raise the server's --max-memory.");
+        }
+        return fitted;
+    }
+
+    private static int wantedTxDepth(Plan plan) {
+        return plan.kind().isLatency() ? LATENCY_SLOTS : withinRun(plan, plan.get(TX_DEPTH));
+    }
+
+    private static int wantedRxDepth(Plan plan) {
+        if (plan.operation() == Operation.SEND) {
+            boolean lossy =
+                    plan.transport() != Transport.RC
+                            && !plan.isTimed()
+                            && !plan.settings().has(RX_DEPTH);
+            int depth = lossy ? UNRELIABLE_RECEIVES : plan.get(RX_DEPTH);
+            return plan.get(SHARED_RECEIVES) ? depth : withinRun(plan, depth);
+        }
+        return switch (plan.kind()) {
+            case WRITE_BW -> withinRun(plan, plan.get(RX_DEPTH));
+            case ATOMIC_BW, ATOMIC_LAT -> 1;
+            default -> wantedTxDepth(plan);
+        };
+    }
+
+    private static int withinRun(Plan plan, int depth) {
+        return plan.isTimed() ? depth : (int) Math.min(depth, plan.get(ITERATIONS));
+    }
+
+    /** A default gives way to the device. A depth that was asked for is the device's to refuse. */
+    private static int withinDevice(Plan plan, Flag<Integer> flag, int depth, int deepest) {
+        return plan.settings().has(flag) ? depth : Math.min(depth, deepest);
+    }
+
+    private static long shrink(long slots, double share) {
+        return Math.min(slots, Math.max(1, (long) (slots * share)));
+    }
+
+    private Geometry withSlots(long local, long exposed, long stride) {
+        return new Geometry(
+                plan,
+                txDepth,
+                rxDepth,
+                bytesOf(local, stride),
+                bytesOf(exposed, stride),
+                pageBytes,
+                scatter);
+    }
+
+    /** At least a page, which stock walks with small messages. */
+    private long bytesOf(long slots, long stride) {
+        return slots == 0 ? 0 : Math.max(slots * stride, pageBytes);
+    }
+
+    private long poolBytes() {
+        int exposedPools = plan.get(plan.get(SHARED_RECEIVES) ? THREADS : QUEUE_PAIRS);
+        return (localBytes + bounceBytes()) * plan.get(QUEUE_PAIRS) + exposedBytes * exposedPools;
+    }
+
+    /** A generous guess at what the queues and their requests take, which is pinned too. */
+    private long queueBytes() {
+        return plan.get(QUEUE_PAIRS)
+                        * (sendQueueDepth() * 512L + receiveQueueDepth() * 192L + 32 * 1024)
+                + 256 * 1024;
+    }
+
+    /** Room for every message in flight to go through the bounce pool, and for the pool to wrap. */
+    public long bounceBytes() {
+        if (scatter.bounceBytes() == 0 || localBytes == 0) {
+            return 0;
+        }
+        return (plan.validates() ? localBytes : txDepth * scatter.bounceBytes())
+                + scatter.bounceBytes();
+    }
+
+    public int sendQueueDepth() {
+        return (plan.posts() ? txDepth * scatter.requests() : 0) + CONTROL_REQUESTS;
+    }
+
+    public int receiveQueueDepth() {
+        if (plan.usesCredits()) {
+            return Math.min(rxDepth + CONTROL_REQUESTS, Math.max(rxDepth, UNRELIABLE_RECEIVES));
+        }
+        return plan.operation() == Operation.SEND && plan.isTarget() ? rxDepth : 1;
+    }
+
+    /**
+     * The bytes before each message. A datagram's GRH gets a cache line, so the payload is aligned.
+     */
+    public int header() {
+        return plan.transport() == Transport.UD ? Slots.CACHE_LINE : 0;
+    }
+
+    public long stride(int messageBytes) {
+        return header() + Slots.strideFor(messageBytes);
+    }
+
+    /** Without validation slots share one page, or one buffer, as in perftest. */
+    public int indexMask(int messageBytes) {
+        if (plan.validates()) {
+            return -1;
+        }
+        return plan.kind().isLatency()
+                ? 0
+                : (int) Long.highestOneBit(Math.max(1, pageBytes / stride(messageBytes))) - 1;
+    }
+
+    /** The slots that the exposed pool has at this size. */
+    public int exposedSlots(int messageBytes) {
+        return slotsIn(exposedBytes, rxDepth, messageBytes);
+    }
+
+    private int slotsIn(long poolBytes, int wanted, int messageBytes) {
+        return plan.validates() && poolBytes > 0
+                ? (int) Math.min(wanted, poolBytes / stride(messageBytes))
+                : wanted;
+    }
+
+    /** The depths at this size, where {@code peerSlots} is the peer's {@link #exposedSlots}. */
+    public Depths depths(int messageBytes, int peerSlots) {
+        int pooled = slotsIn(localBytes, txDepth, messageBytes);
+        int tx = plan.usesCredits() && plan.posts() ? Math.min(pooled, peerSlots) : pooled;
+        int rx = exposedSlots(messageBytes);
+        boolean shrunk = pooled < txDepth || rx < rxDepth;
+        if (plan.kind().isLatency()) {
+            return new Depths(tx, rx, 1, 1, 1, null, shrunk);
+        }
+        int postList = Math.min(plan.get(POST_LIST), tx);
+        int receivePostList = Math.clamp(rx / 4, 1, plan.get(RECEIVE_POST_LIST));
+        Integer announce =
+                plan.usesCredits()
+                        ? Integer.valueOf(announce(messageBytes, plan.posts() ? peerSlots : rx))
+                        : null;
+        return new Depths(
+                tx,
+                rx,
+                Math.min(cqMod(messageBytes, postList), tx),
+                postList,
+                receivePostList,
+                announce,
+                shrunk);
+    }
+
+    private int cqMod(int messageBytes, int postList) {
+        if (plan.settings().has(CQ_MOD)) {
+            return plan.get(CQ_MOD);
+        }
+        if (postList > 1) {
+            return postList;
+        }
+        boolean each =
+                messageBytes > SIGNAL_EACH_ABOVE && !plan.get(ALL_SIZES) && !plan.get(EVENTS);
+        return each ? 1 : plan.get(CQ_MOD);
+    }
+
+    private int announce(int messageBytes, int ringSlots) {
+        int wanted =
+                requireNonNullElse(
+                        plan.settings().find(ANNOUNCE),
+                        Math.clamp(ANNOUNCED_BYTES / messageBytes, 1, MOST_PER_ANNOUNCEMENT));
+        return Math.clamp(ringSlots / 4, 1, wanted);
+    }
+}

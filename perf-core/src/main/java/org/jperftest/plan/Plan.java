@@ -1,0 +1,225 @@
+package org.jperftest.plan;
+
+import static org.jperftest.plan.Flags.ALL_SIZES;
+import static org.jperftest.plan.Flags.ANNOUNCE;
+import static org.jperftest.plan.Flags.ATOMIC_TYPE;
+import static org.jperftest.plan.Flags.BIDIRECTIONAL;
+import static org.jperftest.plan.Flags.BIND;
+import static org.jperftest.plan.Flags.CONNECTION;
+import static org.jperftest.plan.Flags.CPUS;
+import static org.jperftest.plan.Flags.CQ_MOD;
+import static org.jperftest.plan.Flags.DURATION;
+import static org.jperftest.plan.Flags.FRESH_SERVER;
+import static org.jperftest.plan.Flags.GID_INDEX;
+import static org.jperftest.plan.Flags.ITERATIONS;
+import static org.jperftest.plan.Flags.LOOPBACK;
+import static org.jperftest.plan.Flags.MARGIN;
+import static org.jperftest.plan.Flags.PORT;
+import static org.jperftest.plan.Flags.RATE;
+import static org.jperftest.plan.Flags.RATE_LIMIT;
+import static org.jperftest.plan.Flags.RATE_LIMIT_TYPE;
+import static org.jperftest.plan.Flags.RATE_UNITS;
+import static org.jperftest.plan.Flags.REMOTE_DEVICE;
+import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
+import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
+import static org.jperftest.plan.Flags.REVERSED;
+import static org.jperftest.plan.Flags.SERVER;
+import static org.jperftest.plan.Flags.SIZE;
+import static org.jperftest.plan.Flags.TIMEOUT;
+import static org.jperftest.plan.Flags.TYPE_OF_SERVICE;
+import static org.jperftest.plan.Flags.VALIDATE;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jperftest.connect.Failure;
+import org.jperftest.plan.Flags.AtomicType;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.pool.Level;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.PortInfo;
+import org.jperftest.verbs.Transport;
+
+/**
+ * One end's part in a test.
+ *
+ * @param ownPeer whether the other end is jperftest too
+ */
+public record Plan(Settings settings, boolean client, boolean ownPeer) {
+    private static final int LARGEST_OF_ALL_SIZES = 1 << 23;
+
+    /** Checks the settings, and turns validation off if the peer is stock perftest. */
+    public static Plan of(Settings settings, boolean client, boolean ownPeer) {
+        if (!ownPeer) {
+            Rules.checkForStock(settings);
+        }
+        Settings effective = ownPeer ? settings : settings.with(VALIDATE, Level.OFF);
+        Rules.check(effective);
+        return new Plan(effective, client, ownPeer);
+    }
+
+    public <T> T get(Flag<T> flag) {
+        return settings.get(flag);
+    }
+
+    public TestKind kind() {
+        return settings.kind();
+    }
+
+    public Operation operation() {
+        return kind().operation();
+    }
+
+    public Transport transport() {
+        return get(CONNECTION);
+    }
+
+    public boolean validates() {
+        return get(VALIDATE) != Level.OFF;
+    }
+
+    /** Whether the run ends at a time, not at a count. */
+    public boolean isTimed() {
+        return !get(DURATION).isZero();
+    }
+
+    /** The measured part of a timed run. */
+    public Duration window() {
+        return get(DURATION).minus(get(MARGIN).multipliedBy(2));
+    }
+
+    /** Whether this end starts the traffic. In write-lat, as in stock, that is the server. */
+    public boolean leads() {
+        boolean first = client != get(REVERSED);
+        return get(BIDIRECTIONAL) || first != (kind() == TestKind.WRITE_LAT);
+    }
+
+    /** Whether this end posts the test's operation. */
+    public boolean posts() {
+        return leads() || kind().isPingPong();
+    }
+
+    /** Whether the peer posts it, to memory or receives of this end. */
+    public boolean isTarget() {
+        return peer().posts();
+    }
+
+    /** Whether writes are announced and credited. */
+    public boolean usesCredits() {
+        return kind() == TestKind.WRITE_BW && validates();
+    }
+
+    /** Whether this end has nothing to do while the peer runs. */
+    public boolean isPassive() {
+        return !posts() && operation() != Operation.SEND && !usesCredits();
+    }
+
+    /** The other end's part, as far as it follows from this one's. */
+    public Plan peer() {
+        return new Plan(settings, !client, ownPeer);
+    }
+
+    public Opcode opcode() {
+        return switch (operation()) {
+            case SEND -> Opcode.SEND;
+            case WRITE -> Opcode.WRITE;
+            case READ -> Opcode.READ;
+            case ATOMIC ->
+                    get(ATOMIC_TYPE) == AtomicType.FETCH_AND_ADD
+                            ? Opcode.FETCH_AND_ADD
+                            : Opcode.COMPARE_AND_SWAP;
+        };
+    }
+
+    /** The message sizes in order. Throws if the port cannot carry the largest. */
+    public List<Integer> sizes(int mtu, PortInfo port) {
+        boolean datagrams = transport() == Transport.UD;
+        int largest = get(ALL_SIZES) ? LARGEST_OF_ALL_SIZES : get(SIZE).intValue();
+        if (datagrams && largest > mtu) {
+            if (settings.has(SIZE) && !get(ALL_SIZES)) {
+                throw Failure.broken(
+                        "A datagram of " + largest + " bytes is past the MTU of " + mtu + ".",
+                        "lower -s, or use -c RC.");
+            }
+            largest = mtu;
+        }
+        if (largest > port.maxMessageBytes()) {
+            throw Failure.broken(
+                    "A message of "
+                            + largest
+                            + " bytes is past this port's limit of "
+                            + port.maxMessageBytes()
+                            + " (max_msg_sz).",
+                    "choose a smaller size with -s.");
+        }
+        var sizes = new ArrayList<Integer>();
+        for (int size = 2; get(ALL_SIZES) && size < largest; size *= 2) {
+            sizes.add(size);
+        }
+        sizes.add(largest);
+        return sizes;
+    }
+
+    /** The messages per second that this end may post, or 0 if nothing paces it. */
+    public double pace(int messageBytes) {
+        if (kind().isLatency()) {
+            return get(RATE);
+        }
+        return get(RATE_LIMIT_TYPE).equals("SW") ? rateLimit(messageBytes) : 0;
+    }
+
+    /** --rate_limit in messages per second. */
+    public double rateLimit(int messageBytes) {
+        return get(RATE_LIMIT)
+                * switch (get(RATE_UNITS)) {
+                    case "g" -> 1e9 / Byte.SIZE / messageBytes;
+                    case "M" -> (double) (1 << 20) / messageBytes;
+                    default -> 1;
+                };
+    }
+
+    /** The settings that shape the figures, for the result file. */
+    public Map<String, Object> describe() {
+        List<Flag<?>> unrelated =
+                List.of(
+                        SERVER,
+                        LOOPBACK,
+                        PORT,
+                        BIND,
+                        FRESH_SERVER,
+                        TIMEOUT,
+                        REMOTE_DEVICE,
+                        REMOTE_DEVICE_PORT,
+                        REMOTE_GID_INDEX);
+        List<Flag<?>> onlyIfGiven =
+                List.of(
+                        GID_INDEX,
+                        TYPE_OF_SERVICE,
+                        CPUS,
+                        ANNOUNCE,
+                        CQ_MOD,
+                        RATE,
+                        RATE_LIMIT,
+                        RATE_UNITS,
+                        RATE_LIMIT_TYPE);
+        var described = new LinkedHashMap<String, Object>();
+        for (Flag<?> flag : Flags.all()) {
+            boolean applies = flag.tests().contains(kind()) && !flag.idleIn().contains(kind());
+            if (applies
+                    && flag.scope() != Flag.Scope.OUTPUT
+                    && !unrelated.contains(flag)
+                    && (settings.has(flag) || !onlyIfGiven.contains(flag))) {
+                described.put(flag.name(), Settings.plain(get(flag)));
+            }
+        }
+        for (Flag<?> overridden : isTimed() ? List.of(ITERATIONS) : List.of(DURATION, MARGIN)) {
+            described.remove(overridden.name());
+        }
+        if (get(ALL_SIZES)) {
+            described.remove(SIZE.name());
+        }
+        return described;
+    }
+}

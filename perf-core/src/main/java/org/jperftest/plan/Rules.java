@@ -1,0 +1,202 @@
+package org.jperftest.plan;
+
+import static org.jperftest.plan.Flags.ALL_SIZES;
+import static org.jperftest.plan.Flags.ANNOUNCE;
+import static org.jperftest.plan.Flags.CONNECTION;
+import static org.jperftest.plan.Flags.COUNTERS;
+import static org.jperftest.plan.Flags.CPU_LOAD;
+import static org.jperftest.plan.Flags.DURATION;
+import static org.jperftest.plan.Flags.INFINITE;
+import static org.jperftest.plan.Flags.INLINE;
+import static org.jperftest.plan.Flags.ITERATIONS;
+import static org.jperftest.plan.Flags.MARGIN;
+import static org.jperftest.plan.Flags.MAX_RAW_SAMPLES;
+import static org.jperftest.plan.Flags.ONE_NUMBER;
+import static org.jperftest.plan.Flags.PIECES;
+import static org.jperftest.plan.Flags.POST_LIST;
+import static org.jperftest.plan.Flags.QUEUE_PAIRS;
+import static org.jperftest.plan.Flags.RATE_LIMIT;
+import static org.jperftest.plan.Flags.RATE_LIMIT_TYPE;
+import static org.jperftest.plan.Flags.RATE_UNITS;
+import static org.jperftest.plan.Flags.RDMA_CM;
+import static org.jperftest.plan.Flags.RECEIVE_DELAY;
+import static org.jperftest.plan.Flags.REMOTE_DEVICE;
+import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
+import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
+import static org.jperftest.plan.Flags.SIZE;
+import static org.jperftest.plan.Flags.SORTED_SAMPLES;
+import static org.jperftest.plan.Flags.STOCK_JSON;
+import static org.jperftest.plan.Flags.STOCK_JSON_FILE;
+import static org.jperftest.plan.Flags.THREADS;
+import static org.jperftest.plan.Flags.TX_DEPTH;
+import static org.jperftest.plan.Flags.TYPE_OF_SERVICE;
+import static org.jperftest.plan.Flags.UNSORTED_SAMPLES;
+import static org.jperftest.plan.Flags.VALIDATE;
+
+import java.util.List;
+import org.jperftest.connect.Failure;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.pool.Level;
+import org.jperftest.verbs.Transport;
+
+/** Refuses the combinations of flags that make no test. */
+public final class Rules {
+    private final Settings settings;
+
+    private Rules(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Checks the flags of a whole test: a client's, or a server's once it knows its client. */
+    public static void check(Settings settings) {
+        var rules = new Rules(settings);
+        rules.checkOperation();
+        rules.checkLength();
+        rules.checkQueues();
+        rules.checkOutput();
+    }
+
+    /** Checks the flags of a server, whose client may yet supply what they depend on. */
+    public static void checkServer(Settings settings) {
+        var rules = new Rules(settings);
+        rules.checkOperation();
+        rules.checkFigure();
+    }
+
+    /** What a stock peer cannot do. */
+    static void checkForStock(Settings settings) {
+        if (settings.has(VALIDATE) && settings.get(VALIDATE) != Level.OFF) {
+            throw Failure.usage(
+                    "--validate "
+                            + settings.get(VALIDATE)
+                            + " needs jperftest on both ends, and the peer is stock perftest.",
+                    "leave --validate out, or run jperftest there too.");
+        }
+        for (Flag<?> flag : List.of(REMOTE_DEVICE, REMOTE_DEVICE_PORT, REMOTE_GID_INDEX)) {
+            refuseIf(
+                    settings.has(flag),
+                    flag + " cannot reach a stock perftest server.",
+                    "give that server its own flag.");
+        }
+    }
+
+    private void checkOperation() {
+        TestKind kind = settings.kind();
+        Transport transport = settings.get(CONNECTION);
+        boolean possible =
+                switch (transport) {
+                    case RC -> true;
+                    case UC -> !kind.fetches();
+                    case UD -> kind.operation() == Operation.SEND;
+                };
+        refuseIf(
+                !possible,
+                kind.tool() + " cannot run on " + transport + ", which lacks its operation.",
+                "use -c RC.");
+        refuseIf(
+                transport == Transport.UC && settings.get(RDMA_CM),
+                "rdma_cm does not connect UC queue pairs.",
+                "use -z in place of -R, or -c RC.");
+        refuseIf(
+                kind.operation() == Operation.ATOMIC && settings.get(SIZE) != Long.BYTES,
+                "An atomic is always 8 bytes.",
+                "leave -s out.");
+        needs(TYPE_OF_SERVICE, RDMA_CM);
+    }
+
+    private void checkLength() {
+        boolean timed = !settings.get(DURATION).isZero();
+        refuseIf(
+                timed && settings.get(ALL_SIZES),
+                "-a cannot go with -D or --run_infinitely.",
+                "use -n, or `jperftest sweep --vary size=...`.");
+        needs(MARGIN, DURATION);
+        excludes(MARGIN, INFINITE);
+        refuseIf(
+                timed
+                        && settings.get(DURATION).compareTo(settings.get(MARGIN).multipliedBy(2))
+                                <= 0,
+                "The two margins leave nothing of the duration to measure.",
+                "make -D more than twice -f.");
+        refuseIf(
+                settings.get(CPU_LOAD) && !timed,
+                "--cpu_util needs -D.",
+                "add -D, or leave it out.");
+    }
+
+    private void checkQueues() {
+        refuseIf(
+                settings.get(QUEUE_PAIRS) < settings.get(THREADS),
+                "There are fewer queue pairs than threads.",
+                "raise -q, or leave it out.");
+        refuseIf(
+                settings.get(POST_LIST) > settings.get(TX_DEPTH),
+                "The post list is longer than the send queue.",
+                "raise -t, or lower -l.");
+        if (settings.get(PIECES) > 1) {
+            refuseIf(
+                    !settings.get(ALL_SIZES) && settings.get(PIECES) > settings.get(SIZE),
+                    "The message has fewer bytes than --sge has pieces.",
+                    "lower --sge.");
+            refuseIf(
+                    settings.get(POST_LIST) > 1 || settings.get(INLINE) > 0,
+                    "--sge cannot go with -l or -I.",
+                    "leave one out.");
+        }
+        needs(RATE_UNITS, RATE_LIMIT);
+        needs(RATE_LIMIT_TYPE, RATE_LIMIT);
+        if (settings.kind() == TestKind.WRITE_BW && settings.get(VALIDATE) == Level.OFF) {
+            for (Flag<?> flag : List.of(ANNOUNCE, RECEIVE_DELAY)) {
+                refuseIf(
+                        settings.has(flag),
+                        flag
+                                + " needs validation, without which the target of a write does"
+                                + " nothing.",
+                        "leave it out, or validate between two jperftest ends.");
+            }
+        }
+    }
+
+    private void checkOutput() {
+        checkFigure();
+        for (Flag<Boolean> raw : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES)) {
+            excludes(raw, DURATION);
+            excludes(raw, ONE_NUMBER);
+            refuseIf(
+                    settings.get(raw) && settings.get(ITERATIONS) > MAX_RAW_SAMPLES,
+                    raw + " keeps at most " + MAX_RAW_SAMPLES + " samples.",
+                    "lower -n, or use --hlog.");
+        }
+    }
+
+    private void checkFigure() {
+        String figure = settings.get(ONE_NUMBER);
+        boolean latency = settings.kind().isLatency();
+        refuseIf(
+                !figure.isEmpty() && figure.equals("latency") != latency,
+                settings.kind().tool() + " does not measure " + figure + ".",
+                latency ? "use --output latency." : "use --output bandwidth or message_rate.");
+        needs(STOCK_JSON_FILE, STOCK_JSON);
+        excludes(COUNTERS, ONE_NUMBER);
+    }
+
+    private void needs(Flag<?> flag, Flag<?> other) {
+        refuseIf(
+                settings.has(flag) && !settings.has(other),
+                flag + " needs " + other + ".",
+                "add that, or leave " + flag + " out.");
+    }
+
+    private void excludes(Flag<?> flag, Flag<?> other) {
+        refuseIf(
+                settings.has(flag) && settings.has(other),
+                flag + " cannot go with " + other + ".",
+                "leave one out.");
+    }
+
+    private static void refuseIf(boolean wrong, String cause, String remedy) {
+        if (wrong) {
+            throw Failure.usage(cause, remedy);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package org.jperftest.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.plan.Flag.Scope;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of the flags for one test. They are kept as the user's text, so that a server reads a
+ * client's with the same checks as its own.
+ */
+public final class Settings {
+    private final TestKind kind;
+    private final Map<String, String> given;
+    private final Map<String, Object> parsed = new HashMap<>();
+
+    /** From values by long flag name. Throws unless each is a good value of a flag of this test. */
+    public Settings(TestKind kind, Map<String, String> given) {
+        this.kind = kind;
+        this.given = new LinkedHashMap<>(given);
+        for (var entry : given.entrySet()) {
+            Flag<?> flag = Flags.named(entry.getKey());
+            if (flag == null || !flag.tests().contains(kind)) {
+                throw Failure.usage(
+                        kind.tool() + " has no --" + PeerTrouble.printable(entry.getKey()) + ".",
+                        "see `" + kind.tool() + " --help`.");
+            }
+            parsed.put(flag.name(), parse(flag, String.valueOf(entry.getValue())));
+        }
+    }
+
+    private Object parse(Flag<?> flag, String text) {
+        try {
+            return flag.syntax().parse(text);
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage(
+                    flag
+                            + " cannot be '"
+                            + PeerTrouble.printable(text)
+                            + "': "
+                            + e.getMessage()
+                            + ".",
+                    "see `" + kind.tool() + " --help`.");
+        }
+    }
+
+    public TestKind kind() {
+        return kind;
+    }
+
+    public boolean has(Flag<?> flag) {
+        return parsed.containsKey(flag.name());
+    }
+
+    /** The given value, if any. */
+    @SuppressWarnings("unchecked") // The flag's own syntax parsed it.
+    public <T> @Nullable T find(Flag<T> flag) {
+        return (T) parsed.get(flag.name());
+    }
+
+    /** The given value, or the default. */
+    @SuppressWarnings("unchecked") // Each default below has its flag's type.
+    public <T> T get(Flag<T> flag) {
+        T value = find(flag);
+        return value != null ? value : (T) fallback(flag);
+    }
+
+    private Object fallback(Flag<?> flag) {
+        return switch (flag.name()) {
+            case "size" ->
+                    kind.operation() == Operation.ATOMIC
+                            ? Long.valueOf(Long.BYTES)
+                            : kind.isLatency() ? Long.valueOf(2) : flag.fallback();
+            case "iters" -> kind == TestKind.WRITE_BW ? Long.valueOf(5000) : flag.fallback();
+            case "duration" -> get(Flags.INFINITE) ? Duration.ofSeconds(5) : flag.fallback();
+            case "margin" ->
+                    get(Flags.INFINITE)
+                            ? Duration.ZERO
+                            : Duration.ofSeconds(get(Flags.DURATION).toSeconds() / 4);
+            case "qp" -> get(Flags.THREADS);
+            case "inline_size" -> defaultInline();
+            default -> flag.fallback();
+        };
+    }
+
+    /** perftest's, which fill whole cache lines of an mlx5 request. */
+    private int defaultInline() {
+        return switch (kind) {
+            case WRITE_LAT -> 220;
+            case SEND_LAT -> get(Flags.CONNECTION) == Transport.UD ? 188 : 236;
+            default -> 0;
+        };
+    }
+
+    public Settings with(Flag<?> flag, Object value) {
+        var changed = new LinkedHashMap<>(given);
+        changed.put(flag.name(), value.toString());
+        return new Settings(kind, changed);
+    }
+
+    public Settings without(Flag<?>... flags) {
+        var changed = new LinkedHashMap<>(given);
+        for (Flag<?> flag : flags) {
+            changed.remove(flag.name());
+        }
+        return new Settings(kind, changed);
+    }
+
+    /** The given values of the flags in these scopes, as text. */
+    public Map<String, String> given(Scope... scopes) {
+        var chosen = new LinkedHashMap<>(given);
+        chosen.keySet()
+                .removeIf(
+                        name ->
+                                !List.of(scopes)
+                                        .contains(requireNonNull(Flags.named(name)).scope()));
+        return chosen;
+    }
+
+    /** A server's settings once it knows its client's. Throws if the two conflict. */
+    public Settings following(Settings client) {
+        var conflicts = new ArrayList<String>();
+        for (Flag<?> flag : Flags.all()) {
+            if (flag.scope() == Scope.CLIENT && has(flag) && !get(flag).equals(client.get(flag))) {
+                conflicts.add(
+                        flag
+                                + " is "
+                                + plain(client.get(flag))
+                                + " on the client and "
+                                + plain(get(flag))
+                                + " on the server");
+            }
+        }
+        var merged = client.given(Scope.CLIENT, Scope.FOLLOWS);
+        merged.putAll(given(Scope.FOLLOWS, Scope.OWN, Scope.OUTPUT));
+        var remoteChoices =
+                Map.of(
+                        Flags.REMOTE_DEVICE,
+                        Flags.DEVICE,
+                        Flags.REMOTE_DEVICE_PORT,
+                        Flags.DEVICE_PORT,
+                        Flags.REMOTE_GID_INDEX,
+                        Flags.GID_INDEX);
+        remoteChoices.forEach(
+                (remote, own) -> {
+                    if (client.has(remote) && has(own) && !client.get(remote).equals(get(own))) {
+                        conflicts.add(
+                                remote
+                                        + " is "
+                                        + client.get(remote)
+                                        + " on the client and "
+                                        + own
+                                        + " is "
+                                        + get(own)
+                                        + " on the server");
+                    } else if (client.has(remote)) {
+                        merged.put(own.name(), client.get(remote).toString());
+                    }
+                });
+        if (!conflicts.isEmpty()) {
+            throw Failure.usage(
+                    "The two ends were given different tests: "
+                            + String.join("; ", conflicts)
+                            + ".",
+                    "leave these flags off the server, which follows the client.");
+        }
+        return new Settings(kind, merged);
+    }
+
+    /** A value as a result file holds it: a number, a truth value or text. */
+    public static Object plain(Object value) {
+        return switch (value) {
+            case Duration time -> time.toNanos() / 1e9;
+            case Number _, Boolean _ -> value;
+            default -> value.toString();
+        };
+    }
+}
