@@ -80,7 +80,7 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
 
     private Table differences() {
         var table = new Table(words("Set-up"), words("Baseline"), words("Candidate"), words("In"));
-        int allTests = comparison.tests().size();
+
         comparison
                 .differences()
                 .forEach(
@@ -89,12 +89,15 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
                                         difference.name(),
                                         difference.baseline(),
                                         difference.candidate(),
-                                        tests.size() == allTests
-                                                ? ""
-                                                : tests.size() > 3
-                                                        ? Text.count(tests.size(), "test")
-                                                        : String.join(", ", tests)));
+                                        where(tests)));
         return table;
+    }
+
+    private String where(List<String> tests) {
+        if (tests.size() == comparison.tests().size()) {
+            return "";
+        }
+        return tests.size() > 3 ? Text.count(tests.size(), "test") : String.join(", ", tests);
     }
 
     private Table figures() {

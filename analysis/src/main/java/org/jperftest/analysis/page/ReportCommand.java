@@ -1,12 +1,9 @@
 package org.jperftest.analysis.page;
 
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.text.Text;
@@ -55,12 +52,9 @@ public final class ReportCommand implements Callable<Integer> {
     @Mixin private Inputs inputs;
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() {
         OutputFile file = OutputFile.checked(out);
-        if (Files.isRegularFile(out)
-                && Files.size(out) > 0
-                && !out.toString().toLowerCase(Locale.ROOT).matches(".*\\.html?")
-                && !Files.isSymbolicLink(out)) {
+        if (out.toFile().length() > 0 && !out.toString().matches("(?is).*\\.html?")) {
             throw Failure.usage(
                     out + " exists and is not a page, so it may be a result.",
                     "give --out a name that ends in .html.");

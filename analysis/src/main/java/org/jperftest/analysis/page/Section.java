@@ -24,7 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** The configurations of one kind, as the page's script reads them. */
 record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
     /** A configuration. */
-    record Series(String label, boolean software, boolean loopback, Map<String, String> setup) {}
+    record Series(
+            String label,
+            String test,
+            boolean software,
+            boolean loopback,
+            Map<String, String> setup) {}
 
     /**
      * A configuration at one size.
@@ -77,6 +82,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
         Map<String, String> setup = Setups.summary(one.runs());
         return new Series(
                 (origin + one.test() + " " + one.variant()).strip(),
+                one.test(),
                 Setups.anyOn(Fabric.SOFTWARE, one.runs()),
                 setup.getOrDefault("loopback", "").contains("true"),
                 setup);

@@ -80,7 +80,7 @@ public final class Inputs {
 
     /** A sentence for each file that gave no sample. */
     public List<String> notes() {
-        return leftOut.stream().map(problem -> "Left out: " + problem).toList();
+        return leftOut.stream().distinct().map(problem -> "Left out: " + problem).toList();
     }
 
     /** The verdict, unless a file that was left out records damage. */

@@ -8,27 +8,28 @@ import java.util.regex.Pattern;
 
 /** Reads perftest's {@code --out_json} as pairs, since before release 24.01 it was not JSON. */
 final class PerftestJson {
-    private static final Pattern START = Pattern.compile("\\s*\\{\\s*\"?test_info\"?\\s*:");
+    private static final Pattern TEST_INFO = Pattern.compile("test_info\"?\\s*:\\s*\\{([^}]*)");
     private static final Pattern RESULTS = Pattern.compile("\"?results\"?\\s*:\\s*\\{([^}]*)}");
     private static final Pattern PAIR =
             Pattern.compile("([\\w.]{1,40})\"? ?: *+\"?([^\",{}\\r\\n]+)");
-    private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?");
+    private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
     private PerftestJson() {}
 
     static boolean recognises(String text) {
-        return START.matcher(text).lookingAt();
+        return TEST_INFO.matcher(text).find();
     }
 
     static Run read(Path file, String text) {
+        Matcher settings = TEST_INFO.matcher(text);
         Matcher results = RESULTS.matcher(text);
         Matcher title = PerftestRun.TITLE.matcher(text);
-        if (!results.find() || !title.find()) {
+        if (!settings.find() || !results.find() || !title.find()) {
             throw UnusableFile.broken(
                     "is truncated: it lacks perftest's results or the test's name");
         }
-        var run = new PerftestRun(title, false);
-        PAIR.matcher(text.substring(0, results.start()))
+        var run = new PerftestRun("perftest --out_json", title, false);
+        PAIR.matcher(settings.group(1))
                 .results()
                 .filter(pair -> !pair.group(1).equals("test"))
                 .forEach(pair -> run.setting(pair.group(1), pair.group(2)));

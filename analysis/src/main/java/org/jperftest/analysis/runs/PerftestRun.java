@@ -48,12 +48,12 @@ final class PerftestRun {
     private final Map<Long, List<Map<Metric, Double>>> rows = new LinkedHashMap<>();
 
     /** Starts at a match of {@link #TITLE}. */
-    PerftestRun(Matcher title, boolean server) {
+    PerftestRun(String source, Matcher title, boolean server) {
         this.server = server;
         boolean bandwidth = title.group("metric").equals("BW");
         test = title.group("verb").toLowerCase(Locale.ROOT) + (bandwidth ? "-bw" : "-lat");
         String kind = title.group("kind");
-        settings.put(Setup.SOURCE, "perftest");
+        settings.put(Setup.SOURCE, source);
         settings.put("bidirectional", String.valueOf(kind.contains("Bidirectional")));
         if (test.startsWith("atomic")) {
             settings.put("atomic_type", kind.contains("CMP") ? "CMP_AND_SWAP" : "FETCH_AND_ADD");

@@ -74,7 +74,7 @@ final class PerftestTable {
         Matcher title = PerftestRun.TITLE.matcher(line);
         if (title.matches()) {
             endRun();
-            run = new PerftestRun(title, serverIsNext);
+            run = new PerftestRun("perftest", title, serverIsNext);
             serverIsNext = false;
             part = Part.BANNER;
         } else if (line.contains("Waiting for client to connect")) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jperftest.analysis.runs.ResultFile;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.UnusableFile;
@@ -33,8 +34,9 @@ final class Sweep {
         this.err = err;
     }
 
-    /** Fills the tallies, and returns whether it got to the end. */
-    boolean run(List<Tally> tallies, int repeats) throws IOException, InterruptedException {
+    /** Fills the tallies. Returns why it stopped, if it did not get to the end. */
+    Optional<String> run(List<Tally> tallies, int repeats)
+            throws IOException, InterruptedException {
         List<Slot> all = interleave(tallies, repeats);
         List<Slot> open = all.stream().filter(slot -> !loadSaved(slot)).toList();
         int saved = all.size() - open.size();
@@ -52,8 +54,9 @@ final class Sweep {
                         ProgressLine.bar((double) (saved + i) / all.size())
                                 + timeLeft(start, i, open.size());
                 Attempt attempt = runWhenServerIsFree(slot, line);
-                if (mustStop(attempt)) {
-                    return false;
+                Optional<String> stop = reasonToStop(attempt);
+                if (stop.isPresent()) {
+                    return stop;
                 }
                 String outcome = save(slot, attempt);
                 say(
@@ -66,7 +69,7 @@ final class Sweep {
                                         outcome));
             }
         }
-        return true;
+        return Optional.empty();
     }
 
     /**
@@ -116,9 +119,15 @@ final class Sweep {
         return attempt;
     }
 
-    /** Ctrl-C reaches the children too, so a failure then says nothing of the combination. */
-    private boolean mustStop(Attempt attempt) {
-        return attempt.foundServerBusy() || (isInterrupted() && !attempt.is(ExitStatus.DAMAGED));
+    private Optional<String> reasonToStop(Attempt attempt) {
+        // Ctrl-C reaches the children too, so a failure then says nothing of the combination.
+        if (isInterrupted() && !attempt.is(ExitStatus.DAMAGED)) {
+            return Optional.of("Interrupted.");
+        }
+        boolean serverIsAway =
+                attempt.foundServerBusy()
+                        || (attempt.foundNoServer() && launcher.plan().host() != null);
+        return serverIsAway ? Optional.of(attempt.cause()) : Optional.empty();
     }
 
     /** Returns how the run went, in a few words. */

@@ -2,6 +2,7 @@ package org.jperftest.analysis.sweep;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -104,7 +105,7 @@ public final class SweepCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws InterruptedException {
         if (repeats < 1 || repeats > MOST_REPEATS) {
             throw Failure.usage(
                     "--repeat " + repeats + " is out of range.", "give 1 to " + MOST_REPEATS + ".");
@@ -114,13 +115,15 @@ public final class SweepCommand implements Callable<Integer> {
         List<Combination> combinations = Combination.all(vary, tool);
         Plan plan = plan(tool, combinations.getFirst());
         List<Tally> tallies = combinations.stream().map(Tally::new).toList();
-        boolean finished;
+        Optional<String> stop;
         try (var folder = SweepFolder.open(out, plan)) {
             var launcher = new Launcher(main, tool, plan, folder, Interrupt.watch());
-            finished = new Sweep(launcher, spec.commandLine().getErr()).run(tallies, repeats);
+            stop = new Sweep(launcher, spec.commandLine().getErr()).run(tallies, repeats);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         print(tallies, metric);
-        Optional<Failure> failure = failure(tallies, finished);
+        Optional<Failure> failure = failure(tallies, stop);
         if (failure.isPresent()) {
             throw failure.get();
         }
@@ -176,7 +179,7 @@ public final class SweepCommand implements Callable<Integer> {
     }
 
     /** A refused combination is an answer, not a failure, as long as some other ran. */
-    private Optional<Failure> failure(List<Tally> tallies, boolean finished) {
+    private Optional<Failure> failure(List<Tally> tallies, Optional<String> stop) {
         if (tallies.stream().anyMatch(tally -> !tally.damage.isEmpty())) {
             return Optional.of(
                     new Failure(
@@ -186,11 +189,12 @@ public final class SweepCommand implements Callable<Integer> {
                                     + out
                                     + " for the first bad message and the port counters."));
         }
-        if (!finished) {
+        if (stop.isPresent()) {
             return Optional.of(
                     Failure.broken(
-                            "The sweep was interrupted, or the server stayed busy.",
-                            "give the same command again to resume it."));
+                            stop.get(),
+                            (loopback ? "" : "with `jperftest serve` running on the host, ")
+                                    + "give the same command again to resume."));
         }
         if (tallies.stream().allMatch(Tally::neverRan)) {
             return Optional.of(
@@ -198,7 +202,7 @@ public final class SweepCommand implements Callable<Integer> {
                             "No combination ran.",
                             "see the .error files below " + out + " for each remedy."));
         }
-        if (tallies.stream().anyMatch(tally -> !tally.neverRan() && !tally.failures.isEmpty())) {
+        if (tallies.stream().anyMatch(Tally::brokeOff)) {
             return Optional.of(
                     Failure.broken(
                             "Some runs broke off.",

@@ -24,6 +24,10 @@ final class Tally {
         return passed.isEmpty() && damage.isEmpty();
     }
 
+    boolean brokeOff() {
+        return !failures.stream().allMatch(this::isRefusal);
+    }
+
     boolean isHopeless() {
         return neverRan()
                 && (failures.size() >= TRIES_BEFORE_GIVING_UP
@@ -38,7 +42,7 @@ final class Tally {
                         failures.stream()
                                 .map(
                                         attempt ->
-                                                (neverRan() ? "Refused  " : "Broke off  ")
+                                                (isRefusal(attempt) ? "Refused  " : "Broke off  ")
                                                         + label
                                                         + ": "
                                                         + attempt.cause()),
@@ -46,6 +50,10 @@ final class Tally {
                 .flatMap(lines -> lines)
                 .distinct()
                 .toList();
+    }
+
+    private boolean isRefusal(Attempt attempt) {
+        return neverRan() && attempt.mayBeRefusal();
     }
 
     /**

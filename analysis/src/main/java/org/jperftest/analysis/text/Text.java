@@ -25,7 +25,10 @@ public final class Text {
 
     /** A relative change with its sign, such as {@code -8.0%}. */
     public static String percent(double change) {
-        return change > 100 ? ">+10000%" : String.format(Locale.ROOT, "%+.1f%%", change * 100);
+        return change > 100
+                ? ">+10000%"
+                : String.format(Locale.ROOT, "%+.1f%%", change * 100)
+                        .replaceFirst("^.0\\.0%", "0.0%");
     }
 
     public static String percentRange(@Nullable Interval change) {

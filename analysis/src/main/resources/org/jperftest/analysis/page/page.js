@@ -51,7 +51,8 @@ function sectionElement(section) {
         .filter(row => chooser.value === "all" || row.bytes === Number(chooser.value))
         .sort((a, b) => (section.kind === "JMH" ? 0 : a.bytes - b.bytes));
     const at = chooser.value === "all" ? "" : `${sizeText(Number(chooser.value))}, `;
-    body.replaceChildren(figuresTable(section, rows), el("div.charts", charts(section, rows, at)));
+    body.replaceChildren(figuresTable(section, rows), absentees(section, rows) || "",
+                         el("div.charts", charts(section, rows, at)));
   };
   chooser.onchange();
   const choice = section.kind !== "JMH" && sizesOf(section).length > 1 && el("label", "Message size ", chooser);

@@ -67,15 +67,27 @@ function figuresTable(section, rows) {
   ], rows);
 }
 
+/** A missing entry is a difference only between like runs: another tool or file has no such entry. */
+function differs(name, series) {
+  const isLike = (one, other) => one.test === other.test && one.setup.source === other.setup.source;
+  return series.some(one => name in one.setup && series.some(other =>
+    (name in other.setup ? other.setup[name] !== one.setup[name] : isLike(one, other))));
+}
+
+function absentees(section, rows) {
+  const absent = section.series.filter((_, series) => !rows.some(row => row.series === series));
+  return absent.length > 0 && el("small", `Only at other sizes: ${absent.map(one => one.label).join("; ")}`);
+}
+
 function setups(section) {
-  const all = section.series.map(series => new Map(Object.entries(series.setup)));
-  const names = unique(all.flatMap(setup => [...setup.keys()]));
-  const differing = names.filter(name => unique(all.map(setup => setup.get(name))).length > 1);
+  const all = section.series.map(series => series.setup);
+  const names = unique(all.flatMap(Object.keys));
+  const differing = names.filter(name => differs(name, section.series));
   const shared = names.filter(name => !differing.includes(name));
   const details = el("details", el("summary", all.length > 1 ? "What the set-ups share" : "Set-up"),
-      el("dl", shared.map(name => el("div", el("dt", name), el("dd", all[0].get(name))))));
+      el("dl", shared.map(name => el("div", el("dt", name), el("dd", all.find(setup => name in setup)[name])))));
   details.open = all.length === 1;
-  const columns = all.map((setup, i) => ({heading: seriesName(section, i), cell: name => setup.get(name) ?? "–"}));
+  const columns = all.map((setup, i) => ({heading: seriesName(section, i), cell: name => setup[name] ?? "–"}));
   return el("div.setups",
       differing.length > 0 && table([{heading: "What differs", cell: name => name}, ...columns], differing),
       details);

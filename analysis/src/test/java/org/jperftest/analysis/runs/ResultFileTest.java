@@ -92,6 +92,19 @@ class ResultFileTest {
     }
 
     @Test
+    void readsPerftestsJsonAfterAToolHasRewrittenIt() {
+        Run run =
+                read("""
+                {"results":{"BW_average":2.5e1,"MsgRate":0.047684,"MsgSize":65536},\
+                "test_info":{"Device":"mlx5_0","test":"RDMA_Write_BW_Test"}}\
+                """)
+                        .getFirst();
+        assertThat(run.setup().fabric()).isEqualTo(Fabric.HARDWARE);
+        assertThat(run.points().getFirst().values().get(Metric.BANDWIDTH))
+                .isCloseTo(25, withinPercentage(0.01));
+    }
+
+    @Test
     void eachRunInALogIsASampleButEachPeriodOfAnEndlessRunIsNot() throws IOException {
         assertThat(read(text("perftest-4.5/write-bw.txt").repeat(3))).hasSize(3);
         String endless =

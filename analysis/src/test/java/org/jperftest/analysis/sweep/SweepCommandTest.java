@@ -139,6 +139,14 @@ class SweepCommandTest {
     }
 
     @Test
+    void aCrashIsNoRefusal() {
+        passes("4096", 25);
+        play("1024", 134, "Aborted", "");
+        assertThat(sweep("--vary mtu=1024,4096 --repeat 1 127.0.0.1").expect(1).out())
+                .contains("Broke off  mtu=1024: Aborted (exit 134)");
+    }
+
+    @Test
     void waitsForABusyServer() {
         passes("4096", 25);
         play("4096.once", 1, "Error: The server is busy with another test.", "");
