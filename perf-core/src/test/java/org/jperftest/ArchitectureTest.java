@@ -27,6 +27,7 @@ class ArchitectureTest {
                     List.of("connect.."),
                     List.of("plan.."),
                     List.of("measure.."),
+                    List.of("session.."),
                     List.of("report.."),
                     List.of("cli.."));
 

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  * @param peerMtu the MTU that the peer offered
  */
 public record Preamble(int pageBytes, int peerMtu) {
-    private static final int PAGE_BYTES = 4096;
+    public static final int PAGE_BYTES = 4096;
     private static final int MAX_PAGE_BYTES = 1 << 20;
     private static final int CACHE_LINE_BYTES = 64;
     private static final int SMALLEST_MTU = 256;

@@ -76,6 +76,11 @@ public final class SideChannel implements Channel {
     @Override
     public byte[] exchange(byte[] mine) {
         send(0, mine);
+        return receiveStep();
+    }
+
+    /** Waits for a message on topic 0, for as long as any step of the peer's can take. */
+    public byte[] receiveStep() {
         return receive(0, LONGEST_STEP.plus(timeout));
     }
 
@@ -94,21 +99,30 @@ public final class SideChannel implements Channel {
 
     /** Waits for a message for as long as the peer's heartbeat comes. */
     public byte[] receive(int topic) {
-        return receive(topic, Duration.ofNanos(Long.MAX_VALUE));
+        return receive(topic, () -> {});
     }
 
-    /** Waits for a message for at most {@code limit}, heartbeat or not. */
-    public synchronized byte[] receive(int topic, Duration limit) {
-        long start = System.nanoTime();
+    /** The same, running {@code watch} now and then, which ends the wait by throwing. */
+    public synchronized byte[] receive(int topic, Runnable watch) {
         byte[] message;
         while ((message = poll(topic)) == null) {
             check();
-            if (System.nanoTime() - start > limit.toNanos()) {
-                throw PeerTrouble.silent(limit);
-            }
+            watch.run();
             nap(NAP_MILLIS);
         }
         return message;
+    }
+
+    /** Waits for a message for at most {@code limit}, heartbeat or not. */
+    public byte[] receive(int topic, Duration limit) {
+        long start = System.nanoTime();
+        return receive(
+                topic,
+                () -> {
+                    if (System.nanoTime() - start > limit.toNanos()) {
+                        throw PeerTrouble.silent(limit);
+                    }
+                });
     }
 
     /** The next message if one is waiting. Cheap enough for a measuring loop. */

@@ -59,7 +59,9 @@ public record Geometry(
      * @param lockable what may be pinned; the pools shrink to fit it, down to one slot
      * @param cap a standing server's limit, past which a client is refused
      */
-    public record Room(long lockable, long cap) {}
+    public record Room(long lockable, long cap) {
+        public static final Room UNLIMITED = new Room(Long.MAX_VALUE, Long.MAX_VALUE);
+    }
 
     public static Geometry fit(
             Plan plan, DeviceInfo device, int largestSize, int pageBytes, Room room) {

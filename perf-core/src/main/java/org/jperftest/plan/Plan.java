@@ -6,6 +6,7 @@ import static org.jperftest.plan.Flags.ATOMIC_TYPE;
 import static org.jperftest.plan.Flags.BIDIRECTIONAL;
 import static org.jperftest.plan.Flags.BIND;
 import static org.jperftest.plan.Flags.CONNECTION;
+import static org.jperftest.plan.Flags.COUNTERS;
 import static org.jperftest.plan.Flags.CPUS;
 import static org.jperftest.plan.Flags.CQ_MOD;
 import static org.jperftest.plan.Flags.DURATION;
@@ -111,9 +112,20 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         return kind() == TestKind.WRITE_BW && validates();
     }
 
+    /** Whether this end takes the peer's messages one by one, other than as answers to its own. */
+    public boolean hasSink() {
+        return peer().leads()
+                && (operation() == Operation.SEND || usesCredits() || kind().isPingPong());
+    }
+
     /** Whether this end has nothing to do while the peer runs. */
     public boolean isPassive() {
-        return !posts() && operation() != Operation.SEND && !usesCredits();
+        return !posts() && !hasSink();
+    }
+
+    /** The port counters that -W names. */
+    public List<String> counterNames() {
+        return settings.has(COUNTERS) ? List.of(get(COUNTERS).split(",", -1)) : List.of();
     }
 
     /** The other end's part, as far as it follows from this one's. */

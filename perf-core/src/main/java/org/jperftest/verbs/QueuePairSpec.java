@@ -114,6 +114,22 @@ public record QueuePairSpec(
                 sharedReceives);
     }
 
+    public QueuePairSpec withQueueKey(int queueKey) {
+        return new QueuePairSpec(
+                transport,
+                sendCompletions,
+                receiveCompletions,
+                sendDepth,
+                receiveDepth,
+                port,
+                partitionIndex,
+                pieces,
+                inlineBytes,
+                remoteAccess,
+                queueKey,
+                sharedReceives);
+    }
+
     public QueuePairSpec withSharedReceives(@Nullable SharedReceiveQueue sharedReceives) {
         return new QueuePairSpec(
                 transport,

@@ -8,6 +8,8 @@ import org.jperftest.analysis.compare.CompareCommand;
 import org.jperftest.analysis.page.ReportCommand;
 import org.jperftest.analysis.sweep.SweepCommand;
 import org.jperftest.cli.Cli;
+import org.jperftest.cli.PerftestCommand;
+import org.jperftest.plan.TestKind;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.Rping;
@@ -25,8 +27,16 @@ public final class Jperftest {
     static final List<Entry> COMMANDS =
             List.of(
                     // Bandwidth
+                    perftest(TestKind.SEND_BW),
+                    perftest(TestKind.WRITE_BW),
+                    perftest(TestKind.READ_BW),
+                    perftest(TestKind.ATOMIC_BW),
 
                     // Latency
+                    perftest(TestKind.SEND_LAT),
+                    perftest(TestKind.WRITE_LAT),
+                    perftest(TestKind.READ_LAT),
+                    perftest(TestKind.ATOMIC_LAT),
 
                     // Connections and hosts
                     new Entry(
@@ -81,6 +91,11 @@ public final class Jperftest {
         // The parent makes usage lines and remedies read "jperftest NAME".
         return CommandSpec.forAnnotatedObject(entry.factory().get())
                 .parent(CommandSpec.create().name("jperftest"));
+    }
+
+    private static Entry perftest(TestKind kind) {
+        return new Entry(
+                kind.tool(), PerftestCommand.summary(kind), () -> PerftestCommand.of(kind));
     }
 
     static Optional<Entry> find(String name) {

@@ -1,0 +1,145 @@
+package org.jperftest.cli;
+
+import static org.jperftest.plan.Flags.BIND;
+import static org.jperftest.plan.Flags.FRESH_SERVER;
+import static org.jperftest.plan.Flags.LOOPBACK;
+import static org.jperftest.plan.Flags.REMOTE_DEVICE;
+import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
+import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
+import static org.jperftest.plan.Flags.SERVER;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jperftest.connect.Failure;
+import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Rules;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParseResult;
+
+/** The command of any of the eight perftest tools. A tool's module only chooses which. */
+public final class PerftestCommand implements Callable<Integer> {
+    private final TestKind kind;
+    private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
+
+    private PerftestCommand(TestKind kind) {
+        this.kind = kind;
+    }
+
+    /** A command for {@link Cli}. */
+    public static CommandSpec of(TestKind kind) {
+        var command = new PerftestCommand(kind);
+        CommandSpec spec = command.spec.name(kind.tool());
+        spec.usageMessage()
+                .description(summary(kind) + ".", "")
+                .sortOptions(false)
+                .abbreviateSynopsis(true)
+                .longOptionsMaxWidth(28);
+        spec.parser().unmatchedArgumentsAllowed(true);
+        spec.addPositional(
+                PositionalParamSpec.builder()
+                        .paramLabel("HOST")
+                        .index("0")
+                        .arity("0..1")
+                        .required(false)
+                        .type(String.class)
+                        .description("The server's name or address.")
+                        .build());
+        for (Flag<?> flag : Flags.all()) {
+            spec.addOption(command.option(flag));
+        }
+        spec.addOption(
+                OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .description("Show this help.")
+                        .build());
+        spec.addOption(
+                OptionSpec.builder("-V", "--version")
+                        .versionHelp(true)
+                        .description("Show the version.")
+                        .build());
+        return spec;
+    }
+
+    /** What the tool measures, in one line. */
+    public static String summary(TestKind kind) {
+        String operation =
+                switch (kind.operation()) {
+                    case SEND -> "sends";
+                    case WRITE -> "RDMA writes";
+                    case READ -> "RDMA reads";
+                    case ATOMIC -> "atomics";
+                };
+        return (kind.isLatency() ? "Latency" : "Bandwidth")
+                + " of "
+                + operation
+                + ", each one checked";
+    }
+
+    /** A flag of another tool is hidden but known, so that it is refused by its name. */
+    private OptionSpec option(Flag<?> flag) {
+        boolean valued = !flag.label().isEmpty();
+        String help =
+                flag.idleIn().contains(kind) ? "Has no effect here. " + flag.help() : flag.help();
+        var option =
+                OptionSpec.builder(flag.names().toArray(String[]::new))
+                        .description(help)
+                        .hidden(!flag.tests().contains(kind));
+        return (valued
+                        ? option.type(String.class).paramLabel(flag.label())
+                        : option.type(boolean.class).arity("0"))
+                .build();
+    }
+
+    @Override
+    public Integer call() {
+        CommandLine commandLine = spec.commandLine();
+        ParseResult parsed = commandLine.getParseResult();
+        RefusedFlags.check(parsed.originalArgs(), parsed.unmatched());
+        if (!parsed.unmatched().isEmpty()) {
+            throw new CommandLine.UnmatchedArgumentException(commandLine, parsed.unmatched());
+        }
+        var given = new LinkedHashMap<String, String>();
+        for (OptionSpec option : parsed.matchedOptions()) {
+            Object value = option.getValue();
+            given.put(option.names()[0].substring(2), String.valueOf(value));
+        }
+        var settings = new Settings(kind, given);
+        String host = parsed.matchedPositionalValue(0, "");
+        checkRole(settings, host);
+        return new PerftestRun(settings, host, commandLine.getOut(), commandLine.getErr()).run();
+    }
+
+    private static void checkRole(Settings settings, String host) {
+        boolean server = host.isEmpty() && !settings.get(LOOPBACK);
+        if (settings.get(SERVER) ? !server : settings.get(LOOPBACK) && !host.isEmpty()) {
+            throw Failure.usage(
+                    "Only one of HOST, --server and --loopback can be given.",
+                    "leave the others out.");
+        }
+        List<Flag<?>> misplaced =
+                server
+                        ? List.of(REMOTE_DEVICE, REMOTE_DEVICE_PORT, REMOTE_GID_INDEX, FRESH_SERVER)
+                        : host.isEmpty() ? List.of(FRESH_SERVER) : List.of(BIND);
+        for (Flag<?> flag : misplaced) {
+            if (settings.has(flag)) {
+                throw Failure.usage(
+                        flag
+                                + " is a flag for "
+                                + (host.isEmpty() ? "a client with a HOST." : "a server."),
+                        "leave it out.");
+            }
+        }
+        if (server) {
+            Rules.checkServer(settings);
+        } else {
+            Rules.check(settings);
+        }
+    }
+}

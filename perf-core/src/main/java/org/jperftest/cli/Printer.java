@@ -1,0 +1,220 @@
+package org.jperftest.cli;
+
+import static java.util.Objects.requireNonNull;
+import static org.jperftest.plan.Flags.ALL_SIZES;
+import static org.jperftest.plan.Flags.HISTOGRAM_LOG;
+import static org.jperftest.plan.Flags.JSON;
+import static org.jperftest.plan.Flags.ONE_NUMBER;
+import static org.jperftest.plan.Flags.SORTED_SAMPLES;
+import static org.jperftest.plan.Flags.STOCK_JSON;
+import static org.jperftest.plan.Flags.STOCK_JSON_FILE;
+import static org.jperftest.plan.Flags.UNSORTED_SAMPLES;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.HdrHistogram.SingleWriterRecorder;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.plan.Flag;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.Settings;
+import org.jperftest.report.Banner;
+import org.jperftest.report.IntervalLog;
+import org.jperftest.report.Json;
+import org.jperftest.report.OutputFile;
+import org.jperftest.report.Remarks;
+import org.jperftest.report.Table;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Measurement;
+import org.jperftest.result.TestResult;
+import org.jperftest.session.Conclusion;
+import org.jperftest.session.Observer;
+import org.jperftest.session.Progress;
+import org.jperftest.session.Setup;
+import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** Prints a session: perftest's output on stdout, all else on stderr, and the files asked for. */
+final class Printer implements Observer, Resource {
+    private final Settings settings;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final @Nullable OutputFile resultFile;
+    private final @Nullable OutputFile stockFile;
+    private final @Nullable IntervalLog log;
+    private final ProgressLine progressLine;
+    private volatile @Nullable Progress progress;
+    private @Nullable Setup setup;
+
+    /** Refuses output files that cannot be written, before anything runs. */
+    Printer(Settings settings, PrintWriter out, PrintWriter err) {
+        this.settings = settings;
+        this.out = out;
+        this.err = err;
+        resultFile = settings.has(JSON) ? file(JSON) : null;
+        stockFile = settings.get(STOCK_JSON) ? file(STOCK_JSON_FILE) : null;
+        log = settings.has(HISTOGRAM_LOG) ? new IntervalLog(file(HISTOGRAM_LOG)) : null;
+        progressLine = new ProgressLine(err, this::progressText);
+    }
+
+    private OutputFile file(Flag<String> flag) {
+        return OutputFile.checked(Path.of(settings.get(flag)));
+    }
+
+    @Nullable SingleWriterRecorder recorder() {
+        return log == null ? null : log.recorder();
+    }
+
+    void follow(Progress progress) {
+        this.progress = progress;
+    }
+
+    private String progressText() {
+        Progress known = progress;
+        Progress.Run run = known == null ? null : known.run();
+        if (known == null || run == null) {
+            return known == null ? "" : "In " + known.phase();
+        }
+        double rate = run.messages() / run.seconds();
+        String speed =
+                rate == 0
+                        ? ""
+                        : settings.kind().isLatency()
+                                ? "  %.0f/s".formatted(rate)
+                                : "  %.2f Gb/s"
+                                        .formatted(rate * run.messageBytes() * Byte.SIZE / 1e9);
+        return ProgressLine.bar(run.fraction())
+                + "  "
+                + run.messageBytes()
+                + " B"
+                + speed
+                + (run.quota().measured() ? "" : "  (unmeasured)");
+    }
+
+    @Override
+    public void connected(Setup connected) {
+        setup = connected;
+        if (!settings.has(ONE_NUMBER)) {
+            print(
+                    new Banner(connected).text()
+                            + (printsRows(connected.plan())
+                                    ? new Table(connected.plan()).header()
+                                    : ""));
+        }
+        if (!connected.plan().posts()
+                && (log != null
+                        || settings.get(SORTED_SAMPLES)
+                        || settings.get(UNSORTED_SAMPLES))) {
+            notice("This end takes no samples: give -H, -U and --hlog to the other.");
+        }
+    }
+
+    /** As in stock, a server that is the target of reads or atomics shows no latency table. */
+    private static boolean printsRows(Plan plan) {
+        return plan.posts() || !plan.kind().isLatency() || (plan.ownPeer() && plan.client());
+    }
+
+    @Override
+    public void starting(int messageBytes) {
+        if (log != null) {
+            log.start(requireNonNull(setup).plan().get(ALL_SIZES) ? messageBytes + "B" : null);
+        }
+    }
+
+    @Override
+    public void measured(Measurement row, long[] samples) {
+        Plan plan = requireNonNull(setup).plan();
+        if (!printsRows(plan)) {
+            return;
+        }
+        var table = new Table(plan);
+        progressLine.above(() -> printSamples(table, samples));
+        print(settings.has(ONE_NUMBER) ? table.number(row) : table.row(row));
+        Latency latency = row.latencyNanos();
+        if (plan.kind().isLatency() && plan.isTimed() && latency != null) {
+            notice(Remarks.percentiles(latency));
+        }
+    }
+
+    private void printSamples(Table table, long[] samples) {
+        if (settings.get(UNSORTED_SAMPLES)) {
+            Table.printSamples(samples, out);
+        }
+        if (settings.get(SORTED_SAMPLES)) {
+            Arrays.sort(samples);
+            Table.printSamples(samples, out);
+        }
+        if (settings.get(UNSORTED_SAMPLES) || settings.get(SORTED_SAMPLES)) {
+            out.print(Banner.RULE + "\n" + table.header());
+        }
+    }
+
+    @Override
+    public void notice(String text) {
+        progressLine.above(() -> err.println(text));
+    }
+
+    /** Prints the end of the run, writes the files, and returns the exit code. */
+    int conclude(Conclusion conclusion) {
+        progressLine.close();
+        TestResult result = conclusion.result();
+        if (result != null && setup != null) {
+            summarize(setup, result, conclusion);
+        }
+        if (conclusion.failure() != null) {
+            Cli.print(conclusion.failure(), err);
+        }
+        if (result != null && resultFile != null) {
+            resultFile.write(Json.write(result));
+        }
+        if (result != null && setup != null && stockFile != null) {
+            stockFile.write(
+                    new Table(setup.plan())
+                            .json(
+                                    new Banner(setup),
+                                    result.results().isEmpty()
+                                            ? null
+                                            : result.results().getLast()));
+        }
+        return conclusion.status().code();
+    }
+
+    private void summarize(Setup connected, TestResult result, Conclusion conclusion) {
+        Plan plan = connected.plan();
+        if (!settings.has(ONE_NUMBER)) {
+            print(printsRows(plan) ? Banner.RULE + "\n" : "");
+            for (String name : plan.counterNames()) {
+                print(
+                        "\t"
+                                + name
+                                + "="
+                                + requireNonNull(result.local()).counters().getOrDefault(name, 0L)
+                                + "\n");
+            }
+        }
+        Remarks.influences(plan, result.results()).forEach(err::println);
+        boolean damaged = conclusion.status() == ExitStatus.DAMAGED;
+        // A run that broke off has counts of its own that nobody has settled.
+        if (damaged
+                ? conclusion.total().checked() + conclusion.total().lost() > 0
+                : !result.partial() || !result.results().isEmpty()) {
+            err.println(Remarks.verdict(plan, conclusion.total(), damaged));
+        }
+    }
+
+    private void print(String text) {
+        progressLine.above(
+                () -> {
+                    out.print(text);
+                    out.flush();
+                });
+    }
+
+    @Override
+    public void close() {
+        progressLine.close();
+        if (log != null) {
+            log.close();
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package org.jperftest.cli;
+
+import java.util.List;
+import java.util.Map;
+import org.jperftest.connect.Failure;
+
+/** perftest's flags that jperftest does not have. Each is refused by name, with the reason. */
+final class RefusedFlags {
+    /** The flags by what they are for. docs/perftest-flags.md has the same rows. */
+    static final Map<String, String> BY_PURPOSE =
+            Map.ofEntries(
+                    Map.entry(
+                            "GPU and accelerator memory",
+                            "--use_cuda --use_cuda_bus_id --cuda_mem_type --use_cuda_dmabuf"
+                                + " --use_cuda_pcie_mapping --use_data_direct --gpu_touch"
+                                + " --use_rocm --use_rocm_dmabuf --use_neuron --use_neuron_dmabuf"
+                                + " --use_hl --use_mlu --use_mlu_dmabuf --use_opencl"
+                                + " --opencl_platform_id --use_musa --use_musa_bus_id"
+                                + " --use_musa_dmabuf --use_musa_pcie_mapping"),
+                    Map.entry(
+                            "vendor extensions",
+                            "--log_dci_streams --log_active_dci_streams --aes_xts --encrypt_on_tx"
+                                    + " --sig_before --aes_block_size --kek_path --credentials_path"
+                                    + " --data_enc_keys_number --data_enc_key_app_path --use_ooo"
+                                    + " --sig_offload --no_enhanced_reorder --unsolicited_write"
+                                    + " --congest_type"),
+                    Map.entry(
+                            "raw Ethernet",
+                            "-B --source_mac -E --dest_mac -J --dest_ip -j --source_ip -K"
+                                + " --dest_port -k --source_port -Y --ethertype -Z -P --client -v"
+                                + " --mac_fwd -G --use_rss -L --hop_limit --local_mac --local_ip"
+                                + " --local_port --remote_mac --remote_ip --remote_port --tcp"
+                                + " --raw_ipv6 --raw_mcast --promiscuous --sniffer --vlan_en"
+                                + " --vlan_pcp --flows --flows_burst --reply_every"
+                                + " --typical_pkt_size"),
+                    Map.entry(
+                            "other kinds of memory",
+                            "--odp --mmap --mmap-offset --use-null-mr --use_ib_dm_dmabuf --tph_mem"
+                                    + " --cpu_id --ph --payload_file_path"),
+                    Map.entry(
+                            "multicast (see `jperftest mcast`)",
+                            "-g --mcg -M --MGID --connectionless"),
+                    Map.entry("two ports at once", "-O --dualport --report-per-port"),
+                    Map.entry(
+                            "data validation (see --validate)",
+                            "--data_validation --data_validation_debug --write_with_imm"
+                                    + " --send_with_imm"),
+                    Map.entry("pinning (see --cpus)", "--pin_cores --numa_node --disable_numa"),
+                    Map.entry("pacing (see --rate and --rate_limit)", "--burst_size --latency_gap"),
+                    Map.entry(
+                            "addressing (see -x and --bind; IPv6 needs no flag)",
+                            "--ipv6 --ipv6-addr --bind_source_ip --dlid --force-link --flow_label"),
+                    Map.entry("further reports (see --json)", "-C --report-cycles --report-both"),
+                    Map.entry(
+                            "perftest's own internals",
+                            "-X --vector --retry_count --wait_destroy --dont_xchg_versions"
+                                + " --inline_recv --cqe_poll --disable_dynamic_polling --no_lock"));
+
+    private RefusedFlags() {}
+
+    /** Throws for the first such flag among the long flags given and the short ones not matched. */
+    static void check(List<String> arguments, List<String> unmatched) {
+        for (String argument : arguments) {
+            if (argument.startsWith("--")) {
+                refuse(argument.split("=", 2)[0]);
+            }
+        }
+        for (String argument : unmatched) {
+            refuse(argument.substring(0, Math.min(2, argument.length())));
+        }
+    }
+
+    private static void refuse(String flag) {
+        for (var row : BY_PURPOSE.entrySet()) {
+            if ((" " + row.getValue() + " ").contains(" " + flag + " ")) {
+                throw Failure.usage(
+                        "jperftest does not have "
+                                + flag
+                                + ", perftest's flag for "
+                                + row.getKey()
+                                + ".",
+                        "leave it out, or run stock perftest for this test.");
+            }
+        }
+    }
+}

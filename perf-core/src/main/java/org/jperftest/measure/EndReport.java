@@ -1,0 +1,34 @@
+package org.jperftest.measure;
+
+import java.util.List;
+import java.util.Objects;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Depths;
+import org.jperftest.result.JvmActivity;
+import org.jperftest.result.Latency;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one end saw of one run.
+ *
+ * @param posted this end's own requests
+ * @param arrived the peer's messages, timed here; only facing stock
+ * @param tallies what this end checked or counted: one per queue pair, or none
+ * @param stalls how often receives or credits ran out
+ */
+public record EndReport(
+        Course posted,
+        Course arrived,
+        @Nullable Latency latency,
+        List<Tally> tallies,
+        long stalls,
+        long bouncedBytes,
+        Depths depths,
+        JvmActivity jvm,
+        @Nullable Double cpuPercent) {
+    public EndReport {
+        // A peer's report comes as JSON, which can leave anything out.
+        List.of(posted, arrived, depths, jvm).forEach(Objects::requireNonNull);
+        tallies = List.copyOf(tallies);
+    }
+}

@@ -1,0 +1,210 @@
+package org.jperftest.measure;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Flags.AtomicType;
+import org.jperftest.plan.Plan;
+import org.jperftest.pool.Ledger;
+import org.jperftest.pool.Level;
+import org.jperftest.pool.SequenceChecker;
+import org.jperftest.pool.Slots;
+import org.jperftest.pool.Stamps;
+import org.jperftest.pool.Tally;
+import org.jperftest.verbs.SendRequests;
+import org.jspecify.annotations.Nullable;
+
+/** What validation adds to each request of one queue pair: a stamp before it, or a check after. */
+abstract class Payload {
+    /** The peer's slots are this far apart in the stamps of a read test, so sizes do not mix. */
+    private static final int SLOT_BITS = 20;
+
+    final Rail rail;
+
+    private Payload(Rail rail) {
+        this.rail = rail;
+    }
+
+    /** Null without validation, when requests stay as they were laid out. */
+    static @Nullable Payload of(Lane lane, Rail rail, Slots slots, int peerSlots) {
+        Plan plan = lane.plan;
+        if (!plan.validates()) {
+            return null;
+        }
+        Level level = plan.get(Flags.VALIDATE);
+        var ring =
+                new RemoteRing(
+                        rail.peer.address(), rail.peer.remoteKey(), slots.stride(), peerSlots);
+        return switch (plan.operation()) {
+            case SEND -> new Sent(rail, new Stamps(slots, level, rail.outboundSalt));
+            case WRITE -> new Written(rail, new Stamps(slots, level, rail.outboundSalt), ring);
+            case READ -> new Read(rail, new Stamps(slots, level, rail.inboundSalt), ring, slots);
+            case ATOMIC ->
+                    new Atomic(rail, slots, plan.get(Flags.ATOMIC_TYPE) == AtomicType.CMP_AND_SWAP);
+        };
+    }
+
+    /** The number stamped on one slot of a read test's target. */
+    static long readStamp(int messageBytes, int slot) {
+        return ((long) messageBytes << SLOT_BITS) + slot;
+    }
+
+    /** Readies the request and buffer in a slot. Called once per message, in order. */
+    abstract void prepare(int slot, long sequence);
+
+    /** Checks what a completed request fetched. */
+    void completed(int slot, long sequence) {}
+
+    /** The tally of what was fetched, or null if the peer does the checking. */
+    @Nullable Tally settle(long end) {
+        return null;
+    }
+
+    /** Where the message that was prepared last goes. */
+    long remoteAddress() {
+        return rail.peer.address();
+    }
+
+    /** The peer's slots, taken in turn. */
+    private static final class RemoteRing {
+        final long base;
+        final int key;
+        final long stride;
+        final int count;
+        int slot = -1;
+
+        RemoteRing(long base, int key, long stride, int count) {
+            this.base = base;
+            this.key = key;
+            this.stride = stride;
+            this.count = count;
+        }
+
+        void aimNext(SendRequests requests, int request) {
+            slot = slot + 1 == count ? 0 : slot + 1;
+            requests.remote(request, address(), key);
+        }
+
+        long address() {
+            return base + slot * stride;
+        }
+    }
+
+    private static final class Sent extends Payload {
+        private final Stamps stamps;
+
+        Sent(Rail rail, Stamps stamps) {
+            super(rail);
+            this.stamps = stamps;
+        }
+
+        @Override
+        void prepare(int slot, long sequence) {
+            stamps.write(slot, sequence);
+        }
+    }
+
+    private static final class Written extends Payload {
+        private final Stamps stamps;
+        private final RemoteRing ring;
+
+        Written(Rail rail, Stamps stamps, RemoteRing ring) {
+            super(rail);
+            this.stamps = stamps;
+            this.ring = ring;
+        }
+
+        @Override
+        void prepare(int slot, long sequence) {
+            stamps.write(slot, sequence);
+            ring.aimNext(rail.requests, slot);
+        }
+
+        @Override
+        long remoteAddress() {
+            return ring.address();
+        }
+    }
+
+    private static final class Read extends Payload {
+        private final SequenceChecker checker;
+        private final RemoteRing ring;
+        private final int messageBytes;
+        private final int[] sources;
+
+        Read(Rail rail, Stamps stamps, RemoteRing ring, Slots slots) {
+            super(rail);
+            this.checker = new SequenceChecker(stamps, new Ledger(rail.sent), true);
+            this.ring = ring;
+            this.messageBytes = slots.bytes();
+            this.sources = new int[slots.count()];
+            stamps.wipeEach();
+        }
+
+        @Override
+        void prepare(int slot, long sequence) {
+            ring.aimNext(rail.requests, slot);
+            sources[slot] = ring.slot;
+        }
+
+        @Override
+        void completed(int slot, long sequence) {
+            checker.fetched(slot, readStamp(messageBytes, sources[slot]));
+        }
+
+        @Override
+        Tally settle(long end) {
+            return checker.settle(end);
+        }
+    }
+
+    /**
+     * Each atomic raises the peer's word by one, so each must fetch the number of those before it.
+     */
+    private static final class Atomic extends Payload {
+        private static final long UNWRITTEN = -1;
+
+        private final Slots slots;
+        private final MemorySegment memory;
+        private final boolean swaps;
+        private final Ledger ledger;
+
+        Atomic(Rail rail, Slots slots, boolean swaps) {
+            super(rail);
+            this.slots = slots;
+            this.memory = slots.region().segment();
+            this.swaps = swaps;
+            this.ledger = new Ledger(rail.sent);
+        }
+
+        @Override
+        void prepare(int slot, long sequence) {
+            long before = sequence - Rail.FIRST_SEQUENCE;
+            memory.set(ValueLayout.JAVA_LONG, slots.offset(slot), UNWRITTEN);
+            rail.requests.atomic(
+                    slot,
+                    rail.peer.address(),
+                    rail.peer.remoteKey(),
+                    swaps ? before : 1,
+                    before + 1);
+        }
+
+        @Override
+        void completed(int slot, long sequence) {
+            long before = sequence - Rail.FIRST_SEQUENCE;
+            long fetched = memory.get(ValueLayout.JAVA_LONG, slots.offset(slot));
+            ledger.arrived(1);
+            // Some adapters return the value in network order.
+            if (fetched != before && fetched != Long.reverseBytes(before)) {
+                ledger.note(
+                        fetched == UNWRITTEN ? Ledger.Fault.UNWRITTEN : Ledger.Fault.CORRUPT,
+                        sequence);
+            }
+        }
+
+        @Override
+        Tally settle(long end) {
+            return ledger.settle(end);
+        }
+    }
+}

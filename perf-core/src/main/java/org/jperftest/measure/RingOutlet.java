@@ -1,0 +1,92 @@
+package org.jperftest.measure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jperftest.result.Depths;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.SendRequests;
+import org.jspecify.annotations.Nullable;
+
+/** Posts from the ring of requests that were laid out beforehand, touching as few as it can. */
+final class RingOutlet implements Outlet {
+    private final Rail rail;
+    private final SendRequests requests;
+    private final @Nullable Payload payload;
+    private final boolean inline;
+    private final int depth;
+    private final int cqMod;
+    private final int postList;
+    private final int announce;
+    private int slot;
+
+    RingOutlet(Source source, Depths depths) {
+        rail = source.rail();
+        requests = rail.requests;
+        payload = source.payload();
+        inline = source.inline();
+        depth = depths.txDepth();
+        cqMod = depths.cqMod();
+        postList = depths.postList();
+        announce = requireNonNullElse(depths.announce(), 0);
+    }
+
+    @Override
+    public void post(long first, long end, boolean announceLast) {
+        int count = (int) (end - first);
+        int start = slot;
+        mark(start, first, count, announceLast, true);
+        int beforeWrap = Math.min(count, depth - start);
+        postRun(start, beforeWrap, first);
+        postRun(0, count - beforeWrap, first + beforeWrap);
+        mark(start, first, count, announceLast, false);
+        slot = wrap(start + count);
+    }
+
+    private void postRun(int from, int count, long sequence) {
+        SendRequests requests = this.requests;
+        Payload payload = this.payload;
+        int postList = this.postList;
+        for (int at = from, end = from + count; at < end; at += postList) {
+            int length = Math.min(postList, end - at);
+            if (payload != null) {
+                for (int i = at; i < at + length; i++) {
+                    payload.prepare(i, sequence++);
+                }
+            }
+            requests.post(at, length);
+        }
+    }
+
+    /** Makes the burst's signalled and announcing requests such, or plain again. */
+    private void mark(int start, long first, int count, boolean announceLast, boolean set) {
+        for (int nth = cqMod; nth < count + cqMod; nth += cqMod) {
+            int done = Math.min(nth, count);
+            int request = wrap(start + done - 1);
+            requests.id(request, rail.requestId(first + done));
+            requests.flags(request, set, inline);
+        }
+        if (announce > 0) {
+            int last = announceLast ? count + announce - 1 : count;
+            for (int nth = announce - (int) (first % announce); nth <= last; nth += announce) {
+                int done = Math.min(nth, count);
+                int request = wrap(start + done - 1);
+                requests.opcode(request, set ? Opcode.WRITE_WITH_IMMEDIATE : Opcode.WRITE);
+                requests.immediate(request, Signals.announcement(first + done));
+            }
+        }
+    }
+
+    private int wrap(int position) {
+        return position >= depth ? position - depth : position;
+    }
+
+    @Override
+    public boolean completed() {
+        return true;
+    }
+
+    @Override
+    public long bouncedBytes() {
+        return 0;
+    }
+}

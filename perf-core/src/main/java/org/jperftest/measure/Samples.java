@@ -1,0 +1,120 @@
+package org.jperftest.measure;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
+import org.jperftest.result.Latency;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's latency samples: a histogram, the exact extremes and moments, and perhaps each one.
+ */
+public final class Samples {
+    private static final long LONGEST_NANOS = TimeUnit.HOURS.toNanos(1);
+    private static final int DIGITS = 3;
+
+    private final Histogram histogram = new Histogram(LONGEST_NANOS, DIGITS);
+    private final long[] raw;
+    private final @Nullable SingleWriterRecorder log;
+    private final @Nullable SingleWriterRecorder unlogged;
+    private @Nullable SingleWriterRecorder recorder;
+    private long count;
+    private long min;
+    private long max;
+    private double mean;
+    private double squares;
+
+    /** Keeps the first {@code rawCapacity} samples, and passes the measured ones to {@code log}. */
+    Samples(int rawCapacity, @Nullable SingleWriterRecorder log) {
+        this.raw = new long[rawCapacity];
+        this.log = log;
+        // Unmeasured runs record too, or the JIT would compile the loop without that branch.
+        this.unlogged = log == null ? null : newRecorder();
+    }
+
+    /** A recorder with the range of a run's histogram, for an interval log. */
+    public static SingleWriterRecorder newRecorder() {
+        return new SingleWriterRecorder(LONGEST_NANOS, DIGITS);
+    }
+
+    void reset(boolean measured) {
+        // A warm-up makes thousands of runs, and nobody reads their histogram.
+        if (measured) {
+            histogram.reset();
+        }
+        recorder = measured ? log : unlogged;
+        count = 0;
+        min = Long.MAX_VALUE;
+        max = 0;
+        mean = 0;
+        squares = 0;
+    }
+
+    void record(long nanos) {
+        long inRange = Math.min(Math.max(nanos, 0), LONGEST_NANOS);
+        histogram.recordValue(inRange);
+        if (recorder != null) {
+            recorder.recordValue(inRange);
+        }
+        if (count < raw.length) {
+            raw[(int) count] = nanos;
+        }
+        min = Math.min(min, nanos);
+        max = Math.max(max, nanos);
+        // Welford's update, which keeps its precision over billions of samples.
+        double deviation = nanos - mean;
+        mean += deviation / (double) ++count;
+        squares += deviation * (nanos - mean);
+    }
+
+    long[] raw() {
+        return Arrays.copyOf(raw, (int) Math.min(count, raw.length));
+    }
+
+    /** The samples of all threads in a measured run, or null if there are none. */
+    static @Nullable Latency summarize(List<Samples> threads) {
+        var all = new Histogram(LONGEST_NANOS, DIGITS);
+        long min = Long.MAX_VALUE;
+        long max = 0;
+        double sum = 0;
+        for (Samples thread : threads) {
+            all.add(thread.histogram);
+            min = Math.min(min, thread.min);
+            max = Math.max(max, thread.max);
+            sum += thread.mean * (double) thread.count;
+        }
+        long count = all.getTotalCount();
+        if (count == 0) {
+            return null;
+        }
+        double mean = sum / (double) count;
+        double squares = 0;
+        for (Samples thread : threads) {
+            squares += thread.squares + (double) thread.count * Math.pow(thread.mean - mean, 2);
+        }
+        return new Latency(
+                min,
+                percentile(all, 50, min, max),
+                percentile(all, 99, min, max),
+                percentile(all, 99.9, min, max),
+                max,
+                mean,
+                Math.sqrt(squares / (double) count),
+                count,
+                encode(all));
+    }
+
+    private static long percentile(Histogram histogram, double percent, long min, long max) {
+        return Math.clamp(histogram.getValueAtPercentile(percent), min, max);
+    }
+
+    private static String encode(Histogram histogram) {
+        var bytes = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
+        int length = histogram.encodeIntoCompressedByteBuffer(bytes);
+        return Base64.getEncoder().encodeToString(Arrays.copyOf(bytes.array(), length));
+    }
+}

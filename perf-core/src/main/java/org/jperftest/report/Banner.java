@@ -1,0 +1,189 @@
+package org.jperftest.report;
+
+import static org.jperftest.plan.Flags.ATOMIC_TYPE;
+import static org.jperftest.plan.Flags.BIDIRECTIONAL;
+import static org.jperftest.plan.Flags.POST_LIST;
+import static org.jperftest.plan.Flags.QUEUE_PAIRS;
+import static org.jperftest.plan.Flags.RDMA_CM;
+import static org.jperftest.plan.Flags.RECEIVE_POST_LIST;
+import static org.jperftest.plan.Flags.SHARED_RECEIVES;
+import static org.jperftest.plan.Flags.STRICT_ORDERING;
+import static org.jperftest.plan.Flags.TYPE_OF_SERVICE;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jperftest.connect.Key;
+import org.jperftest.measure.LocalPort;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.TestKind;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.result.Depths;
+import org.jperftest.session.Setup;
+import org.jperftest.verbs.PortInfo;
+
+/** perftest's title, settings and addresses, character for character. */
+public record Banner(Setup setup) {
+    public static final String RULE = "-".repeat(87);
+    public static final String WAITING =
+            "\n"
+                    + "*".repeat(36)
+                    + "\n* Waiting for client to connect... *\n"
+                    + "*".repeat(36)
+                    + "\n";
+
+    /**
+     * One setting.
+     *
+     * @param key its name in perftest's JSON
+     * @param joined whether it shares the line of the one before
+     */
+    record Item(String label, String key, Object value, String unit, boolean joined) {}
+
+    String title() {
+        Plan plan = setup.plan();
+        String operation =
+                switch (plan.operation()) {
+                    case SEND -> "Send";
+                    case WRITE -> "RDMA_Write";
+                    case READ -> "RDMA_Read";
+                    case ATOMIC -> "Atomic " + plan.get(ATOMIC_TYPE);
+                };
+        return operation
+                + (plan.get(BIDIRECTIONAL) ? " Bidirectional" : "")
+                + (plan.get(POST_LIST) > 1 ? " Post List" : "")
+                + (plan.kind().isLatency() ? " Latency Test" : " BW Test");
+    }
+
+    List<Item> items() {
+        Plan plan = setup.plan();
+        Depths depths = setup.depths();
+        boolean latency = plan.kind().isLatency();
+        boolean relaxed = !plan.get(STRICT_ORDERING) && plan.kind() != TestKind.WRITE_LAT;
+        var items = new ArrayList<Item>();
+        items.add(item("Dual-port", "Dual_port", "OFF"));
+        items.add(new Item("Device", "Device", setup.device().name(), "", true));
+        items.add(item("Number of qps", "Number_of_qps", plan.get(QUEUE_PAIRS)));
+        items.add(
+                new Item(
+                        "Transport type",
+                        "Transport_type",
+                        setup.device().iwarp() ? "IW" : "IB",
+                        "",
+                        true));
+        items.add(item("Connection type", "Connection_type", plan.transport().name()));
+        items.add(new Item("Using SRQ", "Using_SRQ", onOff(plan.get(SHARED_RECEIVES)), "", true));
+        items.add(item("PCIe relax order", "PCIe_relax_order", onOff(relaxed)));
+        items.add(item("ibv_wr* API", "ibv_wr_API", "OFF"));
+        if (plan.posts()) {
+            items.add(item("TX depth", "TX_depth", latency ? 1 : depths.txDepth()));
+        }
+        if (plan.get(POST_LIST) > 1) {
+            items.add(item("Post List", "Post_List", depths.postList()));
+        }
+        if (plan.settings().has(RECEIVE_POST_LIST)) {
+            items.add(item("Recv Post List", "Recv_Post_List", depths.recvPostList()));
+        }
+        if (plan.operation() == Operation.SEND && plan.isTarget()) {
+            items.add(item("RX depth", "RX_depth", depths.rxDepth()));
+        }
+        if (!latency) {
+            items.add(item("CQ Moderation", "CQ_Moderation", depths.cqMod()));
+        }
+        addPath(items);
+        return items;
+    }
+
+    private void addPath(List<Item> items) {
+        Plan plan = setup.plan();
+        LocalPort port = setup.port();
+        items.add(new Item("Mtu", "Mtu", port.mtu(), "[B]", false));
+        items.add(
+                item(
+                        "Link type",
+                        "Link_type",
+                        port.port().linkLayer() == PortInfo.LinkLayer.ETHERNET
+                                ? "Ethernet"
+                                : "IB"));
+        if (port.gid() != null) {
+            items.add(item("GID index", "GID_index", port.gid().index()));
+        }
+        if (plan.kind().fetches()) {
+            items.add(
+                    item("Outstand reads", "Outstand_reads", setup.localKeys().getFirst().reads()));
+        } else {
+            items.add(
+                    new Item(
+                            "Max inline data",
+                            "Max_inline_data",
+                            setup.inlineBytes(),
+                            "[B]",
+                            false));
+        }
+        items.add(item("rdma_cm QPs\t ", "rdma_cm_QPs", onOff(plan.get(RDMA_CM))));
+        items.add(
+                item("Data ex. method", "Data_ex_method", setup.overCm() ? "rdma_cm" : "Ethernet"));
+        if (plan.settings().has(TYPE_OF_SERVICE)) {
+            items.add(new Item("TOS", "TOS", plan.get(TYPE_OF_SERVICE), "", true));
+        }
+    }
+
+    public String text() {
+        var text = new StringBuilder(RULE + "\n" + " ".repeat(20) + title());
+        for (Item item : items()) {
+            String format =
+                    item.joined()
+                            ? "\t\t%-15s: "
+                            : item.label().contains("\t") ? "\n %s: " : "\n %-16s: ";
+            text.append(format.formatted(item.label())).append(item.value()).append(item.unit());
+        }
+        text.append("\n" + RULE + "\n");
+        setup.localKeys().forEach(key -> text.append(address("local", key)));
+        setup.remoteKeys().forEach(key -> text.append(address("remote", key)));
+        return text + RULE + "\n";
+    }
+
+    private String address(String side, Key key) {
+        Operation operation = setup.plan().operation();
+        String line =
+                " "
+                        + side
+                        + " address: LID "
+                        + hex(key.lid(), 4)
+                        + " QPN "
+                        + hex(key.queuePair(), 6)
+                        + " PSN "
+                        + hex(key.psn(), 6);
+        if (operation == Operation.READ && !setup.overCm()) {
+            line += " OUT " + hex(key.reads(), 4);
+        }
+        if ((operation == Operation.READ || operation == Operation.WRITE) && !setup.overCm()) {
+            line +=
+                    " RKey "
+                            + hex(Integer.toUnsignedLong(key.remoteKey()), 8)
+                            + " VAddr "
+                            + hex(key.address(), 16);
+        }
+        if (setup.port().gid() != null) {
+            var gid = new StringJoiner(":", "\n GID: ", "");
+            for (byte part : key.gid().bytes()) {
+                gid.add("%02d".formatted(Byte.toUnsignedInt(part)));
+            }
+            line += gid;
+        }
+        return line + "\n";
+    }
+
+    /** C's {@code %#0Nx}, which leaves the 0x off a zero. */
+    private static String hex(long value, int width) {
+        return value == 0 ? "0".repeat(width) : ("%#0" + width + "x").formatted(value);
+    }
+
+    private static Item item(String label, String key, Object value) {
+        return new Item(label, key, value, "", false);
+    }
+
+    private static String onOff(boolean on) {
+        return on ? "ON" : "OFF";
+    }
+}

@@ -1,0 +1,96 @@
+package org.jperftest.report;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramLogWriter;
+import org.HdrHistogram.SingleWriterRecorder;
+import org.jperftest.connect.Failure;
+import org.jperftest.measure.Samples;
+import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** Writes latency samples as an HdrHistogram interval log, from a thread of its own. */
+public final class IntervalLog implements Resource {
+    private static final long INTERVAL_NANOS = 1_000_000_000;
+
+    private final Path path;
+    private final SingleWriterRecorder recorder = Samples.newRecorder();
+    private final long startMillis = System.currentTimeMillis();
+    private @Nullable PrintStream file;
+    private @Nullable Histogram recycled;
+    private @Nullable String tag;
+    private volatile boolean closed;
+
+    /** The file is not touched until {@link #start}, so a run that never starts loses nothing. */
+    public IntervalLog(OutputFile file) {
+        this.path = file.path();
+    }
+
+    public SingleWriterRecorder recorder() {
+        return recorder;
+    }
+
+    /** Ends the interval under way, and tags the following ones, unless the tag is null. */
+    public synchronized void start(@Nullable String tag) {
+        if (file == null) {
+            open();
+        }
+        writeInterval();
+        this.tag = tag;
+    }
+
+    private void open() {
+        try {
+            file = new PrintStream(Files.newOutputStream(path), false, StandardCharsets.US_ASCII);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        var writer = new HistogramLogWriter(file);
+        writer.outputLogFormatVersion();
+        writer.outputStartTime(startMillis);
+        writer.outputLegend();
+        Thread.ofPlatform()
+                .daemon()
+                .name("interval-log")
+                .start(
+                        () -> {
+                            while (!closed) {
+                                LockSupport.parkNanos(INTERVAL_NANOS);
+                                writeInterval();
+                            }
+                        });
+    }
+
+    private synchronized void writeInterval() {
+        if (file == null || closed) {
+            return;
+        }
+        Histogram interval = recorder.getIntervalHistogram(recycled);
+        recycled = interval;
+        if (interval.getTotalCount() > 0) {
+            interval.setTag(tag);
+            var writer = new HistogramLogWriter(file);
+            writer.setBaseTime(startMillis);
+            writer.outputIntervalHistogram(interval);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        writeInterval();
+        closed = true;
+        if (file != null) {
+            file.close();
+            if (file.checkError()) {
+                throw Failure.broken(
+                        "Cannot write " + path + ".", "check the folder's free space.");
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package org.jperftest.report;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.TestKind;
+import org.jperftest.pool.Level;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.JvmActivity;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Measurement;
+
+/** What a run says on stderr besides perftest's table. */
+public final class Remarks {
+    private Remarks() {}
+
+    /** One line on what was checked, and what that covers. */
+    public static String verdict(Plan plan, Tally total, boolean damaged) {
+        if (!plan.validates()) {
+            return "Validation off: no content was checked"
+                    + (total.lost() > 0
+                            ? "; %,d of %,d messages were lost."
+                                    .formatted(total.lost(), total.lost() + total.checked())
+                            : ".");
+        }
+        String scope =
+                plan.operation() == TestKind.Operation.ATOMIC
+                        ? "every fetched value"
+                        : plan.get(Flags.VALIDATE) == Level.FULL
+                                ? "every byte"
+                                : "arrival and order, not the bytes between the counters";
+        return "Validation %s (%s: %s): %d checked, %d lost, %d duplicated, %d reordered, %d corrupt."
+                .formatted(
+                        damaged ? "FAILED" : "passed",
+                        plan.get(Flags.VALIDATE),
+                        scope,
+                        total.checked(),
+                        total.lost(),
+                        total.duplicated(),
+                        total.reordered(),
+                        total.corrupt());
+    }
+
+    /** The percentiles that the table of a timed latency test has no columns for. */
+    public static String percentiles(Latency latency) {
+        return "Latency in us: min %.2f, p50 %.2f, p99 %.2f, p99.9 %.2f, max %.2f, stdev %.2f."
+                .formatted(
+                        latency.min() / 1e3,
+                        latency.p50() / 1e3,
+                        latency.p99() / 1e3,
+                        latency.p999() / 1e3,
+                        latency.max() / 1e3,
+                        latency.stdev() / 1e3);
+    }
+
+    /** Lines on whatever besides the fabric may have shaped the figures. */
+    public static List<String> influences(Plan plan, List<Measurement> rows) {
+        long stalls = 0;
+        long bounced = 0;
+        for (Measurement row : rows) {
+            stalls += row.bandwidth() == null ? 0 : row.bandwidth().receiverStalls();
+            bounced += row.bandwidth() == null ? 0 : row.bandwidth().bouncedBytes();
+        }
+        var lines = new ArrayList<String>();
+        if (stalls > 0) {
+            lines.add(
+                    "The receiver's ring ran dry " + stalls + (stalls == 1 ? " time." : " times."));
+        }
+        if (plan.get(Flags.PIECES) > 1) {
+            lines.add(
+                    "Bounced "
+                            + bounced
+                            + " bytes to fit "
+                            + plan.get(Flags.PIECES)
+                            + " pieces to the device.");
+        }
+        addJvm(
+                lines,
+                "this JVM",
+                rows.stream().map(Measurement::jvm).filter(Objects::nonNull).toList(),
+                plan);
+        if (!plan.get(Flags.LOOPBACK) && !plan.peer().isPassive()) {
+            addJvm(
+                    lines,
+                    "the peer's JVM",
+                    rows.stream().map(Measurement::remoteJvm).filter(Objects::nonNull).toList(),
+                    plan);
+        }
+        return lines;
+    }
+
+    /** A latency test always says, so that a clean run is known to be clean. */
+    private static void addJvm(
+            List<String> lines, String whose, List<JvmActivity> runs, Plan plan) {
+        long pauses = runs.stream().mapToLong(JvmActivity::gcPauses).sum();
+        if (!runs.isEmpty() && (pauses > 0 || plan.kind().isLatency())) {
+            lines.add(
+                    "Inside the measurement %s had %d GC pauses (%d ms) and compiled for %d ms."
+                            .formatted(
+                                    whose,
+                                    pauses,
+                                    runs.stream().mapToLong(JvmActivity::gcMillis).sum(),
+                                    runs.stream().mapToLong(JvmActivity::compilationMillis).sum()));
+        }
+    }
+}

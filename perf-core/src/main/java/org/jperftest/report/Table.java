@@ -1,0 +1,148 @@
+package org.jperftest.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static org.jperftest.plan.Flags.BIDIRECTIONAL;
+import static org.jperftest.plan.Flags.CPU_LOAD;
+import static org.jperftest.plan.Flags.GIGABITS;
+import static org.jperftest.plan.Flags.NO_PEAK;
+import static org.jperftest.plan.Flags.ONE_NUMBER;
+
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jperftest.plan.Plan;
+import org.jperftest.result.BandwidthDetail;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Measurement;
+import org.jspecify.annotations.Nullable;
+
+/** perftest's header and rows, character for character, and the same figures as its JSON. */
+public record Table(Plan plan) {
+    private static final Latency NO_SAMPLES = new Latency(0, 0, 0, 0, 0, 0, 0, 0, null);
+
+    public String header() {
+        String columns;
+        if (!plan.kind().isLatency()) {
+            String unit = plan.get(GIGABITS) ? "Gb" : "MB";
+            columns =
+                    " #bytes     #iterations    BW peak["
+                            + unit
+                            + "/sec]    BW average["
+                            + unit
+                            + "/sec]   MsgRate[Mpps]";
+        } else if (plan.isTimed()) {
+            columns = " #bytes        #iterations       t_avg[usec]    tps average";
+        } else {
+            columns =
+                    " #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]   "
+                            + " t_avg[usec]    t_stdev[usec]   99% percentile[usec]   99.9%"
+                            + " percentile[usec] ";
+        }
+        return columns + (plan.get(CPU_LOAD) ? "    CPU_Util[%]" : "") + "\n";
+    }
+
+    public String row(Measurement row) {
+        String format;
+        if (!plan.kind().isLatency()) {
+            boolean tiny = plan.get(GIGABITS) && row.gigabitsPerSecond() < 0.1;
+            format =
+                    tiny
+                            ? " %-7d    %d           %-7.6f            %-7.6f            %-7.6f"
+                            : " %-7d    %-10d       %-7.2f            %-7.2f\t\t   %-7.6f";
+        } else if (plan.isTimed()) {
+            format = " %-7d       %d            %-7.2f        %-7.2f";
+        } else {
+            format =
+                    " %-7d %d          %-7.2f        %-7.2f      %-7.2f  \t       %-7.2f     "
+                            + "\t%-7.2f\t\t%-7.2f \t\t%-7.2f";
+        }
+        return String.format(
+                Locale.ROOT,
+                format + (plan.get(CPU_LOAD) ? "\t    %-3.2f" : "") + "\n",
+                figures(row).values().toArray());
+    }
+
+    /** The one number of --output. */
+    public String number(Measurement row) {
+        return String.format(Locale.ROOT, "%f\n", oneFigure(row));
+    }
+
+    /** The text of --out_json: valid JSON, with one key per line. */
+    public String json(Banner banner, @Nullable Measurement last) {
+        var info = new LinkedHashMap<String, Object>();
+        info.put("test", banner.title().replace(' ', '_'));
+        banner.items().forEach(item -> info.put(item.key(), item.value()));
+        Map<String, Number> results = Map.of();
+        if (last != null) {
+            results =
+                    switch (plan.get(ONE_NUMBER)) {
+                        case "bandwidth" -> Map.of("bw_avg", oneFigure(last));
+                        case "message_rate" -> Map.of("msgRate_avg", oneFigure(last));
+                        case "latency" -> Map.of("avg_lat", oneFigure(last));
+                        default -> figures(last);
+                    };
+        }
+        var file = new LinkedHashMap<String, Object>();
+        file.put("test_info", info);
+        file.put("results", results);
+        return Json.write(file);
+    }
+
+    /** Writes the list of -U or -H, in microseconds. */
+    public static void printSamples(long[] nanos, PrintWriter out) {
+        out.print("#, usec\n");
+        for (int i = 0; i < nanos.length; i++) {
+            out.print(
+                    (i + 1)
+                            + ", "
+                            + java.math.BigDecimal.valueOf(nanos[i], 3)
+                                    .stripTrailingZeros()
+                                    .toPlainString()
+                            + "\n");
+        }
+    }
+
+    private double oneFigure(Measurement row) {
+        String column =
+                switch (plan.get(ONE_NUMBER)) {
+                    case "bandwidth" -> "BW_average";
+                    case "message_rate" -> "MsgRate";
+                    default -> "t_avg";
+                };
+        return requireNonNull(figures(row).get(column)).doubleValue();
+    }
+
+    /** The columns in order, by their keys in perftest's JSON. */
+    private Map<String, Number> figures(Measurement row) {
+        var figures = new LinkedHashMap<String, Number>();
+        figures.put("MsgSize", row.messageBytes());
+        // Stock counts one direction's messages, although it adds up the rates.
+        figures.put("n_iterations", row.messages() / (plan.get(BIDIRECTIONAL) ? 2 : 1));
+        BandwidthDetail bandwidth = row.bandwidth();
+        Latency latency = requireNonNullElse(row.latencyNanos(), NO_SAMPLES);
+        if (bandwidth != null) {
+            double unit = plan.get(GIGABITS) ? 1 : 1e9 / Byte.SIZE / (1 << 20);
+            figures.put(
+                    "BW_peak", plan.get(NO_PEAK) ? 0 : bandwidth.peakGigabitsPerSecond() * unit);
+            figures.put("BW_average", row.gigabitsPerSecond() * unit);
+            figures.put("MsgRate", row.messagesPerSecond() / 1e6);
+        } else if (plan.isTimed()) {
+            figures.put("t_avg", latency.mean() / 1e3);
+            figures.put("tps_average", row.messagesPerSecond());
+        } else {
+            figures.put("t_min", latency.min() / 1e3);
+            figures.put("t_max", latency.max() / 1e3);
+            figures.put("t_typical", latency.p50() / 1e3);
+            figures.put("t_avg", latency.mean() / 1e3);
+            figures.put("t_stdev", latency.stdev() / 1e3);
+            figures.put("percentile_99", latency.p99() / 1e3);
+            figures.put("percentile_99.9", latency.p999() / 1e3);
+        }
+        if (plan.get(CPU_LOAD)) {
+            figures.put("CPU_util", requireNonNullElse(row.cpuPercent(), 0.0));
+        }
+        return figures;
+    }
+}

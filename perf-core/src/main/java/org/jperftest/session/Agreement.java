@@ -1,0 +1,73 @@
+package org.jperftest.session;
+
+import static org.jperftest.plan.Flags.DEVICE;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.SideChannel;
+import org.jperftest.plan.Flag.Scope;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
+import org.jperftest.session.Wire.Hello;
+import org.jperftest.verbs.Devices;
+
+/**
+ * The test that the two ends have agreed on.
+ *
+ * @param salt the same on both, if both are jperftest
+ */
+record Agreement(Plan plan, long salt) {
+    /** A stock peer is told nothing, so each end goes by its own flags. */
+    static Agreement withStock(Settings settings, boolean client) {
+        return new Agreement(Plan.of(settings, client, false), 0);
+    }
+
+    static Agreement propose(Settings settings, SideChannel channel) {
+        long salt = ThreadLocalRandom.current().nextLong();
+        boolean sharedMemory = settings.get(DEVICE).equals(Devices.SHARED_MEMORY);
+        channel.send(
+                0,
+                Wire.encode(
+                        new Hello(
+                                settings.kind().tool(),
+                                settings.given(Scope.CLIENT, Scope.FOLLOWS),
+                                salt,
+                                sharedMemory)));
+        return new Agreement(Plan.of(settings, true, true), salt);
+    }
+
+    /** Takes the client's test; {@code own} gives the server's flags for it, or throws. */
+    static Agreement accept(
+            Function<TestKind, Settings> own, SideChannel channel, Duration timeout) {
+        Hello hello = Wire.decode(channel.receive(0, timeout), Hello.class);
+        TestKind kind =
+                Arrays.stream(TestKind.values())
+                        .filter(known -> known.tool().equals(hello.tool()))
+                        .findAny()
+                        .orElseThrow(
+                                () ->
+                                        PeerTrouble.garbled(
+                                                "the name of a test that this release does not"
+                                                        + " have"));
+        Settings mine = own.apply(kind);
+        if (mine.kind() != kind) {
+            throw Failure.usage(
+                    "The client runs "
+                            + kind.tool()
+                            + " and the server "
+                            + mine.kind().tool()
+                            + ".",
+                    "run the same tool on both ends, or `jperftest serve` on the server.");
+        }
+        Settings merged = mine.following(new Settings(kind, hello.settings()));
+        if (hello.sharedMemory() && !merged.has(DEVICE)) {
+            merged = merged.with(DEVICE, Devices.SHARED_MEMORY);
+        }
+        return new Agreement(Plan.of(merged, false, true), hello.salt());
+    }
+}

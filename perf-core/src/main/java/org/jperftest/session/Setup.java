@@ -1,0 +1,41 @@
+package org.jperftest.session;
+
+import java.util.List;
+import java.util.Map;
+import org.jperftest.connect.Key;
+import org.jperftest.measure.LocalPort;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.result.Depths;
+import org.jperftest.verbs.DeviceInfo;
+
+/**
+ * What a test runs with, as perftest's banner shows it.
+ *
+ * @param depths at the largest size
+ * @param overCm whether the side channel runs over rdma_cm
+ */
+public record Setup(
+        Plan plan,
+        DeviceInfo device,
+        LocalPort port,
+        Depths depths,
+        int inlineBytes,
+        boolean overCm,
+        List<Key> localKeys,
+        List<Key> remoteKeys) {
+    /** The effective settings, for the result file. */
+    Map<String, Object> describe(List<Integer> sizes) {
+        Map<String, Object> settings = plan.describe();
+        settings.put(Flags.DEVICE.name(), device.name());
+        settings.put(Flags.DEVICE_PORT.name(), port.port().number());
+        settings.put(Flags.MTU.name(), port.mtu());
+        settings.replace(Flags.SIZE.name(), sizes.getLast());
+        settings.replace(Flags.INLINE.name(), inlineBytes);
+        settings.replace(Flags.READS.name(), localKeys.getFirst().reads());
+        if (port.gid() != null) {
+            settings.put(Flags.GID_INDEX.name(), port.gid().index());
+        }
+        return settings;
+    }
+}

@@ -1,0 +1,173 @@
+package org.jperftest.session;
+
+import static org.jperftest.plan.Flags.ACK_TIMEOUT;
+import static org.jperftest.plan.Flags.DEVICE;
+import static org.jperftest.plan.Flags.DEVICE_PORT;
+import static org.jperftest.plan.Flags.EVENTS;
+import static org.jperftest.plan.Flags.GID_INDEX;
+import static org.jperftest.plan.Flags.HUGE_PAGES;
+import static org.jperftest.plan.Flags.MTU;
+import static org.jperftest.plan.Flags.PARTITION;
+import static org.jperftest.plan.Flags.QUEUE_PAIRS;
+import static org.jperftest.plan.Flags.RDMA_CM;
+import static org.jperftest.plan.Flags.SERVICE_LEVEL;
+import static org.jperftest.plan.Flags.SHARED_RECEIVES;
+import static org.jperftest.plan.Flags.TRAFFIC_CLASS;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jperftest.connect.CmLink;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Link;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.PortChoice;
+import org.jperftest.measure.LocalPort;
+import org.jperftest.plan.Flag;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.verbs.Capability;
+import org.jperftest.verbs.CloseStack;
+import org.jperftest.verbs.Device;
+import org.jperftest.verbs.DeviceInfo;
+import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.GidEntry;
+import org.jperftest.verbs.PortInfo;
+import org.jspecify.annotations.Nullable;
+
+/** The device and port that this end runs on. */
+public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
+    /** What the flags say of the device. */
+    public static PortChoice.Wishes wishes(Settings settings, boolean mayFallBack) {
+        return new PortChoice.Wishes(
+                settings.find(DEVICE),
+                settings.find(DEVICE_PORT),
+                settings.find(GID_INDEX),
+                mayFallBack);
+    }
+
+    /** Chooses and opens the device, which {@code owner} closes. */
+    static Site open(
+            Plan plan,
+            Link link,
+            Environment environment,
+            CloseStack owner,
+            Consumer<String> notices) {
+        // Stock perftest cannot be on shm0.
+        PortChoice.Wishes wishes =
+                wishes(plan.settings(), environment.mayFallBack() && plan.ownPeer());
+        CmLink control = plan.get(RDMA_CM) ? requireCm(link) : null;
+        if (control != null) {
+            wishes = chosenByCm(plan, control, notices);
+        }
+        PortChoice choice = PortChoice.choose(wishes, link.localAddress(), link.peerAddress());
+        if (choice.device().equals(Devices.SHARED_MEMORY) && !plan.settings().has(DEVICE)) {
+            notices.accept(
+                    "This host has no RDMA device, so the run uses shm0, which is shared memory.");
+        }
+        Device device =
+                owner.push(
+                        control != null
+                                ? control.connection().openDevice()
+                                : Devices.open(choice.device()));
+        var site = new Site(device, device.port(choice.port()), choice.gid());
+        site.requireAble(plan);
+        return site;
+    }
+
+    private static CmLink requireCm(Link link) {
+        if (link instanceof CmLink control) {
+            return control;
+        }
+        throw PeerTrouble.garbled("-R over a TCP side channel");
+    }
+
+    private static PortChoice.Wishes chosenByCm(
+            Plan plan, CmLink control, Consumer<String> notices) {
+        String device = control.deviceName();
+        int port = control.connection().port();
+        if (plan.settings().has(DEVICE) && !plan.get(DEVICE).equals(device)) {
+            throw Failure.broken(
+                    "With -R the address chooses the device, and it chose "
+                            + device
+                            + ", not "
+                            + plan.get(DEVICE)
+                            + ".",
+                    "use an IP address that belongs to that device, or leave -d out.");
+        }
+        List<Flag<?>> overruled =
+                Stream.<Flag<?>>of(
+                                DEVICE_PORT,
+                                GID_INDEX,
+                                MTU,
+                                SERVICE_LEVEL,
+                                TRAFFIC_CLASS,
+                                ACK_TIMEOUT,
+                                PARTITION)
+                        .filter(plan.settings()::has)
+                        .toList();
+        if (!overruled.isEmpty()) {
+            notices.accept(
+                    "With -R, rdma_cm chooses the path, so these have no effect: "
+                            + overruled
+                            + ".");
+        }
+        return new PortChoice.Wishes(device, port, null, false);
+    }
+
+    /** The MTU that this end offers. */
+    int mtu(Plan plan) {
+        return plan.get(RDMA_CM) ? port.activeMtu() : Math.min(port.activeMtu(), plan.get(MTU));
+    }
+
+    private void requireAble(Plan plan) {
+        DeviceInfo info = device.info();
+        require(
+                plan.ownPeer() || !info.name().equals(Devices.SHARED_MEMORY),
+                "cannot reach stock perftest",
+                "choose an RDMA device with -d.");
+        require(
+                plan.operation() != Operation.ATOMIC || info.atomics(),
+                "has no atomics",
+                "use another device or test.");
+        require(
+                !plan.get(EVENTS) || device.supports(Capability.EVENTS),
+                "has no completion events",
+                "leave -e out.");
+        require(
+                !plan.get(SHARED_RECEIVES) || device.supports(Capability.SHARED_RECEIVE_QUEUE),
+                "has no shared receive queues",
+                "leave --use-srq out.");
+        require(
+                !plan.get(HUGE_PAGES) || device.supports(Capability.HUGE_PAGES),
+                "cannot use huge pages",
+                "leave --use_hugepages out.");
+        require(
+                plan.get(QUEUE_PAIRS) <= info.maxQueuePairs(),
+                "has only " + info.maxQueuePairs() + " queue pairs",
+                "lower -q.");
+        require(
+                plan.get(PARTITION) < Math.max(1, port.partitionKeys()),
+                "has only " + port.partitionKeys() + " partition keys",
+                "lower --pkey_index.");
+        if (info.iwarp()) {
+            require(
+                    plan.get(RDMA_CM),
+                    "is an iWARP device, which connects only through rdma_cm",
+                    "add -R on both ends.");
+            require(
+                    plan.kind() != TestKind.SEND_BW && !plan.usesCredits(),
+                    "is an iWARP device, which lacks the back-pressure that this test relies on",
+                    "use read-bw, or write-bw --validate off.");
+        }
+        LocalPort.staticRate(plan, info);
+    }
+
+    private void require(boolean able, String lack, String remedy) {
+        if (!able) {
+            throw Failure.broken(device.info().name() + " " + lack + ".", remedy);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package org.jperftest.session;
+
+import java.util.List;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.pool.Tally;
+import org.jperftest.session.Wire.Closing;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a test ended. Damage outranks everything else, so that it never hides behind another failure.
+ *
+ * @param partial whether it ended before its plan did
+ */
+record Verdict(@Nullable Failure failure, boolean partial) {
+    static Verdict of(
+            Plan plan, Findings findings, List<Closing> closings, @Nullable Failure breakdown) {
+        boolean interrupted = false;
+        String missedLimit = null;
+        for (Closing closing : closings) {
+            findings.count(closing.warmupDamage(), Transport.RC);
+            interrupted |= closing.interrupted() && !plan.get(Flags.INFINITE);
+            missedLimit = missedLimit != null ? missedLimit : closing.missedLimit();
+        }
+        boolean partial = interrupted || breakdown != null;
+        if (findings.isDamaged()) {
+            return new Verdict(damage(findings.total()), partial);
+        }
+        if (breakdown != null) {
+            return new Verdict(breakdown, true);
+        }
+        if (interrupted) {
+            return new Verdict(
+                    Failure.broken(
+                            "The run was interrupted, so its result is partial.",
+                            "let it finish for a whole one."),
+                    true);
+        }
+        return new Verdict(
+                missedLimit == null
+                        ? null
+                        : new Failure(
+                                ExitStatus.LIMIT_MISSED,
+                                PeerTrouble.printable(missedLimit),
+                                "see `jperftest devices` for what may hold the link back."),
+                false);
+    }
+
+    static Failure damage(Tally total) {
+        return new Failure(
+                ExitStatus.DAMAGED,
+                "Messages were damaged or lost. The first: "
+                        + PeerTrouble.printable(String.valueOf(total.firstBad()))
+                        + ".",
+                "suspect the adapter, its firmware, the cable or the host's memory; --json has the"
+                        + " port counters and each queue pair's counts.");
+    }
+
+    ExitStatus status() {
+        return failure == null ? ExitStatus.PASSED : failure.status();
+    }
+}

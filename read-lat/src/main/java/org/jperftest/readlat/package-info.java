@@ -1,0 +1,5 @@
+/** The read-lat tool. */
+@NullMarked
+package org.jperftest.readlat;
+
+import org.jspecify.annotations.NullMarked;
