@@ -11,6 +11,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jperftest.bindings.libc_h;
@@ -90,8 +92,23 @@ final class RdmaCm implements ConnectionManager {
     private static void bind(CmId id, InetSocketAddress address, String action) {
         try (var arena = Arena.ofConfined()) {
             if (RDMA_BIND_ADDR.callInt(id.pointer(), SocketAddresses.encode(address, arena)) != 0) {
-                throw addressFailure(RDMA_BIND_ADDR, action, Errno.last());
+                int errno = Errno.last();
+                // The kernel answers so when one of two claims to a port is on the wildcard.
+                boolean taken =
+                        errno == libc_h.EADDRNOTAVAIL()
+                                && address.getPort() != 0
+                                && isLocal(address.getAddress());
+                throw addressFailure(RDMA_BIND_ADDR, action, taken ? libc_h.EADDRINUSE() : errno);
             }
+        }
+    }
+
+    private static boolean isLocal(InetAddress address) {
+        try {
+            return address.isAnyLocalAddress()
+                    || NetworkInterface.getByInetAddress(address) != null;
+        } catch (SocketException _) {
+            return false;
         }
     }
 
