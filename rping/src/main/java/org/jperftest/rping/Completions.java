@@ -19,7 +19,11 @@ final class Completions {
     static final long RECEIVE = 1;
 
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-    private static final int NAP_MILLIS = 20;
+
+    /** A disconnect is noticed between naps, which grow with the silence. */
+    private static final int SHORTEST_NAP_MILLIS = 20;
+
+    private static final int LONGEST_NAP_MILLIS = 500;
 
     /** How long a ping that is under way may still take after Ctrl-C. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -88,7 +92,11 @@ final class Completions {
             if (queue.poll() > 0) {
                 return;
             }
-            boolean gone = !events.await(NAP_MILLIS) && connection.isDisconnected();
+            long waited = System.nanoTime() - start;
+            long nap = TimeUnit.NANOSECONDS.toMillis(Math.min(waited, timeoutNanos - waited));
+            boolean gone =
+                    !events.await(Math.clamp(nap, SHORTEST_NAP_MILLIS, LONGEST_NAP_MILLIS))
+                            && connection.isDisconnected();
             // Polled after asking, since the peer's last message comes just before its disconnect.
             if (queue.poll() > 0) {
                 return;

@@ -76,14 +76,13 @@ final class Payload {
 
     /** Up to the first NUL. A peer chose these bytes, so control characters become {@code ?}. */
     static String text(MemorySegment memory, long offset, int size) {
-        var text = new StringBuilder();
-        for (int i = 0; i < size; i++) {
-            byte next = memory.get(JAVA_BYTE, offset + i);
-            if (next == 0) {
-                break;
+        byte[] bytes = memory.asSlice(offset, size).toArray(JAVA_BYTE);
+        int length = 0;
+        for (; length < size && bytes[length] != 0; length++) {
+            if (bytes[length] < ' ' || bytes[length] > '~') {
+                bytes[length] = '?';
             }
-            text.append(next < ' ' || next > '~' ? '?' : (char) next);
         }
-        return text.toString();
+        return new String(bytes, 0, length, US_ASCII);
     }
 }

@@ -19,7 +19,7 @@ public final class PingServer implements Resource {
     /** Further requests are rejected until a client leaves. */
     static final int MOST_CLIENTS = 256;
 
-    static final Duration NAP = Duration.ofMillis(50);
+    static final Duration NAP = Duration.ofMillis(200);
 
     private final Listener listener;
     private final PingSettings settings;
