@@ -68,6 +68,11 @@ public final class SideChannel implements Channel {
         heart.start();
     }
 
+    /** One heartbeat, for a link whose channel is yet to be made. */
+    public static void beatOnce(Link link) {
+        link.write(ByteBuffer.allocate(HEADER_BYTES).putInt(HEARTBEAT).array());
+    }
+
     @Override
     public boolean isClient() {
         return client;

@@ -13,6 +13,7 @@ import org.jperftest.plan.TestKind;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.Rping;
+import org.jperftest.toolkit.serve.ServeCommand;
 import picocli.CommandLine.Model.CommandSpec;
 
 /**
@@ -39,6 +40,10 @@ public final class Jperftest {
                     perftest(TestKind.ATOMIC_LAT),
 
                     // Connections and hosts
+                    new Entry(
+                            "serve",
+                            "Serve any of the tests above, one after another",
+                            () -> new ServeCommand()),
                     new Entry(
                             "rping", "Ping over rdma_cm, with round-trip times", () -> new Rping()),
                     new Entry(

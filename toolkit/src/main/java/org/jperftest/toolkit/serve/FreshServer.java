@@ -1,0 +1,52 @@
+package org.jperftest.toolkit.serve;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.Callable;
+import org.jperftest.cli.Cli;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Greeting;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/**
+ * The program of a {@link FreshJvm}: one test, whose side channel is stdin and stdout. If {@code
+ * serve} dies, stdin ends, and the test ends as if its client had gone.
+ */
+@Command(name = "fresh-server")
+@SuppressWarnings("NullAway.Init") // picocli injects the addresses.
+final class FreshServer implements Callable<Integer> {
+    /** Marks the line on stderr that is for the log. */
+    static final String OUTCOME = "Outcome: ";
+
+    /** The version matters only with a stock peer. */
+    private static final Greeting CLIENT = new Greeting(true, 0, true);
+
+    @Mixin private Terms terms = new Terms();
+
+    @Parameters(index = "0")
+    private InetAddress local;
+
+    @Parameters(index = "1")
+    private InetAddress peer;
+
+    public static void main(String[] args) {
+        System.setOut(System.err);
+        Cli.main(new FreshServer(), args);
+    }
+
+    @Override
+    public Integer call() {
+        var test = new ServedTest(terms, Interrupt.watch());
+        var stdout = new FileOutputStream(FileDescriptor.out);
+        try (var link = new StreamLink(System.in, stdout, local, peer)) {
+            String line = OUTCOME + test.run(link, CLIENT, () -> {}, () -> {}) + "\n";
+            System.err.writeBytes(line.getBytes(StandardCharsets.UTF_8));
+        }
+        return ExitStatus.PASSED.code();
+    }
+}
