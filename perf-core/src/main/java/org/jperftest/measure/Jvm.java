@@ -56,7 +56,7 @@ public final class Jvm {
                 allocatedBytes);
     }
 
-    static long allocatedByThisThread() {
+    public static long allocatedByThisThread() {
         return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean())
                 .getCurrentThreadAllocatedBytes();
     }

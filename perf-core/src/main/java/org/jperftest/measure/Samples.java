@@ -36,6 +36,13 @@ public final class Samples {
         this.unlogged = log == null ? null : newRecorder();
     }
 
+    /** For a tool with a loop of its own: ready to record, with no raw samples and no log. */
+    public static Samples empty() {
+        var samples = new Samples(0, null);
+        samples.reset(true);
+        return samples;
+    }
+
     /** A recorder with the range of a run's histogram, for an interval log. */
     public static SingleWriterRecorder newRecorder() {
         return new SingleWriterRecorder(LONGEST_NANOS, DIGITS);
@@ -54,7 +61,7 @@ public final class Samples {
         squares = 0;
     }
 
-    void record(long nanos) {
+    public void record(long nanos) {
         long inRange = Math.min(Math.max(nanos, 0), LONGEST_NANOS);
         histogram.recordValue(inRange);
         if (recorder != null) {
@@ -76,7 +83,7 @@ public final class Samples {
     }
 
     /** The samples of all threads in a measured run, or null if there are none. */
-    static @Nullable Latency summarize(List<Samples> threads) {
+    public static @Nullable Latency summarize(List<Samples> threads) {
         var all = new Histogram(LONGEST_NANOS, DIGITS);
         long min = Long.MAX_VALUE;
         long max = 0;
