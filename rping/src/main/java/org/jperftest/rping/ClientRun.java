@@ -5,6 +5,9 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.jperftest.cli.ProgressLine;
 import org.jperftest.connect.Failure;
+import org.jperftest.measure.Jvm;
+import org.jperftest.measure.Samples;
+import org.jperftest.result.JvmActivity;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +30,10 @@ record ClientRun(
     }
 
     private void measure(PingClient client, Tally tally) {
-        var roundTrips = new RoundTrips();
+        var roundTrips = Samples.empty();
         var progress = new ProgressLine(terminal.err, () -> progress(tally.pings()));
+        JvmActivity before = Jvm.activity();
+        long allocatedBefore = Jvm.allocatedByThisThread();
         try (progress) {
             tally.startClock();
             while ((count == 0 || tally.pings() < count) && !terminal.stopped()) {
@@ -38,7 +43,8 @@ record ClientRun(
         } catch (Failure e) {
             ended(client, tally, e);
         }
-        tally.roundTrips = roundTrips.summary();
+        tally.jvm = Jvm.activitySince(before, Jvm.allocatedByThisThread() - allocatedBefore);
+        tally.roundTrips = Samples.summarize(List.of(roundTrips));
         tally.software = client.isSoftware();
         tally.interrupted = terminal.stopped() && (count == 0 || tally.pings() < count);
         if (tally.interrupted && (count > 0 || tally.pings() == 0)) {

@@ -18,7 +18,10 @@ final class Completions {
 
     static final long RECEIVE = 1;
 
-    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+
+    /** Until then it yields between polls, in case the peer needs this very core. */
+    private static final long AWAKE_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
     /** A disconnect is noticed between naps, which grow with the silence. */
     private static final int SHORTEST_NAP_MILLIS = 20;
@@ -75,14 +78,20 @@ final class Completions {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed rests on the yield.
     private void awaitOne() {
         long start = System.nanoTime();
         while (queue.poll() == 0) {
-            if (System.nanoTime() - start > SPIN_NANOS) {
+            long waited = System.nanoTime() - start;
+            if (waited > AWAKE_NANOS) {
                 sleepUntilOne(start);
                 return;
             }
-            Thread.onSpinWait();
+            if (waited > SPIN_NANOS) {
+                Thread.yield();
+            } else {
+                Thread.onSpinWait();
+            }
         }
     }
 
