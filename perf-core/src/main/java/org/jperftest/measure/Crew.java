@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import org.jperftest.connect.Channel;
@@ -13,12 +12,12 @@ import org.jperftest.verbs.CloseStack;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each lane on a thread of its own, the first on the caller's. One failure ends them all. */
-final class Crew implements Watch {
+final class Crew {
     private final int lanes;
     private final List<Integer> cpus;
     private final Channel channel;
     private final AtomicInteger ready = new AtomicInteger();
-    private final AtomicLong allocated = new AtomicLong();
+
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
 
     /** Pins the threads to {@code cpus} in turn, unless that is empty. */
@@ -28,8 +27,8 @@ final class Crew implements Watch {
         this.channel = channel;
     }
 
-    /** Returns the bytes that the lanes allocated, once all have ended. */
-    long run(IntConsumer task) {
+    /** Returns once every lane has ended. */
+    void run(IntConsumer task) {
         var threads = new ArrayList<CompletableFuture<Void>>();
         for (int i = 1; i < lanes; i++) {
             int lane = i;
@@ -45,31 +44,32 @@ final class Crew implements Watch {
         if (first != null) {
             throw first;
         }
-        return allocated.get();
     }
 
+    /** Holds a lane back until all have come here, so that they start together. */
     @SuppressWarnings("ThreadPriorityCheck") // There may be more lanes than cores.
+    void awaitAll() {
+        ready.incrementAndGet();
+        while (ready.get() < lanes) {
+            check();
+            Thread.yield();
+        }
+    }
+
     private void work(int lane, IntConsumer task) {
         try (var pin = new CloseStack()) {
             if (!cpus.isEmpty()) {
                 pin.push(Affinity.pin(cpus.get(lane % cpus.size())));
             }
-            ready.incrementAndGet();
-            while (ready.get() < lanes) {
-                check();
-                Thread.yield();
-            }
-            long before = Jvm.allocatedByThisThread();
             task.accept(lane);
-            allocated.addAndGet(Jvm.allocatedByThisThread() - before);
         } catch (RuntimeException | VirtualMachineError e) {
             failure.compareAndSet(
                     null, e instanceof RuntimeException known ? known : Failure.of(e));
         }
     }
 
-    @Override
-    public void check() {
+    /** Throws if the run cannot go on. Cheap enough for every step. */
+    void check() {
         RuntimeException known = failure.get();
         if (known != null) {
             throw known;
@@ -77,8 +77,7 @@ final class Crew implements Watch {
         channel.check();
     }
 
-    @Override
-    public boolean stopRequested() {
+    boolean stopRequested() {
         return channel.stopRequested();
     }
 }

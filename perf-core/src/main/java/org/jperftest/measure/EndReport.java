@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param posted this end's own requests
  * @param arrived the peer's messages, timed here; only facing stock
+ * @param lapTallies the same as {@code tallies}, for the unmeasured laps before the run
  * @param tallies what this end checked or counted: one per queue pair, or none
  * @param stalls how often receives or credits ran out
  */
@@ -20,6 +21,7 @@ public record EndReport(
         Course posted,
         Course arrived,
         @Nullable Latency latency,
+        List<Tally> lapTallies,
         List<Tally> tallies,
         long stalls,
         long bouncedBytes,
@@ -29,6 +31,7 @@ public record EndReport(
     public EndReport {
         // A peer's report comes as JSON, which can leave anything out.
         List.of(posted, arrived, depths, jvm).forEach(Objects::requireNonNull);
+        lapTallies = List.copyOf(lapTallies);
         tallies = List.copyOf(tallies);
     }
 }

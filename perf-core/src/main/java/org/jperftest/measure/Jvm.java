@@ -21,6 +21,7 @@ public final class Jvm {
             ManagementFactory.getCompilationMXBean();
     private static final List<GarbageCollectorMXBean> COLLECTORS =
             ManagementFactory.getGarbageCollectorMXBeans();
+    private static final long LONGEST_WAIT_NANOS = 200_000_000;
     private static final long NAP_NANOS = 1_000_000;
 
     private Jvm() {}
@@ -62,7 +63,11 @@ public final class Jvm {
     }
 
     /** Sleeps while a compiler thread has work, which on one core is the only way it gets done. */
-    public static void awaitCompilers(long limitNanos) {
+    public static void awaitCompilers() {
+        awaitCompilers(LONGEST_WAIT_NANOS);
+    }
+
+    static void awaitCompilers(long limitNanos) {
         long start = System.nanoTime();
         List<String> compilers = hasJit() ? compilerThreads() : List.of();
         for (String stat : compilers) {

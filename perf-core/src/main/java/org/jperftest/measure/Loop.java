@@ -5,8 +5,14 @@ import java.util.function.LongSupplier;
 import org.jperftest.verbs.CompletionChannel;
 import org.jspecify.annotations.Nullable;
 
-/** Steps a workload until a goal is reached, and decides how to wait when nothing moves. */
+/**
+ * Steps a workload until a goal is reached, and decides how to wait when nothing moves. A warm-up
+ * and a measurement differ here only in data, never in a class or a branch, because the JIT would
+ * throw its code away at the first one that it had not seen.
+ */
 final class Loop {
+    static final BooleanSupplier NEVER = () -> false;
+
     private static final int POLLS_PER_STEP = 256;
     private static final int EMPTY_STEPS_PER_CLOCK_READ = 64;
 
@@ -16,14 +22,18 @@ final class Loop {
     private static final int NAP_MILLIS = 5;
 
     private final Workload work;
-    private final Watch watch;
+    private final Crew crew;
     private final LongSupplier clock;
     private final @Nullable CompletionChannel events;
+    private LongSupplier company = () -> Quota.ENDLESS;
+    private long stepsAlone = Quota.ENDLESS;
     private boolean armed;
+    private boolean idle;
+    private long idleSince;
 
-    Loop(Workload work, Watch watch, LongSupplier clock) {
+    Loop(Workload work, Crew crew, LongSupplier clock) {
         this.work = work;
-        this.watch = watch;
+        this.crew = crew;
         this.clock = clock;
         events = work.lane.events;
     }
@@ -33,45 +43,61 @@ final class Loop {
         return lane.events == null ? POLLS_PER_STEP : 1;
     }
 
-    /** Returns false if nothing moved for {@code patienceNanos} before the goal was reached. */
+    /** Shares the thread: {@code company} takes a turn, and says how many steps it will sit out. */
+    void shareWith(LongSupplier company) {
+        this.company = company;
+        stepsAlone = 0;
+    }
+
+    /** Forgets how long nothing has moved. */
+    void restart() {
+        idle = false;
+    }
+
+    /** Returns false once nothing has moved for {@code patienceNanos} of this call. */
     boolean until(BooleanSupplier goal, long patienceNanos) {
+        long calledAt = clock.getAsLong();
         int emptySteps = 0;
-        long idleSince = 0;
-        boolean idle = false;
         while (!goal.getAsBoolean()) {
-            watch.check();
-            if (watch.stopRequested()) {
+            crew.check();
+            if (crew.stopRequested()) {
                 work.stop();
+            }
+            if (--stepsAlone < 0) {
+                stepsAlone = company.getAsLong();
             }
             if (work.step() > 0) {
                 emptySteps = 0;
                 idle = false;
             } else if (events != null || ++emptySteps == EMPTY_STEPS_PER_CLOCK_READ) {
                 emptySteps = 0;
-                long now = clock.getAsLong();
-                boolean pausing = work.idle(now);
-                if (pausing || !idle) {
-                    idleSince = now;
-                    idle = true;
-                }
-                if (now - idleSince > patienceNanos) {
+                if (rest(calledAt) > patienceNanos) {
                     return goal.getAsBoolean();
-                }
-                if (!pausing) {
-                    rest(now - idleSince);
                 }
             }
         }
         return true;
     }
 
+    /** Returns how long nothing has moved, counting from {@code from} at the earliest. */
     @SuppressWarnings("ThreadPriorityCheck") // Yields to a peer that shares this core.
-    private void rest(long idleNanos) {
-        if (events == null) {
-            if (idleNanos > YIELD_AFTER_NANOS) {
-                Thread.yield();
-            }
-        } else if (armed) {
+    private long rest(long from) {
+        long now = clock.getAsLong();
+        boolean pausing = work.idle(now);
+        if (pausing || !idle) {
+            idleSince = now;
+            idle = true;
+        }
+        if (events != null && !pausing) {
+            sleep(events);
+        } else if (now - idleSince > YIELD_AFTER_NANOS) {
+            Thread.yield();
+        }
+        return Math.min(now - idleSince, now - from);
+    }
+
+    private void sleep(CompletionChannel events) {
+        if (armed) {
             armed = !events.await(NAP_MILLIS);
         } else {
             // What came before the arming raises no event, so one more step must look for it.

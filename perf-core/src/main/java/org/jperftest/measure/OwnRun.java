@@ -1,48 +1,54 @@
 package org.jperftest.measure;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
-import org.jspecify.annotations.Nullable;
 
 /** One lane's run against another jperftest end, or against the private pair of a warm-up. */
-final class OwnRun {
+final class OwnRun implements LaneRun {
+    /** The sender's count follows its last message, so a sink looks for it only in a lull. */
+    private static final long LULL_NANOS = 20_000;
+
     private final Workload work;
     private final Partner partner;
     private final Loop loop;
     private final Duration timeout;
     private final long quietNanos;
-    private long @Nullable [] sent;
+    private final boolean announcesReady;
+    private final boolean awaitsReady;
+    private final boolean partnerDrives;
 
     /**
      * A side-channel message can overtake the data, so a sink waits until it has seen nothing for
      * {@code quiet} before it calls the rest lost.
      */
-    OwnRun(Workload work, Partner partner, LongSupplier clock, Duration timeout, Duration quiet) {
+    OwnRun(Workload work, Loop loop, Partner partner, Duration timeout, Duration quiet) {
         this.work = work;
         this.partner = partner;
         this.timeout = timeout;
         this.quietNanos = quiet.toNanos();
-        loop = new Loop(work, partner, clock);
+        this.loop = loop;
+        Plan plan = work.lane.plan;
+        announcesReady = plan.hasSink() || plan.get(Flags.BIDIRECTIONAL);
+        awaitsReady = plan.peer().hasSink() || plan.get(Flags.BIDIRECTIONAL);
+        partnerDrives = plan.peer().leads();
     }
 
-    /** Returns what this end checked: one tally per queue pair, or none. */
-    List<Tally> run(Quota quota) {
-        Plan plan = work.lane.plan;
+    @Override
+    public List<Tally> run(Quota quota) {
         Driver driver = work.driver;
         work.begin(quota);
-        if (work.sink != null) {
+        loop.restart();
+        if (announcesReady) {
             partner.announceReady();
         }
         List<Tally> tallies = List.of();
         if (driver != null) {
             BooleanSupplier finished = driver::isFinished;
-            if (plan.peer().hasSink()) {
+            if (awaitsReady) {
                 partner.awaitReady();
             }
             if (!loop.until(finished, timeout.toNanos())) {
@@ -52,19 +58,16 @@ final class OwnRun {
             partner.reportSent(work.sent());
         }
         if (work.sink != null) {
-            sent = null;
-            loop.until(this::hasHeardSent, Quota.ENDLESS);
-            return catchUp(work.sink, requireNonNull(sent));
+            long[] sent;
+            do {
+                loop.until(Loop.NEVER, LULL_NANOS);
+            } while ((sent = partner.pollSent()) == null);
+            return catchUp(work.sink, sent);
         }
-        if (plan.peer().leads()) {
+        if (partnerDrives) {
             partner.awaitSent();
         }
         return tallies;
-    }
-
-    private boolean hasHeardSent() {
-        sent = partner.pollSent();
-        return sent != null;
     }
 
     /** Takes what is left, and then looks once more, for a duplicate of the last message. */

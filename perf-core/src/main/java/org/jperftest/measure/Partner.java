@@ -3,8 +3,8 @@ package org.jperftest.measure;
 import org.jspecify.annotations.Nullable;
 
 /** What one lane needs of the same lane on another jperftest end. */
-interface Partner extends Watch {
-    /** Says that this lane's sink is about to poll. */
+interface Partner {
+    /** Says that this lane is about to poll. */
     void announceReady();
 
     void awaitReady();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.SingleWriterRecorder;
@@ -30,10 +31,9 @@ final class Rehearsal implements Partner {
     private final Workload far;
     private final OwnRun nearRun;
     private final OwnRun farRun;
-    private final Channel channel;
+    private final Crew crew;
     private final SplittableRandom random = new SplittableRandom(1);
-    private boolean nearIsRunning;
-    private int absence;
+
     private long deadline;
 
     Rehearsal(
@@ -43,7 +43,7 @@ final class Rehearsal implements Partner {
             int messageBytes,
             @Nullable SingleWriterRecorder log,
             Channel channel) {
-        this.channel = channel;
+        crew = new Crew(1, List.of(), channel);
         Endpoint nearEnd = endpoint(device, port, plan, messageBytes);
         Endpoint farEnd = endpoint(device, port, plan.peer(), messageBytes);
         for (int i = 0; i < nearEnd.queuePairs(); i++) {
@@ -57,8 +57,10 @@ final class Rehearsal implements Partner {
         far = workload(farEnd, nearEnd, messageBytes, log, clock);
         Duration quiet =
                 plan.transport() == Transport.RC ? PATIENCE.dividedBy(2) : Duration.ofMillis(1);
-        nearRun = new OwnRun(near, this, clock, PATIENCE, quiet);
-        farRun = new OwnRun(far, this, clock, PATIENCE, quiet);
+        var nearLoop = new Loop(near, crew, clock);
+        nearLoop.shareWith(this::stepFarEnd);
+        nearRun = new OwnRun(near, nearLoop, this, PATIENCE, quiet);
+        farRun = new OwnRun(far, new Loop(far, crew, clock), this, PATIENCE, quiet);
     }
 
     private static Endpoint endpoint(Device device, LocalPort port, Plan plan, int messageBytes) {
@@ -88,9 +90,9 @@ final class Rehearsal implements Partner {
     Tally run(Quota quota) {
         deadline = System.nanoTime() + 2 * PATIENCE.toNanos();
         far.begin(quota);
-        nearIsRunning = true;
+
         var tallies = new ArrayList<>(nearRun.run(quota));
-        nearIsRunning = false;
+
         if (far.sink != null) {
             tallies.addAll(farRun.catchUp(far.sink, near.sent()));
         }
@@ -101,29 +103,25 @@ final class Rehearsal implements Partner {
         return sum;
     }
 
-    @Override
-    public void check() {
-        channel.check();
-        if (!nearIsRunning || absence-- > 0) {
-            return;
-        }
+    /** How many messages the last run had. */
+    long lastMessages() {
+        return requireNonNull(near.driver != null ? near.driver : far.driver).meter().count();
+    }
+
+    /** Returns how many of the near end's steps the far end will now sit out. */
+    private long stepFarEnd() {
         if (far.sink != null || (far.driver != null && !far.driver.isFinished())) {
             far.step();
         }
-        absence = 0;
-        if (random.nextInt(LONGEST_ABSENCE) == 0) {
-            absence = random.nextInt(LONGEST_ABSENCE);
-            long now = System.nanoTime();
-            far.idle(now);
-            if (now - deadline > 0) {
-                throw new Stall(PATIENCE);
-            }
+        if (random.nextInt(LONGEST_ABSENCE) > 0) {
+            return 0;
         }
-    }
-
-    @Override
-    public boolean stopRequested() {
-        return channel.stopRequested();
+        long now = System.nanoTime();
+        far.idle(now);
+        if (now - deadline > 0) {
+            throw new Stall(PATIENCE);
+        }
+        return random.nextInt(LONGEST_ABSENCE);
     }
 
     @Override
@@ -149,7 +147,8 @@ final class Rehearsal implements Partner {
     public long[] awaitSent() {
         long[] sent;
         while ((sent = pollSent()) == null) {
-            check();
+            crew.check();
+            stepFarEnd();
         }
         return sent;
     }

@@ -5,19 +5,12 @@ import org.jperftest.connect.SideChannel;
 import org.jspecify.annotations.Nullable;
 
 /** A partner across the side channel, where each lane has a topic of its own. */
-record RemotePartner(SideChannel channel, int topic, int rails, Watch watch) implements Partner {
+record RemotePartner(SideChannel channel, int topic, int rails, Crew crew) implements Partner {
     /** A thread that sleeps here would start its run late, on a cold core. */
-    private static final long SPIN_NANOS = 20_000_000;
+    private static final long SPIN_NANOS = 50_000_000;
 
-    @Override
-    public void check() {
-        watch.check();
-    }
-
-    @Override
-    public boolean stopRequested() {
-        return watch.stopRequested();
-    }
+    /** The thread that brought the word may still hold the core that the partner needs. */
+    private static final long READER_NANOS = 200_000;
 
     @Override
     public void announceReady() {
@@ -31,6 +24,7 @@ record RemotePartner(SideChannel channel, int topic, int rails, Watch watch) imp
                 System.nanoTime() - start < SPIN_NANOS;
                 Thread.yield()) {
             if (channel.poll(topic) != null) {
+                Spin.during(READER_NANOS);
                 return;
             }
         }
@@ -54,7 +48,7 @@ record RemotePartner(SideChannel channel, int topic, int rails, Watch watch) imp
     }
 
     private byte[] await() {
-        return channel.receive(topic, watch::check);
+        return channel.receive(topic, crew::check);
     }
 
     private long[] decode(byte[] message) {

@@ -3,6 +3,7 @@ package org.jperftest.measure;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.jperftest.plan.Flags;
 import org.jperftest.pool.ReceivePool;
 import org.jperftest.pool.Tally;
 import org.jperftest.verbs.CompletionQueue;
@@ -17,7 +18,7 @@ final class SendSink implements Sink {
 
     private final Inbox inbox;
     private final CompletionQueue completions;
-    private final Delay delay;
+    private final long delayNanos;
     private final LongSupplier clock;
     private final int nearlyAll;
     private final int[] polledPerPool;
@@ -30,9 +31,9 @@ final class SendSink implements Sink {
     private long taken;
     private long stalls;
 
-    SendSink(Lane lane, Inbox inbox, Cut cut, Delay delay, LongSupplier clock) {
+    SendSink(Lane lane, Inbox inbox, Cut cut, LongSupplier clock) {
         this.inbox = inbox;
-        this.delay = delay;
+        delayNanos = lane.plan.get(Flags.RECEIVE_DELAY);
         this.clock = clock;
         completions = lane.receiveCompletions;
         nearlyAll = Math.max(1, cut.depths().rxDepth() - cut.depths().recvPostList());
@@ -59,9 +60,11 @@ final class SendSink implements Sink {
         if (next == polled && !poll()) {
             return 0;
         }
-        int count = Math.min(polled - next, delay.nanos() > 0 ? 1 : MESSAGES_PER_STEP);
+        int count = Math.min(polled - next, delayNanos > 0 ? 1 : MESSAGES_PER_STEP);
         for (int entry = next, end = next + count; entry < end; entry++) {
-            delay.spend();
+            if (delayNanos > 0) {
+                Spin.during(delayNanos);
+            }
             inbox.take(entry);
         }
         next += count;

@@ -21,15 +21,15 @@ final class StockRun {
     private final Workload work;
     private final Plan plan;
     private final StockChannel channel;
-    private final Watch watch;
+    private final Crew crew;
     private final LongSupplier clock;
     private final Quota quota;
 
-    StockRun(Workload work, StockChannel channel, Watch watch, LongSupplier clock, Quota quota) {
+    StockRun(Workload work, StockChannel channel, Crew crew, LongSupplier clock, Quota quota) {
         this.work = work;
         this.plan = work.lane.plan;
         this.channel = channel;
-        this.watch = watch;
+        this.crew = crew;
         this.clock = clock;
         this.quota = quota;
     }
@@ -53,7 +53,7 @@ final class StockRun {
         if (work.driver != null) {
             work.driver.settle();
         }
-        if (work.sink == null || quota.isTimed() || watch.stopRequested()) {
+        if (work.sink == null || quota.isTimed() || crew.stopRequested()) {
             return List.of();
         }
         long[] expected = new long[work.lane.rails.size()];
@@ -62,7 +62,7 @@ final class StockRun {
     }
 
     private void drive() {
-        var loop = new Loop(work, watch, clock);
+        var loop = new Loop(work, crew, clock);
         Duration timeout = plan.get(Flags.TIMEOUT);
         Duration silence = Duration.ZERO;
         long moved = 0;
@@ -107,7 +107,7 @@ final class StockRun {
         Meter arrivals = work.arrivals();
         return arrivals == null
                 || arrivals.isClosed()
-                || watch.stopRequested()
+                || crew.stopRequested()
                 || arrivals.count() / work.lane.rails.size() >= quota.messages();
     }
 }

@@ -1,5 +1,7 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,15 +22,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One end at one message size. Making it cuts the pools and posts the receives. */
 public final class Trial implements Resource {
+    private static final long SETTLE_NANOS = 10_000_000;
+
     private final Endpoint endpoint;
     private final Plan plan;
     private final Cut cut;
     private final LongSupplier clock;
     private final List<Workload> workloads = new ArrayList<>();
 
-    /** One lane's part in a run; it returns what the lane checked. */
-    private interface LaneRun {
-        List<Tally> run(int lane, Workload work, Watch watch);
+    private interface LaneRuns {
+        LaneRun of(int lane, Workload work, Crew crew);
     }
 
     /**
@@ -67,46 +70,85 @@ public final class Trial implements Resource {
         return cut.depths();
     }
 
-    public EndReport run(Quota quota, SideChannel channel) {
-        Duration quiet = quietPeriod(plan.transport());
+    /** A run against jperftest, after unmeasured laps of {@code lap} unless that is null. */
+    public EndReport run(@Nullable Quota lap, Quota quota, SideChannel channel) {
         return run(
                 channel,
-                (lane, work, watch) -> {
+                lap,
+                quota,
+                (lane, work, crew) -> {
                     var partner =
-                            new RemotePartner(channel, 1 + lane, work.lane.rails.size(), watch);
-                    return new OwnRun(work, partner, clock, plan.get(Flags.TIMEOUT), quiet)
-                            .run(quota);
+                            new RemotePartner(channel, 1 + lane, work.lane.rails.size(), crew);
+                    return new OwnRun(
+                            work,
+                            new Loop(work, crew, clock),
+                            partner,
+                            plan.get(Flags.TIMEOUT),
+                            quietPeriod(plan.transport()));
                 });
     }
 
     public EndReport run(Quota quota, StockChannel channel) {
         return run(
                 channel,
-                (_, work, watch) -> new StockRun(work, channel, watch, clock, quota).run());
+                null,
+                quota,
+                (_, work, crew) -> each -> new StockRun(work, channel, crew, clock, each).run());
     }
 
-    private EndReport run(Channel channel, LaneRun laneRun) {
-        Tally[] tallies = new Tally[endpoint.rails().size()];
+    private EndReport run(Channel channel, @Nullable Quota lap, Quota quota, LaneRuns runs) {
+        Tally[] lapped = new Tally[endpoint.rails().size()];
+        Tally[] tallies = new Tally[lapped.length];
         var crew = new Crew(workloads.size(), plan.get(Flags.CPUS), channel);
-        CpuLoad load = plan.get(Flags.CPU_LOAD) ? CpuLoad.read() : null;
-        JvmActivity before = Jvm.activity();
-        long allocated =
-                crew.run(
-                        lane -> {
-                            Workload work = workloads.get(lane);
-                            List<Tally> checked = laneRun.run(lane, work, crew);
-                            for (int i = 0; i < checked.size(); i++) {
-                                tallies[work.lane.rails.get(i).number] = checked.get(i);
-                            }
-                        });
-        JvmActivity jvm = Jvm.activitySince(before, allocated);
-        return report(
-                tallies[0] == null ? List.of() : List.of(tallies),
-                jvm,
-                load == null ? null : load.percentSince());
+        var usage = new Usage(plan.get(Flags.CPU_LOAD));
+        crew.run(
+                lane -> {
+                    Workload work = workloads.get(lane);
+                    LaneRun laneRun = runs.of(lane, work, crew);
+                    if (lap != null) {
+                        // The first lap touches the pools and shows the JIT what the private pair
+                        // could
+                        // not. The second leaves the caches as a long run would.
+                        add(laneRun.run(lap), work, lapped);
+                        settle();
+                        add(laneRun.run(lap), work, lapped);
+                    }
+                    if (lane == 0) {
+                        usage.start();
+                    }
+                    crew.awaitAll();
+                    long before = Jvm.allocatedByThisThread();
+                    List<Tally> checked = laneRun.run(quota);
+                    usage.allocated(Jvm.allocatedByThisThread() - before);
+                    add(checked, work, tallies);
+                });
+        return report(listOf(lapped), listOf(tallies), usage.jvm(), usage.cpuPercent());
     }
 
-    private EndReport report(List<Tally> tallies, JvmActivity jvm, @Nullable Double cpuPercent) {
+    /**
+     * Lets the compilers finish, then spins until the kernel has given this thread a core of its
+     * own.
+     */
+    private void settle() {
+        if (!plan.isPassive()) {
+            Jvm.awaitCompilers();
+            Spin.during(SETTLE_NANOS);
+        }
+    }
+
+    private static void add(List<Tally> ofLane, Workload work, Tally[] byRail) {
+        for (int i = 0; i < ofLane.size(); i++) {
+            int rail = work.lane.rails.get(i).number;
+            byRail[rail] = requireNonNullElse(byRail[rail], Tally.EMPTY).plus(ofLane.get(i));
+        }
+    }
+
+    private static List<Tally> listOf(Tally[] byRail) {
+        return byRail[0] == null ? List.of() : List.of(byRail);
+    }
+
+    private EndReport report(
+            List<Tally> lapped, List<Tally> tallies, JvmActivity jvm, @Nullable Double cpuPercent) {
         var posted = new ArrayList<Meter>();
         var arrived = new ArrayList<Meter>();
         var samples = new ArrayList<Samples>();
@@ -128,6 +170,7 @@ public final class Trial implements Resource {
                 Course.of(posted),
                 Course.of(arrived),
                 Samples.summarize(samples),
+                lapped,
                 tallies,
                 stalls,
                 bounced,

@@ -47,6 +47,11 @@ public final class Warmup {
     private static final long ROUND_NANOS = 5_000_000;
     private static final long TIMED_RUN_NANOS = 20_000;
 
+    /**
+     * Long enough that the code around the loops stays too cold to be worth the compiler's time.
+     */
+    private static final int BURSTS_PER_RUN = 64;
+
     /** HotSpot hands a method to its optimising compiler by about this many calls. */
     private static final long CALLS_TO_COMPILE = 6_000;
 
@@ -166,13 +171,15 @@ public final class Warmup {
         long calls = 0;
         do {
             for (Rehearsal rehearsal : rehearsals) {
-                long messages = 1L + random.nextInt(Math.max(64, (Jvm.hasJit() ? 6 : 1) * burst));
-                boolean timed = random.nextInt(4) == 0;
-                Tally tally =
-                        rehearsal.run(
-                                timed
-                                        ? new Quota(messages, TIMED_RUN_NANOS, true, false)
-                                        : Quota.count(messages, false));
+                long messages =
+                        1L
+                                + random.nextInt(
+                                        Math.max(
+                                                BURSTS_PER_RUN,
+                                                Jvm.hasJit() ? BURSTS_PER_RUN * burst : 0));
+                // Some runs end by the clock, as those of -D do.
+                long nanos = random.nextInt(4) == 0 ? TIMED_RUN_NANOS : ROUND_NANOS;
+                Tally tally = rehearsal.run(new Quota(messages, nanos, true, false));
                 // The far end stays away on purpose, so without back-pressure loss is no damage.
                 if (plan.transport() == Transport.RC
                         ? tally.isDamaged(Transport.RC)
@@ -180,7 +187,7 @@ public final class Warmup {
                     damage = tally;
                     return calls;
                 }
-                calls += timed ? 1 : Math.ceilDiv(messages, burst);
+                calls += Math.ceilDiv(rehearsal.lastMessages(), burst);
             }
         } while (end - System.nanoTime() > 0);
         return calls;

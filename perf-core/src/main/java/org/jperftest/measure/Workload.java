@@ -2,7 +2,6 @@ package org.jperftest.measure;
 
 import static org.jperftest.plan.Flags.ITERATIONS;
 import static org.jperftest.plan.Flags.PIECES;
-import static org.jperftest.plan.Flags.RECEIVE_DELAY;
 import static org.jperftest.plan.Flags.SORTED_SAMPLES;
 import static org.jperftest.plan.Flags.UNSORTED_SAMPLES;
 import static org.jperftest.plan.Flags.VALIDATE;
@@ -43,11 +42,11 @@ final class Workload implements Resource {
             sink = drives ? null : pingPong;
             return;
         }
-        var delay = new Delay(plan.get(RECEIVE_DELAY), clock);
+
         if (inbox != null) {
-            sink = new SendSink(lane, inbox, cut, delay, clock);
+            sink = new SendSink(lane, inbox, cut, clock);
         } else {
-            sink = plan.isTarget() && plan.usesCredits() ? new WriteSink(lane, cut, delay) : null;
+            sink = plan.isTarget() && plan.usesCredits() ? new WriteSink(lane, cut) : null;
         }
         if (plan.isTarget() && plan.operation() == Operation.READ && plan.validates()) {
             stampForReads(cut);

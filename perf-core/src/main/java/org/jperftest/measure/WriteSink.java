@@ -19,7 +19,7 @@ final class WriteSink implements Sink {
     private final Ring[] rings;
     private final int slots;
     private final boolean reapsCredits;
-    private final Delay delay;
+    private final long delayNanos;
     private int ringsOwing;
     private long taken;
 
@@ -41,9 +41,9 @@ final class WriteSink implements Sink {
         }
     }
 
-    WriteSink(Lane lane, Cut cut, Delay delay) {
+    WriteSink(Lane lane, Cut cut) {
         this.lane = lane;
-        this.delay = delay;
+        delayNanos = lane.plan.get(Flags.RECEIVE_DELAY);
         signals = lane.signals();
         slots = cut.depths().rxDepth();
         reapsCredits = !lane.plan.posts();
@@ -101,7 +101,9 @@ final class WriteSink implements Sink {
     private void check(Ring ring, int count, boolean lastCompleted) {
         int slot = ring.slot;
         for (int left = count; left > 0; left--) {
-            delay.spend();
+            if (delayNanos > 0) {
+                Spin.during(delayNanos);
+            }
             ring.checker.written(slot, lastCompleted && left == 1);
             slot = slot + 1 == slots ? 0 : slot + 1;
         }

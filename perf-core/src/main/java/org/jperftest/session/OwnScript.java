@@ -26,21 +26,23 @@ import org.jspecify.annotations.Nullable;
 final class OwnScript implements Resource {
     private static final int MOST_SLOTS = 16384;
     private static final int MOST_FLUSHES = 10;
-    private static final long LONGEST_LAP_NANOS = 2_000_000_000;
+    private static final long LONGEST_LAP_NANOS = 1_000_000_000;
 
     private final Stage stage;
     private final Plan plan;
     private final SideChannel channel;
     private final boolean laps;
     private @Nullable Trial trial;
-    private long lapMessages;
+
+    /** Set from a cut until the first run after it. */
+    private @Nullable Quota lap;
+
     private final RowCounts counts;
     private @Nullable Reports measured;
 
     /** What the client has both ends do. */
     private enum Step {
         CUT,
-        LAP,
         MARGIN,
         MEASURE,
         END_ROW,
@@ -81,9 +83,6 @@ final class OwnScript implements Resource {
     /** As the client, readies both ends for a size. */
     void prepare(int size) {
         order(Step.CUT, size, 0);
-        if (laps) {
-            order(Step.LAP, lapMessages, LONGEST_LAP_NANOS);
-        }
     }
 
     /** As the client, has both ends do the runs of one row. */
@@ -125,7 +124,7 @@ final class OwnScript implements Resource {
     private void perform(Step step, long amount, long nanos) {
         switch (step) {
             case CUT -> cut(amount);
-            case LAP, MARGIN, MEASURE ->
+            case MARGIN, MEASURE ->
                     runBoth(step, new Quota(amount, nanos, true, step == Step.MEASURE));
             case END_ROW -> endRow();
             case END -> {}
@@ -145,10 +144,11 @@ final class OwnScript implements Resource {
         int slots = geometry.exposedSlots((int) size);
         int depth = geometry.depths((int) size, MOST_SLOTS).txDepth();
         long[] peer = Longs.decode(channel.exchange(Longs.encode(slots, depth)), 2, 1, MOST_SLOTS);
-        lapMessages =
+        long lapMessages =
                 Math.max(
                         plan.posts() ? Math.max(depth, peer[0]) : 0,
                         plan.isTarget() ? Math.max(slots, peer[1]) : 0);
+        lap = laps ? new Quota(lapMessages, LONGEST_LAP_NANOS, true, false) : null;
         trial = stage.cutFor((int) size, (int) peer[0]);
     }
 
@@ -193,23 +193,21 @@ final class OwnScript implements Resource {
         if (current == null) {
             throw PeerTrouble.garbled("an order to run before any message size");
         }
-        if (step == Step.MEASURE) {
-            stage.awaitCompilers();
-        }
+
         channel.exchange(new byte[0]);
         stage.progress().enter(plan, current, quota);
         EndReport mine = runMine(current, quota);
+        lap = null;
         EndReport theirs = Wire.exchange(channel, mine, EndReport.class);
         EndReport client = plan.client() ? mine : theirs;
         EndReport server = plan.client() ? theirs : mine;
-        String where =
-                "at "
-                        + current.messageBytes()
-                        + " bytes"
-                        + (step == Step.MEASURE ? "" : ", in an unmeasured run");
-        // A clean lap is left out, so that a row's counts are those of the messages asked for.
-        counts.add(server.tallies(), where, "server", step != Step.LAP);
-        counts.add(client.tallies(), where, "client", step != Step.LAP);
+        String size = "at " + current.messageBytes() + " bytes";
+        String unmeasured = size + ", in an unmeasured run";
+        // Clean laps are left out, so that a row's counts are those of the messages asked for.
+        counts.add(server.lapTallies(), unmeasured, "server", false);
+        counts.add(client.lapTallies(), unmeasured, "client", false);
+        counts.add(server.tallies(), quota.measured() ? size : unmeasured, "server", true);
+        counts.add(client.tallies(), quota.measured() ? size : unmeasured, "client", true);
         if (step == Step.MEASURE) {
             measured = new Reports(mine, theirs, current.rawSamples());
         }
@@ -217,7 +215,7 @@ final class OwnScript implements Resource {
 
     private EndReport runMine(Trial current, Quota quota) {
         try {
-            return current.run(quota, channel);
+            return current.run(lap, quota, channel);
         } catch (Stall stall) {
             if (plan.kind().isPingPong()
                     && plan.transport() == Transport.RC

@@ -2,7 +2,6 @@ package org.jperftest.session;
 
 import java.util.List;
 import org.jperftest.measure.Endpoint;
-import org.jperftest.measure.Jvm;
 import org.jperftest.measure.Quota;
 import org.jperftest.measure.Trial;
 import org.jperftest.plan.Flags;
@@ -17,7 +16,6 @@ record Stage(
         Progress progress,
         Findings findings,
         Observer observer) {
-    private static final long COMPILERS_NANOS = 200_000_000;
 
     Trial cutFor(int messageBytes, int peerSlots) {
         observer.starting(messageBytes);
@@ -32,12 +30,5 @@ record Stage(
         Quota window = Quota.time(plan.window(), plan.ownPeer(), true);
         Quota margin = Quota.time(plan.get(Flags.MARGIN), plan.ownPeer(), false);
         return margin.nanos() == 0 ? List.of(window) : List.of(margin, window, margin);
-    }
-
-    /** The set-up has given the JIT new work, which should not fall inside the measurement. */
-    void awaitCompilers() {
-        if (!plan.get(Flags.WARMUP).isZero() && !plan.isPassive()) {
-            Jvm.awaitCompilers(COMPILERS_NANOS);
-        }
     }
 }

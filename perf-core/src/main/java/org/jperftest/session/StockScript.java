@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import org.jperftest.connect.StockChannel;
 import org.jperftest.connect.StockReport;
 import org.jperftest.measure.EndReport;
+import org.jperftest.measure.Jvm;
 import org.jperftest.measure.Quota;
 import org.jperftest.measure.Trial;
 import org.jperftest.plan.Flags;
@@ -78,7 +79,9 @@ final class StockScript {
         if (plan.get(Flags.WARM_LAP) && !sends && !plan.kind().isPingPong()) {
             run(trial, Quota.count(trial.depths().txDepth(), false));
         }
-        stage.awaitCompilers();
+        if (!plan.get(Flags.WARMUP).isZero()) {
+            Jvm.awaitCompilers(); // The set-up has given the JIT new work.
+        }
         if (sends || (bidirectional && (severalSizes || !plan.get(Flags.INFINITE)))) {
             wiring.handshake();
         }
