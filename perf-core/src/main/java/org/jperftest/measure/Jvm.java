@@ -67,7 +67,7 @@ public final class Jvm {
         awaitCompilers(LONGEST_WAIT_NANOS);
     }
 
-    static void awaitCompilers(long limitNanos) {
+    public static void awaitCompilers(long limitNanos) {
         long start = System.nanoTime();
         List<String> compilers = hasJit() ? compilerThreads() : List.of();
         for (String stat : compilers) {
