@@ -18,7 +18,7 @@ final class Completions {
 
     static final long RECEIVE = 1;
 
-    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(5);
 
     /** Until then it yields between polls, in case the peer needs this very core. */
     private static final long AWAKE_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
