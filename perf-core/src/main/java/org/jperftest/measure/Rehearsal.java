@@ -34,7 +34,8 @@ final class Rehearsal implements Partner {
     private final Crew crew;
     private final SplittableRandom random = new SplittableRandom(1);
 
-    private long deadline;
+    private final int burst;
+private long deadline;
 
     Rehearsal(
             Device device,
@@ -52,7 +53,9 @@ final class Rehearsal implements Partner {
             port.connect(nearRail, plan, device, port.key(farRail, plan, device.info()));
             port.connect(farRail, plan, device, port.key(nearRail, plan, device.info()));
         }
-        LongSupplier clock = Clock.SYSTEM;
+        Geometry posting = (plan.posts() ? nearEnd : farEnd).geometry();
+burst = plan.kind().isLatency() ? 1 : posting.depths(messageBytes, posting.rxDepth()).txDepth();
+LongSupplier clock = Clock.SYSTEM;
         near = workload(nearEnd, farEnd, messageBytes, log, clock);
         far = workload(farEnd, nearEnd, messageBytes, log, clock);
         Duration quiet =
@@ -103,7 +106,12 @@ final class Rehearsal implements Partner {
         return sum;
     }
 
-    /** How many messages the last run had. */
+    /** The most messages that one step posts on a queue pair. */
+int burst() {
+ return burst;
+}
+
+/** How many messages the last run had. */
     long lastMessages() {
         return requireNonNull(near.driver != null ? near.driver : far.driver).meter().count();
     }

@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Posts from the ring of requests that were laid out beforehand, touching as few as it can. */
 final class RingOutlet implements Outlet {
-    private final Rail rail;
+    /**
+ * Small messages are stamped a group ahead of their posts. A provider that copies a buffer, as for inline data, would stall on stamps that have not yet left the store buffer.
+ */
+private static final int GROUP_BYTES = 8192;
+
+private final Rail rail;
     private final SendRequests requests;
     private final @Nullable Payload payload;
     private final boolean inline;
@@ -17,6 +22,7 @@ final class RingOutlet implements Outlet {
     private final int cqMod;
     private final int postList;
     private final int announce;
+private final int group;
     private int slot;
 
     RingOutlet(Source source, Depths depths) {
@@ -28,6 +34,7 @@ final class RingOutlet implements Outlet {
         cqMod = depths.cqMod();
         postList = depths.postList();
         announce = requireNonNullElse(depths.announce(), 0);
+ group = Math.max(1, Math.min(GROUP_BYTES / source.slots().bytes(), depth) / postList) * postList;
     }
 
     @Override
@@ -43,21 +50,30 @@ final class RingOutlet implements Outlet {
     }
 
     private void postRun(int from, int count, long sequence) {
-        SendRequests requests = this.requests;
-        Payload payload = this.payload;
-        int postList = this.postList;
-        for (int at = from, end = from + count; at < end; at += postList) {
-            int length = Math.min(postList, end - at);
+        for (int at = from, end = from + count; at < end; at += group) {
+            int groupEnd = Math.min(at + group, end);
             if (payload != null) {
-                for (int i = at; i < at + length; i++) {
-                    payload.prepare(i, sequence++);
-                }
+                prepare(payload, at, groupEnd, sequence + at - from);
             }
-            requests.post(at, length);
+            postLists(at, groupEnd);
         }
     }
 
-    /** Makes the burst's signalled and announcing requests such, or plain again. */
+    private static void prepare(Payload payload, int from, int end, long sequence) {
+        for (int slot = from; slot < end; slot++) {
+            payload.prepare(slot, sequence++);
+        }
+    }
+
+    private void postLists(int from, int end) {
+        SendRequests requests = this.requests;
+        int postList = this.postList;
+        for (int at = from; at < end; at += postList) {
+            requests.post(at, Math.min(postList, end - at));
+        }
+    }
+
+/** Makes the burst's signalled and announcing requests such, or plain again. */
     private void mark(int start, long first, int count, boolean announceLast, boolean set) {
         for (int nth = cqMod; nth < count + cqMod; nth += cqMod) {
             int done = Math.min(nth, count);

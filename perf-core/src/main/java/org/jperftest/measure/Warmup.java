@@ -167,12 +167,12 @@ public final class Warmup {
     /** Returns about how often the rarest of the loops' methods was called. */
     private long round() {
         long end = System.nanoTime() + ROUND_NANOS;
-        int burst = plan.kind().isLatency() ? 1 : Math.min(depths.txDepth(), 256);
+        
         long calls = 0;
         do {
             for (Rehearsal rehearsal : rehearsals) {
-                long messages =
-                        1L
+                int burst = rehearsal.burst();
+long messages = 1L
                                 + random.nextInt(
                                         Math.max(
                                                 BURSTS_PER_RUN,
