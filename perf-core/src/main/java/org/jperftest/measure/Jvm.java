@@ -2,6 +2,7 @@ package org.jperftest.measure;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.sun.management.ThreadMXBean;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -21,6 +22,7 @@ public final class Jvm {
             ManagementFactory.getCompilationMXBean();
     private static final List<GarbageCollectorMXBean> COLLECTORS =
             ManagementFactory.getGarbageCollectorMXBeans();
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final long LONGEST_WAIT_NANOS = 200_000_000;
     private static final long NAP_NANOS = 1_000_000;
 
@@ -58,8 +60,7 @@ public final class Jvm {
     }
 
     public static long allocatedByThisThread() {
-        return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean())
-                .getCurrentThreadAllocatedBytes();
+        return THREADS.getCurrentThreadAllocatedBytes();
     }
 
     /** Sleeps while a compiler thread has work, which on one core is the only way it gets done. */

@@ -14,7 +14,6 @@ final class Loop {
     static final BooleanSupplier NEVER = () -> false;
 
     private static final int POLLS_PER_STEP = 256;
-    private static final int EMPTY_STEPS_PER_CLOCK_READ = 64;
 
     /** After this long the peer may be waiting for this very core. */
     private static final long YIELD_AFTER_NANOS = 500_000;
@@ -27,6 +26,7 @@ final class Loop {
     private final @Nullable CompletionChannel events;
     private LongSupplier company = () -> Quota.ENDLESS;
     private long stepsAlone = Quota.ENDLESS;
+    private long yieldAfterNanos = YIELD_AFTER_NANOS;
     private boolean armed;
     private boolean idle;
     private long idleSince;
@@ -47,6 +47,7 @@ final class Loop {
     void shareWith(LongSupplier company) {
         this.company = company;
         stepsAlone = 0;
+        yieldAfterNanos = 1_000; // So that this branch is taken too.
     }
 
     /** Forgets how long nothing has moved. */
@@ -57,7 +58,7 @@ final class Loop {
     /** Returns false once nothing has moved for {@code patienceNanos} of this call. */
     boolean until(BooleanSupplier goal, long patienceNanos) {
         long calledAt = clock.getAsLong();
-        int emptySteps = 0;
+
         while (!goal.getAsBoolean()) {
             crew.check();
             if (crew.stopRequested()) {
@@ -67,13 +68,9 @@ final class Loop {
                 stepsAlone = company.getAsLong();
             }
             if (work.step() > 0) {
-                emptySteps = 0;
                 idle = false;
-            } else if (events != null || ++emptySteps == EMPTY_STEPS_PER_CLOCK_READ) {
-                emptySteps = 0;
-                if (rest(calledAt) > patienceNanos) {
-                    return goal.getAsBoolean();
-                }
+            } else if (rest(calledAt) > patienceNanos) {
+                return goal.getAsBoolean();
             }
         }
         return true;
@@ -90,7 +87,7 @@ final class Loop {
         }
         if (events != null && !pausing) {
             sleep(events);
-        } else if (now - idleSince > YIELD_AFTER_NANOS) {
+        } else if (now - idleSince > yieldAfterNanos) {
             Thread.yield();
         }
         return Math.min(now - idleSince, now - from);

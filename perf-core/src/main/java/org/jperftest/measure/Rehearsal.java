@@ -35,7 +35,7 @@ final class Rehearsal implements Partner {
     private final SplittableRandom random = new SplittableRandom(1);
 
     private final int burst;
-private long deadline;
+    private long deadline;
 
     Rehearsal(
             Device device,
@@ -54,8 +54,11 @@ private long deadline;
             port.connect(farRail, plan, device, port.key(nearRail, plan, device.info()));
         }
         Geometry posting = (plan.posts() ? nearEnd : farEnd).geometry();
-burst = plan.kind().isLatency() ? 1 : posting.depths(messageBytes, posting.rxDepth()).txDepth();
-LongSupplier clock = Clock.SYSTEM;
+        burst =
+                plan.kind().isLatency()
+                        ? 1
+                        : posting.depths(messageBytes, posting.rxDepth()).txDepth();
+        LongSupplier clock = Clock.SYSTEM;
         near = workload(nearEnd, farEnd, messageBytes, log, clock);
         far = workload(farEnd, nearEnd, messageBytes, log, clock);
         Duration quiet =
@@ -107,11 +110,11 @@ LongSupplier clock = Clock.SYSTEM;
     }
 
     /** The most messages that one step posts on a queue pair. */
-int burst() {
- return burst;
-}
+    int burst() {
+        return burst;
+    }
 
-/** How many messages the last run had. */
+    /** How many messages the last run had. */
     long lastMessages() {
         return requireNonNull(near.driver != null ? near.driver : far.driver).meter().count();
     }

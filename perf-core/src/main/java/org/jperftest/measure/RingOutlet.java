@@ -10,11 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** Posts from the ring of requests that were laid out beforehand, touching as few as it can. */
 final class RingOutlet implements Outlet {
     /**
- * Small messages are stamped a group ahead of their posts. A provider that copies a buffer, as for inline data, would stall on stamps that have not yet left the store buffer.
- */
-private static final int GROUP_BYTES = 8192;
+     * Small messages are stamped a group ahead of their posts. A provider that copies a buffer, as
+     * for inline data, would stall on stamps that have not yet left the store buffer.
+     */
+    private static final int GROUP_BYTES = 8192;
 
-private final Rail rail;
+    private final Rail rail;
     private final SendRequests requests;
     private final @Nullable Payload payload;
     private final boolean inline;
@@ -22,7 +23,7 @@ private final Rail rail;
     private final int cqMod;
     private final int postList;
     private final int announce;
-private final int group;
+    private final int group;
     private int slot;
 
     RingOutlet(Source source, Depths depths) {
@@ -34,7 +35,9 @@ private final int group;
         cqMod = depths.cqMod();
         postList = depths.postList();
         announce = requireNonNullElse(depths.announce(), 0);
- group = Math.max(1, Math.min(GROUP_BYTES / source.slots().bytes(), depth) / postList) * postList;
+        group =
+                Math.max(1, Math.min(GROUP_BYTES / source.slots().bytes(), depth) / postList)
+                        * postList;
     }
 
     @Override
@@ -73,7 +76,7 @@ private final int group;
         }
     }
 
-/** Makes the burst's signalled and announcing requests such, or plain again. */
+    /** Makes the burst's signalled and announcing requests such, or plain again. */
     private void mark(int start, long first, int count, boolean announceLast, boolean set) {
         for (int nth = cqMod; nth < count + cqMod; nth += cqMod) {
             int done = Math.min(nth, count);

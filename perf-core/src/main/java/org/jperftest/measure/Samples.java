@@ -49,10 +49,7 @@ public final class Samples {
     }
 
     void reset(boolean measured) {
-        // A warm-up makes thousands of runs, and nobody reads their histogram.
-        if (measured) {
-            histogram.reset();
-        }
+        histogram.reset();
         recorder = measured ? log : unlogged;
         count = 0;
         min = Long.MAX_VALUE;

@@ -52,6 +52,8 @@ public final class Warmup {
      */
     private static final int BURSTS_PER_RUN = 64;
 
+    private static final int LONGEST_RUN = 1024;
+
     /** HotSpot hands a method to its optimising compiler by about this many calls. */
     private static final long CALLS_TO_COMPILE = 6_000;
 
@@ -167,16 +169,17 @@ public final class Warmup {
     /** Returns about how often the rarest of the loops' methods was called. */
     private long round() {
         long end = System.nanoTime() + ROUND_NANOS;
-        
+
         long calls = 0;
         do {
             for (Rehearsal rehearsal : rehearsals) {
                 int burst = rehearsal.burst();
-long messages = 1L
+                long messages =
+                        1L
                                 + random.nextInt(
-                                        Math.max(
-                                                BURSTS_PER_RUN,
-                                                Jvm.hasJit() ? BURSTS_PER_RUN * burst : 0));
+                                        Jvm.hasJit()
+                                                ? Math.max(LONGEST_RUN, BURSTS_PER_RUN * burst)
+                                                : burst);
                 // Some runs end by the clock, as those of -D do.
                 long nanos = random.nextInt(4) == 0 ? TIMED_RUN_NANOS : ROUND_NANOS;
                 Tally tally = rehearsal.run(new Quota(messages, nanos, true, false));
