@@ -63,4 +63,11 @@ public record Course(long messages, long nanos, double peak, double worst, List<
     public double rate() {
         return nanos <= 0 ? 0 : messages * 1e9 / nanos;
     }
+
+    /** The same messages and windows, averaged over another time. */
+    public Course over(long otherNanos) {
+        double average = messages * 1e9 / Math.max(otherNanos, 1);
+        return new Course(
+                messages, otherNanos, Math.max(peak, average), Math.min(worst, average), intervals);
+    }
 }

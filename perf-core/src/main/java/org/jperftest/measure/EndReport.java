@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What one end saw of one run.
  *
  * @param posted this end's own requests
- * @param arrived the peer's messages, timed here; only facing stock
+ * @param arrived the peer's messages, timed here; only facing stock, or on UC and UD
  * @param lapTallies the same as {@code tallies}, for the unmeasured laps before the run
  * @param tallies what this end checked or counted: one per queue pair, or none
  * @param stalls how often receives or credits ran out

@@ -7,6 +7,7 @@ import org.jperftest.plan.Flags;
 import org.jperftest.pool.ReceivePool;
 import org.jperftest.pool.Tally;
 import org.jperftest.verbs.CompletionQueue;
+import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving side of a send bandwidth test. */
@@ -23,8 +24,11 @@ final class SendSink implements Sink {
     private final int nearlyAll;
     private final int[] polledPerPool;
 
-    /** Times the arrivals, which only an end that faces stock needs. */
+    /** Times the arrivals: facing stock, and where the sender's times would count lost messages. */
     private final @Nullable Meter meter;
+
+    /** Facing stock, the runs of one size are one stream, so only the first waits for a message. */
+    private final boolean continuous;
 
     private int next;
     private int polled;
@@ -38,8 +42,9 @@ final class SendSink implements Sink {
         completions = lane.receiveCompletions;
         nearlyAll = Math.max(1, cut.depths().rxDepth() - cut.depths().recvPostList());
         polledPerPool = new int[inbox.poolCount()];
+        continuous = !lane.plan.ownPeer();
         meter =
-                lane.plan.ownPeer()
+                !continuous && lane.plan.transport() == Transport.RC
                         ? null
                         : new Meter((long) inbox.poolCount() * cut.depths().rxDepth());
     }
@@ -49,7 +54,7 @@ final class SendSink implements Sink {
         stalls = 0;
         if (meter != null) {
             meter.reset(quota);
-            if (taken > 0) {
+            if (continuous && taken > 0) {
                 meter.start(clock.getAsLong());
             }
         }
@@ -76,7 +81,7 @@ final class SendSink implements Sink {
     }
 
     private boolean poll() {
-        if (meter != null && taken == 0) {
+        if (meter != null && (continuous ? taken : meter.count()) == 0) {
             meter.start(clock.getAsLong()); // Again and again, until the first message is there.
         }
         next = 0;

@@ -120,7 +120,7 @@ final class Workload implements Resource {
         return (driver == null ? 0 : driver.step()) + (sink == null ? 0 : sink.step());
     }
 
-    /** The meter of the arrivals, which a receiver has only facing stock. */
+    /** The meter of the arrivals, if the receiver times them. */
     @Nullable Meter arrivals() {
         return sink instanceof SendSink sends ? sends.meter() : null;
     }

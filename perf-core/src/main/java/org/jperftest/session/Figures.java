@@ -61,6 +61,10 @@ record Figures(Plan plan, int messageBytes) {
                         Math.min(passed, checker.tallies().stream().mapToLong(Tally::passed).sum());
             }
         }
+        if (passed < poster.posted().messages() && target.arrived().messages() > 0) {
+            // The sender's best window may be one in which everything was dropped.
+            return new Direction(target.arrived().over(poster.posted().nanos()), passed);
+        }
         return new Direction(poster.posted(), passed);
     }
 
