@@ -83,8 +83,8 @@ public final class Samples {
 
     public static String damaged() {
         return sendBw(25)
-                .replace("\"passed\" : true", "\"passed\" : false")
-                .replace("\"corrupt\" : 0", "\"corrupt\" : 3");
+                .replace("\"passed\": true", "\"passed\": false")
+                .replace("\"corrupt\": 0", "\"corrupt\": 3");
     }
 
     /** Fills a folder with runs, each made from a factor that is 1 give or take {@code noise}. */

@@ -25,21 +25,10 @@ final class Ranking {
 
     private final Metric metric;
     private final List<List<Entry>> tables;
-    private final Family family;
 
     Ranking(List<Tally> tallies, Metric metric) {
         this.metric = metric;
         tables = tables(tallies);
-        // The order is known only afterwards, so every pair counts as a comparison that was made.
-        var pairs = new ArrayList<Contrast>();
-        for (List<Entry> table : tables) {
-            for (int lower = 1; lower < table.size(); lower++) {
-                for (int upper = 0; upper < lower; upper++) {
-                    pairs.add(contrast(table.get(upper), table.get(lower)));
-                }
-            }
-        }
-        family = new Family(pairs);
     }
 
     /** One run's main figure, at its last size. */
@@ -64,8 +53,8 @@ final class Ranking {
                     tables.stream()
                                     .flatMap(List::stream)
                                     .anyMatch(entry -> entry.sample().runs() > 1)
-                            ? "A real difference is significant at 5% over all pairs; noise means"
-                                    + " that it may be chance.\n"
+                            ? "Real means significant at 5%, over all pairs in a table. More"
+                                    + " repeats resolve smaller differences.\n"
                             : "One run cannot tell a difference from noise. Run this again with"
                                     + " --repeat 5.\n");
         }
@@ -114,6 +103,7 @@ final class Ranking {
 
     private String text(List<Entry> ranked) {
         Entry best = ranked.getFirst();
+        Family family = allPairs(ranked);
         boolean oneSize = ranked.stream().allMatch(entry -> entry.bytes() == best.bytes());
         boolean allSoftware = ranked.stream().allMatch(Entry::software);
         var table =
@@ -139,7 +129,7 @@ final class Ranking {
                     entry.sample().interval().map(Text::range).orElse(""),
                     fromBest == null ? "" : Text.percent(fromBest.change()),
                     fromBest == null ? "" : Text.percentRange(fromBest.interval()),
-                    fromBest == null ? "" : reality(fromBest, ranked, rank));
+                    fromBest == null ? "" : reality(fromBest, family, ranked, rank));
         }
         return "Ranked by %s%s%s\n%s"
                 .formatted(
@@ -149,7 +139,18 @@ final class Ranking {
                         table.plain());
     }
 
-    private String reality(Finding fromBest, List<Entry> ranked, int rank) {
+    /** The order is known only afterwards, so every pair counts as a comparison that was made. */
+    private static Family allPairs(List<Entry> ranked) {
+        var pairs = new ArrayList<Contrast>();
+        for (int lower = 1; lower < ranked.size(); lower++) {
+            for (int upper = 0; upper < lower; upper++) {
+                pairs.add(contrast(ranked.get(upper), ranked.get(lower)));
+            }
+        }
+        return new Family(pairs);
+    }
+
+    private static String reality(Finding fromBest, Family family, List<Entry> ranked, int rank) {
         if (rank == 1 || fromBest.interval() == null) {
             return word(fromBest);
         }
@@ -161,7 +162,7 @@ final class Ranking {
         if (finding.interval() == null) {
             return "unknown";
         }
-        return finding.isReal() ? "real" : "noise";
+        return finding.isReal() ? "real" : "may be noise";
     }
 
     private static Contrast contrast(Entry upper, Entry lower) {

@@ -2,9 +2,12 @@ package org.jperftest.analysis.sweep;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.connect.ExitStatus;
+import org.jperftest.result.Depths;
 
 /** How a combination's runs have gone. */
 final class Tally {
@@ -46,7 +49,9 @@ final class Tally {
                                                         + label
                                                         + ": "
                                                         + attempt.cause()),
-                        combination.options().keySet().stream().flatMap(this::adjustment))
+                        combination.options().keySet().stream().flatMap(this::adjustment),
+                        shrunk("tx-depth", Depths::txDepth),
+                        shrunk("rx-depth", Depths::rxDepth))
                 .flatMap(lines -> lines)
                 .distinct()
                 .toList();
@@ -72,5 +77,25 @@ final class Tally {
                         used ->
                                 "Adjusted  %s: ran with %s=%s."
                                         .formatted(combination.label(), option, used));
+    }
+
+    /** The pools may hold fewer messages than a depth that varies, above all at large sizes. */
+    private Stream<String> shrunk(String option, ToIntFunction<Depths> used) {
+        String asked = combination.options().get(option);
+        return Repeats.bySize(passed).values().stream()
+                .flatMap(repeats -> repeats.details().stream())
+                .filter(
+                        size ->
+                                asked != null
+                                        && size.depths() != null
+                                        && size.depths().shrunk()
+                                        && !asked.equals(
+                                                String.valueOf(used.applyAsInt(size.depths()))))
+                .limit(1)
+                .map(
+                        size ->
+                                "Adjusted  %s: from %d bytes the pools were too small for this %s. Raise --pool-memory."
+                                        .formatted(
+                                                combination.label(), size.messageBytes(), option));
     }
 }

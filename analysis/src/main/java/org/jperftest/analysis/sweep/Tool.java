@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jperftest.connect.Failure;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
@@ -27,6 +28,7 @@ final class Tool {
                     "server",
                     "loopback",
                     "fresh-server",
+                    "bind",
                     "run_infinitely",
                     "hlog",
                     "out_json",
@@ -57,6 +59,7 @@ final class Tool {
                         .setAbbreviatedOptionsAllowed(true)
                         .setOverwrittenOptionsAllowed(true)
                         .setCaseInsensitiveEnumValuesAllowed(true)
+                        .setUnmatchedArgumentsAllowed(false)
                         .setExpandAtFiles(false);
     }
 
@@ -102,11 +105,10 @@ final class Tool {
         var words = new ArrayList<>(List.of(name));
         options.forEach(
                 (option, value) -> {
-                    OptionSpec spec = find(option);
-                    if (!isSwitch(spec)) {
-                        words.add(spec.longestName() + "=" + value);
+                    if (!isSwitch(option)) {
+                        words.add("--" + option + "=" + value);
                     } else if (Boolean.parseBoolean(value)) {
-                        words.add(spec.longestName());
+                        words.add("--" + option);
                     }
                 });
         return words;
@@ -129,7 +131,13 @@ final class Tool {
     }
 
     private static String longName(OptionSpec option) {
-        String name = bare(option.longestName());
+        // The first long name is the one that result files use.
+        String name =
+                bare(
+                        Stream.of(option.names())
+                                .filter(known -> known.startsWith("--"))
+                                .findFirst()
+                                .orElseThrow());
         if (RESERVED.contains(name)) {
             throw Failure.usage(
                     "A sweep cannot pass on --" + name + ".",

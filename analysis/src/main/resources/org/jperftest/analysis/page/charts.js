@@ -15,7 +15,7 @@ const SIZE_AXIS = {
   label: "Message size",
   text: log => sizeText(Math.round(2 ** log)),
   range: (_, min, max) => (min === max ? [min - 1.5, max + 1.5] : [min - 0.3, max + 0.3]),
-  ticks: {incrs: [1, 2, 4, 8], space: 62},
+  ticks: {incrs: [1, 2, 4, 5, 10], space: 48},
   points: true,
 };
 

@@ -62,7 +62,8 @@ function figuresTable(section, rows) {
     first,
     {heading: "", cell: row => section.kind !== "JMH" && rows.length > 1 && bar(row, rows)},
     ...others,
-    {heading: "Change", numeric: true, cell: row => changeCell(section, row)},
+    {heading: rows.every(row => row.headline === "p50") ? "Change in p50" : "Change",
+     numeric: true, cell: row => changeCell(section, row)},
     {heading: "Validation", cell: row => row.validation},
   ], rows);
 }

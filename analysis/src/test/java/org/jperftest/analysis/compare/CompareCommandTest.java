@@ -164,7 +164,7 @@ class CompareCommandTest {
         Path hardware =
                 write(
                         dir.resolve("hard.json"),
-                        sendBw(97).replace("\"software\" : true", "\"software\" : false"));
+                        sendBw(97).replace("\"software\": true", "\"software\": false"));
         assertThat(compare(hardware, software).expect(2).err())
                 .contains(software + " ran on a software device", "--force");
         assertThat(compare(software, hardware, "--force").expect(0).out()).contains("Forced");

@@ -167,15 +167,14 @@ class ResultFileTest {
         assertRefused("{\"name\": \"package\"}", "is JSON, but not a result");
         assertRefused("[\n]", "every benchmark fails");
         assertRefused(good.substring(0, good.indexOf("true") + 2), "is truncated");
-        assertRefused(good.replace("\"tool\" :", "\"tool\" ="), "is not valid JSON at line 3");
-        assertRefused(good.replace("\"format\" : 1", "\"format\" : 2"), "has format 2");
+        assertRefused(good.replace("\"tool\":", "\"tool\" ="), "is not valid JSON at line 3");
+        assertRefused(good.replace("\"format\": 1", "\"format\": 2"), "has format 2");
         assertRefused(good.replace("\"device\"", "\"gadget\""), "lacks the field device/name");
         assertRefused(good.replace("65536", "\"many\""), "has a malformed field");
         assertRefused(
-                good.replace(
-                        "\"partial\" : false", "\"partial\" : true, \"error\" : \"Peer gone.\""),
+                good.replace("\"partial\": false", "\"partial\": true, \"error\": \"Peer gone.\""),
                 "broke off: Peer gone");
-        assertRefused(good.replace("\"passed\" : true", "\"passed\" : false"), "a run that failed");
+        assertRefused(good.replace("\"passed\": true", "\"passed\": false"), "a run that failed");
         assertRefused(Samples.damaged(), "damaged data");
         assertRefused(sendBw(0), "measured nothing");
         assertRefused(

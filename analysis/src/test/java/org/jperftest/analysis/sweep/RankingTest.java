@@ -27,7 +27,7 @@ class RankingTest {
     }
 
     @Test
-    void theLowestLatencyWinsAndNoiseIsCalledNoise() {
+    void theLowestLatencyWinsAndNoiseIsNotCalledReal() {
         assertThat(
                         ranking(
                                 tally("slow", 2, 3.0, 3.1, 3.05),
@@ -38,7 +38,7 @@ class RankingTest {
                 .containsPattern("1 +x=best")
                 .containsPattern("2 +x=twin .* noise\n")
                 .containsPattern("3 +x=slow .* real \\(against 2: real\\)")
-                .containsPattern("4 +x=last .* real \\(against 3: noise\\)");
+                .containsPattern("4 +x=last .* real \\(against 3: may be noise\\)");
     }
 
     @Test

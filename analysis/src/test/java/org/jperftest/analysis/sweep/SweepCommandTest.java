@@ -128,7 +128,7 @@ class SweepCommandTest {
     @Test
     void aPartialRunIsNoSampleAndIsRepeatedOnResume() {
         passes("4096", 25);
-        play("4096.once", 0, "", sendBw(1).replace("\"partial\" : false", "\"partial\" : true"));
+        play("4096.once", 0, "", sendBw(1).replace("\"partial\": false", "\"partial\": true"));
         assertThat(sweep("--vary mtu=4096 --repeat 2 127.0.0.1").expect(1).out())
                 .contains("Broke off")
                 .containsPattern("mtu=4096 +1 +25.00");
