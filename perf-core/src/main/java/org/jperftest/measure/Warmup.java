@@ -40,7 +40,7 @@ import org.jperftest.verbs.VerbsException;
  */
 public final class Warmup {
     /** Longer messages take no other branch; a full check has a loop over 8 KiB pieces. */
-    private static final int LARGEST_MESSAGE = 512;
+    private static final int LARGEST_MESSAGE = 256;
 
     private static final int LARGEST_CHECKED_MESSAGE = 8192 + 512;
     private static final long POOL_BYTES = 512 * 1024;

@@ -63,7 +63,7 @@ public final class Training {
                     .filter(
                             name ->
                                     name.matches(
-                                            "org.jperftest.(verbs.ibverbs|bindings.ibv)[^$]*[.]class"))
+                                            "org.jperftest.(verbs.ibverbs.*|bindings.ibv_[^$]*)[.]class"))
                     .forEach(name -> initialize(name.substring(0, name.lastIndexOf('.'))));
         }
     }
