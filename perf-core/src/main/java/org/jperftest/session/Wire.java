@@ -2,9 +2,7 @@ package org.jperftest.session;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -17,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The JSON messages between two jperftest ends. */
 final class Wire {
-    private static final ObjectMapper MAPPER =
-            JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
+    /** jackson-jr, because databind's start-up would add a third of a second to every run. */
+    private static final JSON CODEC = JSON.std;
 
     private Wire() {}
 
@@ -65,7 +63,7 @@ final class Wire {
 
     static byte[] encode(Object message) {
         try {
-            return MAPPER.writeValueAsBytes(message);
+            return CODEC.asBytes(message);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -73,11 +71,11 @@ final class Wire {
 
     static <T> T decode(byte[] message, Class<T> type) {
         try {
-            T decoded = MAPPER.readValue(message, type);
+            T decoded = CODEC.beanFrom(type, message);
             if (decoded != null) {
                 return decoded;
             }
-        } catch (IOException e) {
+        } catch (IOException | IllegalArgumentException e) {
             // Refused below, like a null.
         }
         throw PeerTrouble.garbled("something other than its " + type.getSimpleName() + " message");
