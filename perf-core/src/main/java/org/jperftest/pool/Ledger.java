@@ -45,8 +45,8 @@ public final class Ledger {
             case REORDERED -> reordered++;
             case CORRUPT, UNWRITTEN -> corrupt++;
         }
-        // A gap that is filled later was not a loss after all.
-        if (firstFault == null || (fault == Fault.REORDERED && sequence == firstFaultSequence)) {
+        // A gap that is explained later was not a loss after all.
+        if (firstFault == null || (firstFault == Fault.LOST && sequence == firstFaultSequence)) {
             firstFault = fault;
             firstFaultSequence = sequence;
         }

@@ -9,6 +9,8 @@ public final class SequenceChecker {
     private final boolean reliable;
     private final Gaps gaps = new Gaps();
     private long next;
+    private long lastLeapFrom;
+    private long lastLeapTo = -1;
 
     public SequenceChecker(Stamps stamps, Ledger ledger, boolean reliable) {
         this.stamps = stamps;
@@ -24,6 +26,11 @@ public final class SequenceChecker {
 
     /** Ends a run. What is still missing is lost, and the next run starts at {@code end}. */
     public Tally settle(long end) {
+        // Damage can turn a short counter into a number that was never sent.
+        if (lastLeapTo >= end && (reliable || !stamps.wrapsEasily())) {
+            ledger.note(Fault.CORRUPT, lastLeapFrom);
+        }
+        lastLeapTo = -1;
         next = end;
         return ledger.settle(end);
     }
@@ -84,6 +91,8 @@ public final class SequenceChecker {
             ledger.arrived(1);
             ledger.note(Fault.LOST, next);
             gaps.add(next, claimed);
+            lastLeapFrom = next;
+            lastLeapTo = claimed;
             next = claimed + 1;
         } else if (reliable || claimed >= ledger.first()) {
             // Otherwise it is a straggler that an earlier run has counted as lost.
