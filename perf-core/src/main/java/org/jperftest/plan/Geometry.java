@@ -87,14 +87,12 @@ public record Geometry(
         long stride = unpooled.stride(largestSize);
         long localSlots = plan.posts() ? (plan.validates() ? tx : 1) : 0;
         long exposedSlots = plan.isTarget() ? (plan.validates() ? rx : 1) : 0;
-        double wanted = unpooled.withSlots(localSlots, exposedSlots, stride).poolBytes();
+
         long budget =
                 Math.min(
                         plan.get(POOL_MEMORY),
                         Math.min(room.lockable(), room.cap()) - unpooled.queueBytes());
-        double share = Math.clamp(budget / wanted, 0, 1);
-        Geometry fitted =
-                unpooled.withSlots(shrink(localSlots, share), shrink(exposedSlots, share), stride);
+        Geometry fitted = unpooled.pooledWithin(budget, localSlots, exposedSlots, stride);
 
         long total = fitted.poolBytes() + fitted.queueBytes();
         if (total > room.cap()) {
@@ -136,6 +134,21 @@ public record Geometry(
     /** A default gives way to the device. A depth that was asked for is the device's to refuse. */
     private static int withinDevice(Plan plan, Flag<Integer> flag, int depth, int deepest) {
         return plan.settings().has(flag) ? depth : Math.min(depth, deepest);
+    }
+
+    /** Shrinks both pools by the same share until they fit, or have one slot each. */
+    private Geometry pooledWithin(long budget, long local, long exposed, long stride) {
+        double wanted = withSlots(local, exposed, stride).poolBytes();
+        double share = Math.clamp(budget / wanted, 0, 1);
+        double oneSlot = 1.0 / Math.max(local, exposed);
+        // A pool that stays at one slot or one page takes more than its share, from the other's.
+        while (true) {
+            Geometry pooled = withSlots(shrink(local, share), shrink(exposed, share), stride);
+            if (pooled.poolBytes() <= budget || share <= oneSlot) {
+                return pooled;
+            }
+            share -= oneSlot;
+        }
     }
 
     private static long shrink(long slots, double share) {
