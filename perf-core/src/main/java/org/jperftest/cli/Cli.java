@@ -3,8 +3,10 @@ package org.jperftest.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Locale;
 import org.jperftest.connect.Failure;
+import org.jperftest.connect.PeerTrouble;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -33,7 +35,7 @@ public final class Cli {
                         .setCaseInsensitiveEnumValuesAllowed(true)
                         .setExpandAtFiles(false)
                         .setUsageHelpWidth(100)
-                        .setParameterExceptionHandler((e, _) -> print(badUsage(e), err))
+                        .setParameterExceptionHandler((e, _) -> print(badUsage(e, args), err))
                         .setExecutionExceptionHandler((e, _, _) -> print(Failure.of(e), err));
         commandLine.getCommandSpec().version("jperftest " + version());
         try {
@@ -53,11 +55,18 @@ public final class Cli {
 
     /** Prints the cause and remedy, and returns the exit code. */
     public static int print(Failure failure, PrintWriter err) {
-        err.println("Error: " + failure.text());
+        err.println("Error: " + PeerTrouble.printable(failure.text()));
         return failure.status().code();
     }
 
-    private static Failure badUsage(ParameterException e) {
+    private static Failure badUsage(ParameterException e, String[] args) {
+        if (e.getCause() instanceof Failure diagnosed) {
+            return diagnosed;
+        }
+        // picocli trips over one while it looks for abbreviations.
+        if (List.of(args).contains("")) {
+            return Failure.usage("An argument is empty.", "check for a variable that is not set.");
+        }
         String help = "see `" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help`.";
         if (e instanceof CommandLine.UnmatchedArgumentException unmatched
                 && !unmatched.getSuggestions().isEmpty()) {

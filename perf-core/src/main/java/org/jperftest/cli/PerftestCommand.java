@@ -36,11 +36,8 @@ public final class PerftestCommand implements Callable<Integer> {
     public static CommandSpec of(TestKind kind) {
         var command = new PerftestCommand(kind);
         CommandSpec spec = command.spec.name(kind.tool());
-        spec.usageMessage()
-                .description(summary(kind) + ".", "")
-                .sortOptions(false)
-                .abbreviateSynopsis(true)
-                .longOptionsMaxWidth(28);
+        PerftestHelp.describe(spec.usageMessage(), summary(kind));
+        spec.preprocessor(new LongFlags());
         spec.parser().unmatchedArgumentsAllowed(true);
         spec.addPositional(
                 PositionalParamSpec.builder()
@@ -49,7 +46,6 @@ public final class PerftestCommand implements Callable<Integer> {
                         .arity("0..1")
                         .required(false)
                         .type(String.class)
-                        .description("The server's name or address.")
                         .build());
         for (Flag<?> flag : Flags.all()) {
             spec.addOption(command.option(flag));
@@ -101,7 +97,7 @@ public final class PerftestCommand implements Callable<Integer> {
     public Integer call() {
         CommandLine commandLine = spec.commandLine();
         ParseResult parsed = commandLine.getParseResult();
-        RefusedFlags.check(parsed.originalArgs(), parsed.unmatched());
+        parsed.unmatched().forEach(RefusedFlags::refuseShort);
         if (!parsed.unmatched().isEmpty()) {
             throw new CommandLine.UnmatchedArgumentException(commandLine, parsed.unmatched());
         }
@@ -110,8 +106,13 @@ public final class PerftestCommand implements Callable<Integer> {
             Object value = option.getValue();
             given.put(option.names()[0].substring(2), String.valueOf(value));
         }
+        RefusedFlags.refuseTransport(given.getOrDefault(Flags.CONNECTION.name(), ""));
         var settings = new Settings(kind, given);
         String host = parsed.matchedPositionalValue(0, "");
+        if (host.isEmpty() && parsed.hasMatchedPositional(0)) {
+            // An unset variable in a script must not start a server that waits without limit.
+            throw Failure.usage("HOST is empty.", "name the server, or leave HOST out to be one.");
+        }
         checkRole(settings, host);
         return new PerftestRun(settings, host, commandLine.getOut(), commandLine.getErr()).run();
     }

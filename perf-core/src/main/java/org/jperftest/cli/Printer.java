@@ -12,9 +12,11 @@ import static org.jperftest.plan.Flags.UNSORTED_SAMPLES;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
@@ -164,19 +166,43 @@ final class Printer implements Observer, Resource {
         if (conclusion.failure() != null) {
             Cli.print(conclusion.failure(), err);
         }
+        boolean saved = save(result);
+        boolean passed = conclusion.status() == ExitStatus.PASSED;
+        return (passed && !saved ? ExitStatus.BROKEN : conclusion.status()).code();
+    }
+
+    /** Writes every file that it can, and tells whether all output got to where it should. */
+    private boolean save(@Nullable TestResult result) {
+        var writes = new ArrayList<Runnable>();
         if (result != null && resultFile != null) {
-            resultFile.write(Json.write(result));
+            writes.add(() -> resultFile.write(Json.write(result)));
         }
         if (result != null && setup != null && stockFile != null) {
-            stockFile.write(
-                    new Table(setup.plan())
-                            .json(
-                                    new Banner(setup),
-                                    result.results().isEmpty()
-                                            ? null
-                                            : result.results().getLast()));
+            Measurement last = result.results().isEmpty() ? null : result.results().getLast();
+            String text = new Table(setup.plan()).json(new Banner(setup), last);
+            writes.add(() -> stockFile.write(text));
         }
-        return conclusion.status().code();
+        if (log != null) {
+            writes.add(log::close);
+        }
+        writes.add(this::requireStdout);
+        boolean saved = true;
+        for (Runnable write : writes) {
+            try {
+                write.run();
+            } catch (Failure e) {
+                Cli.print(e, err);
+                saved = false;
+            }
+        }
+        return saved;
+    }
+
+    private void requireStdout() {
+        if (out.checkError()) {
+            throw Failure.broken(
+                    "Cannot write to stdout.", "check the disk or the pipe that it goes to.");
+        }
     }
 
     private void summarize(Setup connected, TestResult result, Conclusion conclusion) {

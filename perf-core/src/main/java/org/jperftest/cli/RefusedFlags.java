@@ -1,6 +1,8 @@
 package org.jperftest.cli;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jperftest.connect.Failure;
 
@@ -56,21 +58,34 @@ final class RefusedFlags {
                             "-X --vector --retry_count --wait_destroy --dont_xchg_versions"
                                 + " --inline_recv --cqe_poll --disable_dynamic_polling --no_lock"));
 
+    static final List<String> TRANSPORTS = List.of("XRC", "DC", "SRD");
+
     private RefusedFlags() {}
 
-    /** Throws for the first such flag among the long flags given and the short ones not matched. */
-    static void check(List<String> arguments, List<String> unmatched) {
-        for (String argument : arguments) {
-            if (argument.startsWith("--")) {
-                refuse(argument.split("=", 2)[0]);
-            }
-        }
-        for (String argument : unmatched) {
-            refuse(argument.substring(0, Math.min(2, argument.length())));
+    static List<String> startingWith(String prefix) {
+        return BY_PURPOSE.values().stream()
+                .flatMap(names -> Arrays.stream(names.split(" ")))
+                .filter(name -> name.startsWith(prefix))
+                .sorted()
+                .toList();
+    }
+
+    /** Throws if the argument starts with such a short flag. */
+    static void refuseShort(String argument) {
+        refuse(argument.substring(0, Math.min(2, argument.length())));
+    }
+
+    /** Throws if this value of -c is one of perftest's other transports. */
+    static void refuseTransport(String transport) {
+        if (TRANSPORTS.contains(transport.toUpperCase(Locale.ROOT))) {
+            throw Failure.usage(
+                    "jperftest does not have -c " + transport + ", one of perftest's transports.",
+                    "use RC, UC or UD, or run stock perftest for this test.");
         }
     }
 
-    private static void refuse(String flag) {
+    /** Throws if this is the whole name of such a flag. */
+    static void refuse(String flag) {
         for (var row : BY_PURPOSE.entrySet()) {
             if ((" " + row.getValue() + " ").contains(" " + flag + " ")) {
                 throw Failure.usage(

@@ -1,6 +1,7 @@
 package org.jperftest.connect;
 
 import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
 import java.util.Arrays;
 import org.jperftest.verbs.VerbsException;
 
@@ -35,6 +36,14 @@ public class Failure extends RuntimeException {
                     broken(
                             "Input or output failed: " + io.getCause() + ".",
                             "check the path, its permissions and the free space.");
+            case InvalidPathException path ->
+                    usage(
+                            "Cannot use the path "
+                                    + path.getInput()
+                                    + ": "
+                                    + path.getReason()
+                                    + ".",
+                            "choose a name in ASCII, or set LC_ALL to a UTF-8 locale.");
             case OutOfMemoryError memory ->
                     broken(
                             "Out of memory: " + memory.getMessage() + ".",

@@ -2,12 +2,14 @@ package org.jperftest.connect;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** The unframed side channel of stock perftest: each step trades two messages of one length. */
 public final class StockChannel implements Channel {
     /** Stock sleeps a second after connecting, and calibrates its clock between steps. */
-    private static final Duration STOCK_PAUSES = Duration.ofMillis(1500);
+    private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(3);
 
     private static final Duration WITHOUT_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
     private static final int NAP_MILLIS = 100;
@@ -24,7 +26,7 @@ public final class StockChannel implements Channel {
     public StockChannel(Link link, boolean client, Duration timeout, BooleanSupplier interrupted) {
         this.link = link;
         this.client = client;
-        this.timeout = timeout.plus(STOCK_PAUSES);
+        this.timeout = Collections.max(List.of(timeout, SHORTEST_TIMEOUT));
         this.interrupted = interrupted;
     }
 

@@ -95,7 +95,11 @@ public final class Flags {
                             "The GID table entry (default: none on InfiniBand; on RoCE the v2 entry"
                                     + " of the side channel's address)."));
     public static final Flag<String> REMOTE_DEVICE =
-            add(text("--remote-ib-dev DEVICE", FOLLOWS, "The server's -d."));
+            add(
+                    text(
+                            "--remote-ib-dev DEVICE",
+                            FOLLOWS,
+                            "Choose the server's device from the client."));
     public static final Flag<Integer> REMOTE_DEVICE_PORT =
             add(
                     Flag.of(
@@ -103,7 +107,7 @@ public final class Flags {
                             new Small(1, 255),
                             1,
                             FOLLOWS,
-                            "The server's -i."));
+                            "Likewise its port."));
     public static final Flag<Integer> REMOTE_GID_INDEX =
             add(
                     Flag.of(
@@ -111,7 +115,7 @@ public final class Flags {
                             new Small(0, 255),
                             0,
                             FOLLOWS,
-                            "The server's -x."));
+                            "Likewise its GID table entry."));
     public static final Flag<Boolean> RDMA_CM =
             add(
                     toggle(
@@ -250,7 +254,8 @@ public final class Flags {
                             new Time(0, 60),
                             Duration.ofSeconds(2),
                             FOLLOWS,
-                            "The longest warm-up (default 2); 0 for none."));
+                            "The longest that the JIT's warm-up may take (default 2); 0 for"
+                                    + " none."));
     public static final Flag<Boolean> WARM_LAP =
             add(
                     toggle(
@@ -568,7 +573,7 @@ public final class Flags {
                                     new Decimal(0, 1e12),
                                     0.0,
                                     OUTPUT,
-                                    "The same for the message rate.")
+                                    "The same for the message rate, in millions a second.")
                             .onlyIn(BW));
     public static final Flag<Boolean> CPU_FREQUENCY =
             add(
@@ -577,6 +582,28 @@ public final class Flags {
                                     OUTPUT,
                                     "The clock does not depend on the processor's frequency.")
                             .idleIn(EVERY));
+
+    private static final List<Flag<?>> NOT_IN_STOCK =
+            List.of(
+                    SERVER,
+                    LOOPBACK,
+                    BIND,
+                    FRESH_SERVER,
+                    REMOTE_DEVICE,
+                    REMOTE_DEVICE_PORT,
+                    REMOTE_GID_INDEX,
+                    THREADS,
+                    CPUS,
+                    VALIDATE,
+                    POOL_MEMORY,
+                    WARMUP,
+                    TIMEOUT,
+                    RECEIVE_DELAY,
+                    ANNOUNCE,
+                    PIECES,
+                    RATE,
+                    JSON,
+                    HISTOGRAM_LOG);
 
     /** The operation of the atomic tests, by perftest's names. */
     public enum AtomicType {
@@ -588,6 +615,11 @@ public final class Flags {
 
     public static Collection<Flag<?>> all() {
         return Collections.unmodifiableCollection(ALL.values());
+    }
+
+    /** Whether perftest has the flag too. */
+    public static boolean isStock(Flag<?> flag) {
+        return NOT_IN_STOCK.stream().noneMatch(own -> own.name().equals(flag.name()));
     }
 
     /** The flag with this long name, given without its dashes. */

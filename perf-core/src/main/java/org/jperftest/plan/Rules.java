@@ -6,9 +6,11 @@ import static org.jperftest.plan.Flags.CONNECTION;
 import static org.jperftest.plan.Flags.COUNTERS;
 import static org.jperftest.plan.Flags.CPU_LOAD;
 import static org.jperftest.plan.Flags.DURATION;
+import static org.jperftest.plan.Flags.HISTOGRAM_LOG;
 import static org.jperftest.plan.Flags.INFINITE;
 import static org.jperftest.plan.Flags.INLINE;
 import static org.jperftest.plan.Flags.ITERATIONS;
+import static org.jperftest.plan.Flags.LOOPBACK;
 import static org.jperftest.plan.Flags.MARGIN;
 import static org.jperftest.plan.Flags.MAX_RAW_SAMPLES;
 import static org.jperftest.plan.Flags.ONE_NUMBER;
@@ -23,6 +25,7 @@ import static org.jperftest.plan.Flags.RECEIVE_DELAY;
 import static org.jperftest.plan.Flags.REMOTE_DEVICE;
 import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
 import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
+import static org.jperftest.plan.Flags.REVERSED;
 import static org.jperftest.plan.Flags.SIZE;
 import static org.jperftest.plan.Flags.SORTED_SAMPLES;
 import static org.jperftest.plan.Flags.STOCK_JSON;
@@ -159,6 +162,16 @@ public final class Rules {
 
     private void checkOutput() {
         checkFigure();
+        if (settings.get(LOOPBACK) && settings.get(REVERSED) && settings.kind().fetches()) {
+            for (Flag<?> flag : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES, HISTOGRAM_LOG)) {
+                refuseIf(
+                        settings.has(flag),
+                        flag
+                                + " cannot go with --loopback --reversed, whose silent server takes"
+                                + " the samples.",
+                        "leave --reversed out.");
+            }
+        }
         for (Flag<Boolean> raw : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES)) {
             excludes(raw, DURATION);
             excludes(raw, ONE_NUMBER);

@@ -20,6 +20,13 @@ import org.jspecify.annotations.Nullable;
  * client's with the same checks as its own.
  */
 public final class Settings {
+    /** Each flag with which a client chooses for the server, and the server's own. */
+    private static final List<Map.Entry<Flag<?>, Flag<?>>> REMOTE_CHOICES =
+            List.of(
+                    Map.entry(Flags.REMOTE_DEVICE, Flags.DEVICE),
+                    Map.entry(Flags.REMOTE_DEVICE_PORT, Flags.DEVICE_PORT),
+                    Map.entry(Flags.REMOTE_GID_INDEX, Flags.GID_INDEX));
+
     private final TestKind kind;
     private final Map<String, String> given;
     private final Map<String, Object> parsed = new HashMap<>();
@@ -143,30 +150,17 @@ public final class Settings {
         }
         var merged = client.given(Scope.CLIENT, Scope.FOLLOWS);
         merged.putAll(given(Scope.FOLLOWS, Scope.OWN, Scope.OUTPUT));
-        var remoteChoices =
-                Map.of(
-                        Flags.REMOTE_DEVICE,
-                        Flags.DEVICE,
-                        Flags.REMOTE_DEVICE_PORT,
-                        Flags.DEVICE_PORT,
-                        Flags.REMOTE_GID_INDEX,
-                        Flags.GID_INDEX);
-        remoteChoices.forEach(
-                (remote, own) -> {
-                    if (client.has(remote) && has(own) && !client.get(remote).equals(get(own))) {
-                        conflicts.add(
-                                remote
-                                        + " is "
-                                        + client.get(remote)
-                                        + " on the client and "
-                                        + own
-                                        + " is "
-                                        + get(own)
-                                        + " on the server");
-                    } else if (client.has(remote)) {
-                        merged.put(own.name(), client.get(remote).toString());
-                    }
-                });
+        for (var choice : REMOTE_CHOICES) {
+            Flag<?> own = choice.getValue();
+            Object chosen = client.find(choice.getKey());
+            if (chosen != null && has(own) && !chosen.equals(get(own))) {
+                conflicts.add(
+                        "%s is %s on the client and %s is %s on the server"
+                                .formatted(choice.getKey(), chosen, own, get(own)));
+            } else if (chosen != null) {
+                merged.put(own.name(), chosen.toString());
+            }
+        }
         if (!conflicts.isEmpty()) {
             throw Failure.usage(
                     "The two ends were given different tests: "

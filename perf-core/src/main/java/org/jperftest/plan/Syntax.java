@@ -18,7 +18,7 @@ public sealed interface Syntax<T> {
     record Switch() implements Syntax<Boolean> {
         @Override
         public Boolean parse(String text) {
-            return Boolean.valueOf(text);
+            return new OneOf<>(List.of(true, false)).parse(text);
         }
     }
 

@@ -6,6 +6,7 @@ import static org.jperftest.plan.Flags.POST_LIST;
 import static org.jperftest.plan.Flags.QUEUE_PAIRS;
 import static org.jperftest.plan.Flags.RDMA_CM;
 import static org.jperftest.plan.Flags.RECEIVE_POST_LIST;
+import static org.jperftest.plan.Flags.REVERSED;
 import static org.jperftest.plan.Flags.SHARED_RECEIVES;
 import static org.jperftest.plan.Flags.STRICT_ORDERING;
 import static org.jperftest.plan.Flags.TYPE_OF_SERVICE;
@@ -75,7 +76,9 @@ public record Banner(Setup setup) {
         items.add(new Item("Using SRQ", "Using_SRQ", onOff(plan.get(SHARED_RECEIVES)), "", true));
         items.add(item("PCIe relax order", "PCIe_relax_order", onOff(relaxed)));
         items.add(item("ibv_wr* API", "ibv_wr_API", "OFF"));
-        if (plan.posts()) {
+        // Stock shows an end only the depth of its first role, although a ping-pong has both.
+        boolean first = plan.get(BIDIRECTIONAL) || plan.client() != plan.get(REVERSED);
+        if (first) {
             items.add(item("TX depth", "TX_depth", latency ? 1 : depths.txDepth()));
         }
         if (plan.get(POST_LIST) > 1) {
@@ -84,7 +87,7 @@ public record Banner(Setup setup) {
         if (plan.settings().has(RECEIVE_POST_LIST)) {
             items.add(item("Recv Post List", "Recv_Post_List", depths.recvPostList()));
         }
-        if (plan.operation() == Operation.SEND && plan.isTarget()) {
+        if (plan.operation() == Operation.SEND && (!first || plan.get(BIDIRECTIONAL))) {
             items.add(item("RX depth", "RX_depth", depths.rxDepth()));
         }
         if (!latency) {

@@ -83,6 +83,9 @@ public final class IntervalLog implements Resource {
 
     @Override
     public synchronized void close() {
+        if (closed) {
+            return;
+        }
         writeInterval();
         closed = true;
         if (file != null) {

@@ -25,27 +25,49 @@ public final class OutputFile {
                     "Cannot write " + path + ": the folder " + folder + " does not exist.",
                     "create it, or choose another path.");
         }
-        if (!Files.isWritable(Files.exists(path) ? path : folder)) {
+        var file = new OutputFile(path);
+        if (Files.exists(path) ? !Files.isWritable(path) : !file.canDraft()) {
             throw Failure.usage(
-                    "Cannot write " + path + ": permission denied.", "choose another path.");
+                    "Cannot write " + path + ": permission denied, or the name is too long.",
+                    "choose another path.");
         }
-        return new OutputFile(path);
+        return file;
+    }
+
+    /** Tries it, because root has every permission and still cannot create a file everywhere. */
+    private boolean canDraft() {
+        try {
+            Files.delete(Files.writeString(draft(), ""));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private Path draft() {
+        return path.resolveSibling("." + path.getFileName() + "." + ProcessHandle.current().pid());
     }
 
     public Path path() {
         return path;
     }
 
+    /** Whether it must be written in place: /dev/stdout, say, or a file in a read-only folder. */
+    private boolean isFixed() {
+        return Files.isSymbolicLink(path)
+                || (Files.exists(path)
+                        && !(Files.isRegularFile(path)
+                                && Files.isWritable(path.toAbsolutePath().resolveSibling("."))));
+    }
+
     /** Replaces the file in one step, so that a reader never sees half of it. */
     public void write(String text) {
         try {
-            if (Files.isSymbolicLink(path) || (Files.exists(path) && !Files.isRegularFile(path))) {
-                Files.writeString(path, text); // Such as /dev/stdout, which must not be replaced.
+            if (isFixed()) {
+                Files.writeString(path, text);
                 return;
             }
-            Path draft =
-                    path.resolveSibling(
-                            "." + path.getFileName() + "." + ProcessHandle.current().pid());
+            Path draft = draft();
             try {
                 Files.writeString(draft, text);
                 Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
