@@ -1,0 +1,42 @@
+package org.jperftest.pool;
+
+import java.lang.foreign.MemorySegment;
+
+/** A sender's buffer and a receiver's, with a copy between them that a test can spoil. */
+final class Transfer {
+    final Memory source;
+    final Memory target;
+    final Stamps sender;
+    final Stamps receiver;
+    final int bytes;
+
+    Transfer(int bytes, Level level, long salt) {
+        this(new Memory(Slots.strideFor(bytes)), bytes, level, salt);
+    }
+
+    /** Receives into memory that may have been used before. */
+    Transfer(Memory target, int bytes, Level level, long salt) {
+        this.target = target;
+        this.bytes = bytes;
+        source = new Memory(Slots.strideFor(bytes));
+        Stamps.fill(source.cut(bytes));
+        sender = new Stamps(source.cut(bytes), level, salt);
+        receiver = new Stamps(target.cut(bytes), level, salt);
+        receiver.wipeEach();
+    }
+
+    SequenceChecker checker(long first, boolean reliable) {
+        return new SequenceChecker(receiver, new Ledger(first), reliable);
+    }
+
+    void send(long sequence) {
+        sendExcept(sequence, 0, 0);
+    }
+
+    /** Leaves the receiver's bytes from {@code from} to just before {@code to} as they were. */
+    void sendExcept(long sequence, long from, long to) {
+        sender.write(0, sequence);
+        MemorySegment.copy(source.segment(), 0, target.segment(), 0, from);
+        MemorySegment.copy(source.segment(), to, target.segment(), to, bytes - to);
+    }
+}
