@@ -73,6 +73,18 @@ class LostPeerTest {
         assertThat(phases).contains("the greeting");
     }
 
+    @Test
+    void aWrongOrMissingValueInAnyOfThePeersMessagesIsNoInternalError() throws IOException {
+        Relayed whole = Relayed.start(TestKind.SEND_BW, "", Relay.Fault.SPOIL, Integer.MAX_VALUE);
+        whole.run().expect(0);
+        for (int field = 0; field < whole.relay().fields(); field += 3) {
+            for (Outcome end :
+                    Relayed.start(TestKind.SEND_BW, "", Relay.Fault.SPOIL, field).run().both()) {
+                assertThat(end.err()).as("value %d", field).doesNotContain("Internal error");
+            }
+        }
+    }
+
     /** Every {@code stride}-th message, from a start that differs from tool to tool. */
     private static List<Integer> faultyMessages(TestKind kind, int stride) throws IOException {
         Relayed whole = Relayed.start(kind, "", Relay.Fault.FREEZE, Integer.MAX_VALUE);

@@ -1,5 +1,6 @@
 package org.jperftest.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.DataInputStream;
@@ -15,24 +16,41 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.jperftest.connect.Redial;
 import org.jperftest.verbs.Resource;
 
 /** Stands in the side channel between two ends, and spoils it at its n-th message. */
 final class Relay implements Resource {
     private static final int GREETING_BYTES = 16;
+    private static final Pattern JSON_FIELD =
+            Pattern.compile("(\"[\\w-]+\":)(\"[^\"]*\"|[-\\w.]+)");
+    private static final List<String> BAD_FIELDS =
+            List.of(
+                    "$1null",
+                    "$1-1",
+                    "$10",
+                    "$1" + Long.MAX_VALUE,
+                    "\"other\":$2",
+                    "$1[]",
+                    "$1\"x\"");
 
     /** What happens from that message on. */
     enum Fault {
         /** As if each end's peer had been killed. */
         CUT,
         /** As if each had been stopped: half the message arrives, and the sockets stay open. */
-        FREEZE
+        FREEZE,
+        /**
+         * No n-th message: one value, the n-th of all that come as JSON, is replaced or left out.
+         */
+        SPOIL
     }
 
     private final ServerSocket listener;
     private final List<Socket> sockets = Collections.synchronizedList(new ArrayList<>());
     private final AtomicInteger messages = new AtomicInteger();
+    private final AtomicInteger fields = new AtomicInteger();
     private final Fault fault;
     private final int faultyMessage;
 
@@ -60,6 +78,10 @@ final class Relay implements Resource {
         return messages.get();
     }
 
+    int fields() {
+        return fields.get();
+    }
+
     private static Socket dial(int port) throws IOException {
         var redial = new Redial(Duration.ofSeconds(60), () -> false);
         while (true) {
@@ -79,7 +101,7 @@ final class Relay implements Resource {
         pass(in.readNBytes(GREETING_BYTES), messages.getAndIncrement(), to);
         while (true) {
             int topic = in.readInt();
-            byte[] body = in.readNBytes(in.readInt());
+            byte[] body = spoil(in.readNBytes(in.readInt()));
             int number = topic >= 0 ? messages.getAndIncrement() : messages.get() - 1;
             pass(
                     ByteBuffer.allocate(8 + body.length)
@@ -92,8 +114,19 @@ final class Relay implements Resource {
         }
     }
 
+    private byte[] spoil(byte[] body) {
+        if (fault != Fault.SPOIL || body.length == 0 || body[0] != '{') {
+            return body;
+        }
+        String bad = BAD_FIELDS.get(faultyMessage % BAD_FIELDS.size());
+        return JSON_FIELD
+                .matcher(new String(body, UTF_8))
+                .replaceAll(_ -> fields.getAndIncrement() == faultyMessage ? bad : "$0")
+                .getBytes(UTF_8);
+    }
+
     private void pass(byte[] message, int number, Socket to) throws IOException {
-        if (number < faultyMessage) {
+        if (number < faultyMessage || fault == Fault.SPOIL) {
             to.getOutputStream().write(message);
         } else if (fault == Fault.CUT) {
             close();
@@ -108,7 +141,7 @@ final class Relay implements Resource {
                 .daemon()
                 .start(
                         () -> {
-                            if (catchThrowable(task::call) != null && fault == Fault.CUT) {
+                            if (catchThrowable(task::call) != null && fault != Fault.FREEZE) {
                                 close();
                             }
                         });
