@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import org.jperftest.cli.NewJvm;
 import org.jperftest.verbs.Resource;
 
 /** One end of a run, in a new JVM like this one. Closing it ends it. */
@@ -21,22 +20,12 @@ final class ChildJvm implements Resource {
     private final Path stderr;
 
     ChildJvm(Class<?> main, List<String> args, Path stderr) throws IOException {
-        var command = new ArrayList<String>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.add("--enable-native-access=ALL-UNNAMED");
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-        command.addAll(args);
-        var builder =
-                new ProcessBuilder(command)
-                        .redirectOutput(Redirect.DISCARD)
-                        .redirectError(stderr.toFile());
-        // What these hold is among the JVM's options already.
-        builder.environment()
-                .keySet()
-                .removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         this.stderr = stderr;
-        process = builder.start();
+        process =
+                NewJvm.of(main, List.of(), args)
+                        .redirectOutput(Redirect.DISCARD)
+                        .redirectError(stderr.toFile())
+                        .start();
     }
 
     boolean endsWithin(Duration time) throws InterruptedException {
