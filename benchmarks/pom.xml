@@ -11,7 +11,22 @@
   <artifactId>benchmarks</artifactId>
   <description>JMH suites</description>
 
+  <properties>
+    <runnable.name>benchmarks</runnable.name>
+    <runnable.main>org.jperftest.benchmarks.Benchmarks</runnable.main>
+    <jmh.version>1.37</jmh.version>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jperftest</groupId>
+      <artifactId>rping</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.jperftest</groupId>
       <artifactId>boot</artifactId>
@@ -27,4 +42,24 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

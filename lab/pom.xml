@@ -32,6 +32,12 @@
     </dependency>
     <dependency>
       <groupId>org.jperftest</groupId>
+      <artifactId>benchmarks</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jperftest</groupId>
       <artifactId>perf-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -53,6 +53,7 @@ class ArchiveTest {
     void holdsTheJarsAndTheManualButNoBuild() {
         assertThat(home.resolve("toolkit/target/jperftest.jar")).isNotEmptyFile();
         assertThat(home.resolve("send-bw/target/send-bw.jar")).isNotEmptyFile();
+        assertThat(home.resolve("benchmarks/target/benchmarks.jar")).isNotEmptyFile();
         assertThat(home.resolve("docs/install.md")).isNotEmptyFile();
         assertThat(home.resolve("pom.xml")).doesNotExist();
     }

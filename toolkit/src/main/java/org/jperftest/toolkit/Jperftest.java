@@ -13,6 +13,7 @@ import org.jperftest.plan.TestKind;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.Rping;
+import org.jperftest.toolkit.bench.BenchCommand;
 import org.jperftest.toolkit.serve.ServeCommand;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -52,6 +53,10 @@ public final class Jperftest {
                             () -> new DevicesCommand()),
 
                     // Comparing results
+                    new Entry(
+                            "bench",
+                            "Run the JMH suite and keep it under results/",
+                            () -> new BenchCommand()),
                     new Entry(
                             "sweep",
                             "Run a tool over combinations of options and rank them",

@@ -130,6 +130,11 @@ final class JmhJson {
                 String.join(
                         " ",
                         benchmark.path("jvmArgs").valueStream().map(JsonNode::asText).toList()));
-        return new Setup(Fabric.ofDevice(settings.getOrDefault("device", "")), settings, facts);
+        // Our suites say so if either end was software, whatever the local device is called.
+        Fabric fabric =
+                benchmark.path("secondaryMetrics").has("software")
+                        ? Fabric.SOFTWARE
+                        : Fabric.ofDevice(settings.getOrDefault("device", ""));
+        return new Setup(fabric, settings, facts);
     }
 }

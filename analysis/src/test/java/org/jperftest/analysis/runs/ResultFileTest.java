@@ -118,6 +118,14 @@ class ResultFileTest {
     }
 
     @Test
+    void aJmhResultKnowsOfASoftwarePeer() throws IOException {
+        String adapter = text("jmh.json").replace("shm0", "mlx5_0");
+        assertThat(read(adapter).getFirst().setup().fabric()).isEqualTo(Fabric.HARDWARE);
+        String marked = adapter.replace("\"gc.count\"", "\"software\"");
+        assertThat(read(marked).getFirst().setup().fabric()).isEqualTo(Fabric.SOFTWARE);
+    }
+
+    @Test
     void aJmhForkIsOneSample() {
         List<Run> forks = ResultFile.read(saved("jmh.json"));
         assertThat(forks)

@@ -1,0 +1,33 @@
+package org.jperftest.benchmarks;
+
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+
+/** Messages per second, with many in flight. */
+@BenchmarkMode(Mode.Throughput)
+@OutputTimeUnit(TimeUnit.SECONDS)
+@SuppressWarnings("NullAway.Init") // JMH sets the parameters.
+public abstract class Bandwidth extends EndToEnd {
+    @Param({"64", "65536"})
+    public String size;
+
+    @Param("128")
+    public String depth;
+
+    @Param("0")
+    public String inline;
+
+    final Settings tool(TestKind kind) {
+        return new Settings(kind, Map.of())
+                .with(Flags.SIZE, bytes(size))
+                .with(Flags.TX_DEPTH, parse("depth", Flags.TX_DEPTH, depth))
+                .with(Flags.INLINE, parse("inline", Flags.INLINE, inline));
+    }
+}

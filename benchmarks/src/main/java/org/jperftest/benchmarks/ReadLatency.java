@@ -1,0 +1,25 @@
+package org.jperftest.benchmarks;
+
+import java.util.Map;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+
+/** The loop of {@code read-lat}. The score includes the check between two reads. */
+@SuppressWarnings("NullAway.Init") // JMH sets the parameter.
+public class ReadLatency extends EndToEnd {
+    @Param("64")
+    public String size;
+
+    @Override
+    Settings tool() {
+        return new Settings(TestKind.READ_LAT, Map.of()).with(Flags.SIZE, bytes(size));
+    }
+
+    @Benchmark
+    public void read() {
+        runBatch();
+    }
+}

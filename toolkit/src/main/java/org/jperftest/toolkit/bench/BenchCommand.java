@@ -1,0 +1,194 @@
+package org.jperftest.toolkit.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.verbs.Devices;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jperftest bench}. */
+@Command(
+        name = "bench",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        description =
+                "Run the JMH suite, which takes about three minutes, and keep the result for"
+                        + " `jperftest compare`.")
+public final class BenchCommand implements Callable<Integer> {
+    /** Stands for the server's name in what is kept, since results get published. */
+    static final String REMOTE = "remote";
+
+    private static final String JAR = "benchmarks/target/benchmarks.jar";
+    private static final Duration NAP = Duration.ofMillis(200);
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec spec;
+
+    @Option(
+            names = {"-d", "--ib-dev", "--device"},
+            paramLabel = "DEVICE",
+            description = "The device (default: the one that a tool would choose).")
+    private @Nullable String device;
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "A host that runs `jperftest serve` (default: both ends here).")
+    private @Nullable String host;
+
+    @Option(
+            names = {"-p", "--port"},
+            paramLabel = "PORT",
+            description = "That server's port (default 18515).")
+    private @Nullable Integer port;
+
+    @Option(
+            names = "--rping-port",
+            paramLabel = "PORT",
+            description = "The port of `rping -s -P` on that host. Without it, rping is left out.")
+    private @Nullable Integer rpingPort;
+
+    @Option(
+            names = "--filter",
+            paramLabel = "REGEX",
+            description =
+                    "Only the benchmarks whose names hold a match (default: all but Scatter).")
+    private @Nullable String filter;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "A new or empty folder (default: results/TIME-DEVICE).")
+    private @Nullable Path out;
+
+    @Parameters(
+            paramLabel = "JMH_OPTION",
+            description = "After --, options for JMH, such as -- -f 10 -p mtu=1024.")
+    private List<String> jmhOptions = new ArrayList<>();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (host == null && (port != null || rpingPort != null)) {
+            throw Failure.usage(
+                    "--port and --rping-port belong to a server.", "name it with --host.");
+        }
+        if (device != null) {
+            Devices.requireExists(device);
+        }
+        Path jar = jar();
+        try (var folder = new ResultFolder(out)) {
+            int exit = runJmh(jar, folder.draft());
+            if (exit != 0) {
+                throw new Failure(
+                        Arrays.stream(ExitStatus.values())
+                                .filter(status -> status.code() == exit)
+                                .findAny()
+                                .orElse(ExitStatus.BROKEN),
+                        "The suite did not finish, so nothing was kept.",
+                        "see the reason above.");
+            }
+            JsonNode results = folder.readDraft();
+            Path kept = folder.keep(results, new Note(results, command()));
+            spec.commandLine().getOut().println(kept);
+            return ExitStatus.PASSED.code();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Path jar() {
+        Path jar = Path.of(System.getProperty("jperftest.home", "."), JAR);
+        if (!Files.isRegularFile(jar)) {
+            throw Failure.broken(
+                    "There is no " + jar + ".",
+                    "start this as `./jperftest bench`, or give java -Djperftest.home=DIR, where"
+                            + " DIR is the built checkout or the unpacked archive.");
+        }
+        return jar;
+    }
+
+    /** JMH's output is progress, and so goes to stderr. */
+    private int runJmh(Path jar, Path result) throws IOException, InterruptedException {
+        BooleanSupplier interrupted = Interrupt.watch();
+        Process jmh = new ProcessBuilder(jmhCommand(jar, result)).redirectErrorStream(true).start();
+        try {
+            PrintWriter err = spec.commandLine().getErr();
+            Thread relay =
+                    Thread.ofPlatform()
+                            .daemon()
+                            .start(() -> jmh.inputReader().lines().forEach(err::println));
+            while (!jmh.waitFor(NAP)) {
+                if (interrupted.getAsBoolean()) {
+                    throw Failure.broken(
+                            "Interrupted, so nothing was kept.",
+                            "let the suite finish, or shorten it with --filter.");
+                }
+            }
+            relay.join();
+            return jmh.exitValue();
+        } finally {
+            jmh.descendants().forEach(ProcessHandle::destroy);
+            jmh.toHandle().destroy();
+        }
+    }
+
+    private List<String> jmhCommand(Path jar, Path result) {
+        var command = new ArrayList<String>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // The tools' collector, whose choice would otherwise depend on the host.
+        command.addAll(List.of("-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(List.of("--sun-misc-unsafe-memory-access=allow", "-jar", jar.toString()));
+        // First, because JMH would take it for one more value of a list option.
+        command.addAll(filter == null ? List.of("-e", "\\.Scatter\\.") : List.of(filter));
+        if (host != null && rpingPort == null) {
+            command.addAll(List.of("-e", "\\.Rping\\."));
+        }
+        add(command, "-p", "device=", device);
+        add(command, "-p", "host=", host);
+        add(command, "-p", "port=", port);
+        add(command, "-p", "rpingPort=", rpingPort);
+        command.addAll(List.of("-rf", "json", "-rff", result.toString()));
+        command.addAll(jmhOptions);
+        return command;
+    }
+
+    /** The words that repeat this run, without the names of this site. */
+    private List<String> command() {
+        var words = new ArrayList<>(List.of("jperftest", "bench"));
+        add(words, "-d", "", device);
+        add(words, "--host", "", host == null ? null : REMOTE);
+        add(words, "-p", "", port);
+        add(words, "--rping-port", "", rpingPort);
+        add(words, "--filter", "", filter);
+        if (!jmhOptions.isEmpty()) {
+            words.add("--");
+            words.addAll(jmhOptions);
+        }
+        return words;
+    }
+
+    private static void add(
+            List<String> words, String option, String prefix, @Nullable Object value) {
+        if (value != null) {
+            words.addAll(List.of(option, prefix + value));
+        }
+    }
+}
