@@ -139,7 +139,8 @@ class RpingTest {
     @Test
     void aPersistentServerOutlivesBadClientsServes32AtOnceAndKeepsNothing() {
         var program =
-                Program.jar("rping/target/rping.jar", arguments("-sP -S 60000 --timeout 600"));
+                Program.jar(
+                        "rping/target/rping.jar", (Object) arguments("-sP -S 60000 --timeout 600"));
         try (var server = program.unprivileged(64).start().awaitOutput("Listening")) {
             List<Long> idle = held();
             stock("-c -C 1 -S 60001 -a " + ADDRESS).run();
