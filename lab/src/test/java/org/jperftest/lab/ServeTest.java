@@ -1,5 +1,6 @@
 package org.jperftest.lab;
 
+import static java.util.Collections.frequency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -166,12 +167,13 @@ class ServeTest {
                 .toList();
     }
 
+    /** simnic's one thread stays, under the name of the thread that first opened the device. */
     private static void awaitIdle(Subprocess server, int tests) {
         server.awaitThat(
-                tests + " lines in the log",
+                tests + " lines in the log, and the end of the clients' threads",
                 () ->
                         server.out().lines().count() == tests
-                                && !threadsOf(server.pid()).contains("client"));
+                                && frequency(threadsOf(server.pid()), "client") == 1);
     }
 
     private static String kernelResources() {

@@ -64,7 +64,7 @@ record ServedTest(Terms terms, BooleanSupplier stopping) {
         Latency latency = row.latencyNanos();
         String messages = row.messages() + " x " + row.messageBytes() + " B";
         if (row.bandwidth() != null) {
-            return messages + ", %.2f Gb/s".formatted(row.gigabitsPerSecond());
+            return messages + ", %.4g Gb/s".formatted(row.gigabitsPerSecond());
         }
         return latency == null
                 ? messages
