@@ -109,24 +109,27 @@ class McastTest {
     }
 
     @Test
-    void aLostTailIsAFigureAndASilentGroupAFailure() {
+    void aLostTailIsAFigureAndASilentGroupAFailureWhileAnotherStaysBusy() {
+        List<String> names = GROUPS.subList(0, 3);
+        var groups = names.stream().map(InetAddress::ofLiteral).toList();
         try (var sender =
                 MulticastGroups.join(
-                        InetAddress.ofLiteral(Lab.address()),
-                        List.of(InetAddress.ofLiteral(GROUP)),
-                        Lab.DEADLINE,
-                        null)) {
-            var receiver = joined("-C 5 --timeout 3 -m " + GROUP + " -m " + GROUPS.getLast());
+                        InetAddress.ofLiteral(Lab.address()), groups, Lab.DEADLINE, null)) {
+            var receiver = joined("-C 5 --timeout 3 -m " + String.join(" -m ", names));
             sender.send(0, MemorySegment.NULL);
             sender.send(0, MemorySegment.ofArray(new byte[4096]));
-            sender.flush();
+            Lab.await(
+                    "the receiver to give up",
+                    () -> {
+                        sender.send(1, MemorySegment.NULL);
+                        return receiver.isDone();
+                    });
 
             Outcome outcome = receiver.join().expect(1);
             assertThat(outcome.out()).containsPattern(row(GROUP, 2, 3));
             assertThat(outcome.err())
                     .contains(
-                            "no new message for 3 s",
-                            "Nothing arrived for " + GROUPS.getLast() + ".");
+                            "no new message for 3 s", "Nothing arrived for " + names.get(2) + ".");
         }
     }
 

@@ -20,10 +20,15 @@ public final class Patience {
 
     /** Ends one turn of the loop, and returns false once nothing has happened for too long. */
     public boolean lasts(boolean progressed) {
+        return lasts(progressed, false);
+    }
+
+    /** The same for a loop that can be busy without progress, and must not nap then. */
+    public boolean lasts(boolean progressed, boolean busy) {
         long now = System.nanoTime();
         if (progressed) {
             lastProgress = now;
-        } else if (now - lastProgress < SPIN_NANOS) {
+        } else if (busy || now - lastProgress < SPIN_NANOS) {
             Thread.onSpinWait();
         } else {
             LockSupport.parkNanos(NAP_NANOS);

@@ -47,22 +47,27 @@ final class McastRun {
         start = System.nanoTime();
         var patience = new Patience(options.timeout);
         long total = 0;
-        for (int unfinished = 0; goesOn(); ) {
-            while (unfinished < options.groups.size()
-                    && groups.tally(unfinished).arrived() >= wanted) {
-                unfinished++;
-            }
-            if (unfinished == options.groups.size()) {
-                break;
-            }
+        long counted = 0;
+        while (counted / options.groups.size() < wanted && goesOn()) {
             int arrived = groups.poll();
             total += arrived;
             messages = total;
-            if (!patience.lasts(arrived > 0) && options.counts()) {
+            long before = counted;
+            counted = arrived > 0 ? countedTowardsGoal(groups) : counted;
+            // A busy group that has its count must not prolong the wait for one that lost some.
+            if (!patience.lasts(counted > before, arrived > 0) && options.counts()) {
                 return false;
             }
         }
         return true;
+    }
+
+    private long countedTowardsGoal(MulticastGroups groups) {
+        long counted = 0;
+        for (int group = 0; group < options.groups.size(); group++) {
+            counted += Math.min(groups.tally(group).arrived(), wanted);
+        }
+        return counted;
     }
 
     /** Returns false if the run ended because the segments stayed unchanged. */
