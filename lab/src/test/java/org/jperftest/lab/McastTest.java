@@ -54,7 +54,8 @@ class McastTest {
             GROUPS.forEach(group -> assertThat(table).containsPattern(row(group, 20, 0)));
         }
         assertThat(Files.readString(json))
-                .contains("\"received\" : 20", "\"bytes\" : 6000", "\"software\" : true");
+                .containsIgnoringWhitespaces(
+                        "\"received\" : 20", "\"bytes\" : 6000", "\"software\" : true");
     }
 
     @Test
