@@ -57,7 +57,7 @@ final class StockScript {
             last.exchange(channel);
         }
         if (plan.kind() != TestKind.WRITE_LAT) {
-            wiring.handshakeAfterPeerRun(channel);
+            handshakeAfterRun();
         }
     }
 
@@ -103,9 +103,18 @@ final class StockScript {
         }
         stage.findings().add(figures.facingStock(mine, theirs), trial.rawSamples());
         if (severalSizes && sends && !channel.stopRequested()) {
-            wiring.handshakeAfterPeerRun(channel);
+            handshakeAfterRun();
         }
         return report;
+    }
+
+    /** In a one-way test the peer's run ends with ours, so a long silence means it is stuck. */
+    private void handshakeAfterRun() {
+        if (bidirectional) {
+            wiring.handshakeAfterPeerRun(channel);
+        } else {
+            wiring.handshake();
+        }
     }
 
     /** Returns the report of the measured run. */
