@@ -37,6 +37,7 @@ import org.jperftest.session.Wire.Introduction;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an agreed test from its device to connected queue pairs, and remembers what it learns. */
@@ -47,7 +48,6 @@ final class Preparation {
     final PortCounters countersBefore;
     @Nullable Host remote;
     @Nullable WarmupOutcome warmup;
-    Tally warmupDamage = Tally.EMPTY;
     Map<String, Object> settings;
     boolean laps;
 
@@ -110,7 +110,7 @@ final class Preparation {
         Depths depths = geometry.depths(sizes.getLast(), geometry.rxDepth());
 
         progress.enter("the warm-up");
-        warmUp(port, sizes, depths);
+        countOnBothEnds(warmUp(port, sizes, depths));
 
         progress.enter("the connection of the queue pairs");
         var endpoint = new Endpoint(device, site.port().number(), geometry, salt);
@@ -200,20 +200,28 @@ final class Preparation {
         }
     }
 
-    private void warmUp(LocalPort port, List<Integer> sizes, Depths depths) {
+    /** At once, so that no later breakdown can hide the damage from either end. */
+    private void countOnBothEnds(Tally mine) {
+        Tally theirs = plan.ownPeer() ? Wire.exchange(channel, mine, Tally.class) : Tally.EMPTY;
+        findings.count(plan.client() ? mine : theirs, Transport.RC);
+        findings.count(plan.client() ? theirs : mine, Transport.RC);
+    }
+
+    /** Returns the damage that the warm-up met. */
+    private Tally warmUp(LocalPort port, List<Integer> sizes, Depths depths) {
         if (plan.get(WARMUP).isZero() || !environment.warmsUp()) {
-            return;
+            return Tally.EMPTY;
         }
         // Where both ends share a JVM, the one that posts has all the code that matters.
         Plan rehearsed = environment.memlockShares() > 1 && plan.isPassive() ? plan.peer() : plan;
         if (rehearsed.isPassive()) {
-            return;
+            return Tally.EMPTY;
         }
         var rehearsal = new Warmup(rehearsed, depths, channel);
         WarmupOutcome outcome =
                 rehearsal.run(local.adapter().name(), port, sizes, environment.log() != null);
         warmup = outcome;
-        warmupDamage =
+        Tally damage =
                 rehearsal
                         .damage()
                         .at("in the " + (plan.client() ? "client" : "server") + "'s warm-up");
@@ -221,14 +229,13 @@ final class Preparation {
             findings.notice(
                     "The warm-up could not run, so the first messages may be slow. "
                             + outcome.problem());
-        } else if (!outcome.settled()
-                && warmupDamage.equals(Tally.EMPTY)
-                && !channel.stopRequested()) {
+        } else if (!outcome.settled() && damage.equals(Tally.EMPTY) && !channel.stopRequested()) {
             findings.notice(
                     "The JIT had not settled when the warm-up ended. Raise --warmup for a short"
                             + " run.");
         }
         // An empty young generation outlasts the heartbeat's garbage by hours.
         System.gc();
+        return damage;
     }
 }

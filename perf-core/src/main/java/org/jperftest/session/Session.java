@@ -205,7 +205,6 @@ public final class Session implements Resource {
         var mine =
                 new Closing(
                         channel.stopRequested(),
-                        prepared.warmupDamage,
                         findings.missedLimit(prepared.plan),
                         prepared.readCounters().changeSince(prepared.countersBefore));
         closings.add(mine);

@@ -8,7 +8,6 @@ import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
 import org.jperftest.session.Wire.Closing;
-import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ record Verdict(@Nullable Failure failure, boolean partial) {
         boolean interrupted = false;
         String missedLimit = null;
         for (Closing closing : closings) {
-            findings.count(closing.warmupDamage(), Transport.RC);
             interrupted |= closing.interrupted() && !plan.get(Flags.INFINITE);
             missedLimit = missedLimit != null ? missedLimit : closing.missedLimit();
         }

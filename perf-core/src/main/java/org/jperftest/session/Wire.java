@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jperftest.connect.Channel;
 import org.jperftest.connect.PeerTrouble;
-import org.jperftest.pool.Tally;
 import org.jperftest.result.Host;
 import org.jspecify.annotations.Nullable;
 
@@ -46,13 +45,8 @@ final class Wire {
      *
      * @param missedLimit which of -w and -y was not reached
      */
-    record Closing(
-            boolean interrupted,
-            Tally warmupDamage,
-            @Nullable String missedLimit,
-            Map<String, Long> counters) {
+    record Closing(boolean interrupted, @Nullable String missedLimit, Map<String, Long> counters) {
         Closing {
-            requireNonNull(warmupDamage);
             counters = new TreeMap<>(counters);
         }
     }

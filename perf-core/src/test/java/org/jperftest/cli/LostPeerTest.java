@@ -29,6 +29,7 @@ class LostPeerTest {
                     "the greeting",
                     "the agreement on the test",
                     "the set-up",
+                    "the warm-up",
                     "the connection of the queue pairs",
                     "the preparation of the pools",
                     "an unmeasured run",
@@ -48,6 +49,7 @@ class LostPeerTest {
                 .contains(
                         "the greeting",
                         "the set-up",
+                        "the warm-up",
                         "the connection of the queue pairs",
                         "the preparation of the pools",
                         "the measurement",

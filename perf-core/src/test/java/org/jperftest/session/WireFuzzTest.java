@@ -32,7 +32,7 @@ class WireFuzzTest {
         return Stream.of(
                 new Wire.Hello("send-bw", Map.of("size", "64"), 5, true),
                 new Wire.Introduction(host, true, false),
-                new Wire.Closing(false, Tally.EMPTY, "slow", Map.of("counters/a", 1L)),
+                new Wire.Closing(false, "slow", Map.of("counters/a", 1L)),
                 new EndReport(
                         COURSE,
                         COURSE,
