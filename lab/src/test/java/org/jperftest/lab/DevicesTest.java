@@ -3,6 +3,7 @@ package org.jperftest.lab;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.jperftest.lab.harness.Program.shell;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -155,9 +156,5 @@ class DevicesTest {
 
     private static InetAddress address(String literal) {
         return InetAddress.ofLiteral(literal);
-    }
-
-    private static void shell(String script) {
-        Program.of("sh", "-c", script).run().expect(0);
     }
 }

@@ -80,7 +80,8 @@ public final class Lab {
         await(what, condition, () -> false, () -> "");
     }
 
-    static void await(
+    /** The same, failing with the output as soon as what it waits for has ended. */
+    public static void await(
             String what,
             BooleanSupplier condition,
             BooleanSupplier ended,

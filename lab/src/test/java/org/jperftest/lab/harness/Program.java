@@ -23,6 +23,11 @@ public final class Program {
         return new Program().args(command);
     }
 
+    /** Runs a shell script that must succeed, and returns its stdout. */
+    public static String shell(String script) {
+        return of("sh", "-c", script).run().expect(0).out();
+    }
+
     /** A stock perftest tool, with the flags that it needs on the lab's device. */
     public static Program perftest(String tool, Object... args) {
         var program = of(tool, "-F");

@@ -1,0 +1,109 @@
+package org.jperftest.lab.perftest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestFactory;
+
+/** The checkers against every fault that simnic can inject. */
+@Tag("simnic")
+class FaultsTest {
+    private static final String FULL = " --validate full";
+
+    /** A ping-pong learns of a loss only from the timeout. */
+    private static final String IMPATIENT = " --timeout 4";
+
+    private final Overlap cases = new Overlap(3);
+
+    /** Every hundredth of a thousand messages is harmed, and so the last. */
+    @TestFactory
+    List<DynamicTest> areCountedExactly() {
+        var corrupt = new Counts(1000, 0, 0, 0, 10);
+        for (String tool : List.of("send-bw", "write-bw")) {
+            String each = tool.equals("write-bw") ? "--announce 1" : "";
+            count(tool, each, "drop", new Counts(990, 10, 0, 0, 0), 3);
+            count(tool, each, "duplicate", new Counts(1010, 0, 10, 0, 0), 3);
+            count(tool, each, "stale", corrupt, 3);
+            count(tool, each + FULL, "corrupt", corrupt, 3);
+        }
+        for (String tool : List.of("read-lat", "read-bw")) {
+            count(tool, "", "stale", corrupt, 3);
+            count(tool, FULL, "corrupt", corrupt, 3);
+        }
+        count("send-bw", "-c UD", "drop", new Counts(990, 10, 0, 0, 0), 0);
+        count("send-bw", "-c UC" + FULL, "corrupt", corrupt, 3);
+        return cases.tests();
+    }
+
+    @TestFactory
+    List<DynamicTest> neverPassAndNeverHang() {
+        // The last of a hundred is the only announcement; then all but the reminders are lost.
+        damage("write-bw", "-n 100", "drop:100");
+        damage("write-bw", "-n 40 -r 8", "drop:1");
+        damage("write-bw", "-n 1000 -q 4 -b", "stale:100");
+        damage("send-lat", "-n 100", "duplicate:50");
+        damage("send-lat", "-n 100", "stale:50");
+        damage("send-lat", "-n 100" + IMPATIENT, "drop:50");
+        damage("write-lat", "-n 100" + FULL, "corrupt:50");
+        damage("write-lat", "-n 100" + IMPATIENT, "stale:50");
+        return cases.tests();
+    }
+
+    /** One message is too few for the fault, so only the warm-up can meet it. */
+    @TestFactory
+    List<DynamicTest> countInTheWarmUp() {
+        String warm = "-n 1 --warmup 20";
+        damage("send-bw", warm, "drop:50");
+        damage("write-bw", warm + FULL, "corrupt:50");
+        damage("read-lat", warm, "stale:50");
+        damage("send-lat", warm, "drop:50");
+        return cases.tests();
+    }
+
+    /** A buffer that is stamped anew before its completion would arrive with the wrong stamp. */
+    @TestFactory
+    List<DynamicTest> buffersThatAreReadLateArriveWhole() {
+        for (String tool : List.of("send-bw", "write-bw")) {
+            End client = End.process(tool, "-s 1024 -n 1000" + FULL).env("SIMNIC_LAZY", 1);
+            cases.add(tool, () -> Pair.run(End.ours(tool, ""), client).checked(1000));
+        }
+        return cases.tests();
+    }
+
+    private void count(String tool, String flags, String fault, Counts expected, int exit) {
+        cases.add(
+                String.join(" ", tool, flags, fault),
+                () -> {
+                    Pair pair = run(tool, "-n 1000 " + flags, fault + ":100").expect(exit);
+                    assertThat(pair.client().err()).contains("faults=10\n");
+                    assertThat(pair.validations().stream().map(Counts::of))
+                            .containsExactly(expected);
+                    assertThat(pair.client().measurement().messages())
+                            .as("messages that count toward the rate")
+                            .isEqualTo(1000 - expected.lost() - expected.corrupt());
+                    if (exit != 0) {
+                        pair.explains(
+                                "Validation FAILED", "The first: at 1024 bytes", "message 100 ");
+                    }
+                });
+    }
+
+    private void damage(String tool, String flags, String fault) {
+        cases.add(
+                String.join(" ", tool, flags, fault),
+                () -> {
+                    Pair pair = run(tool, flags, fault).expect(3).explains("lost");
+                    assertThat(pair.both()).noneMatch(end -> end.result().passed());
+                });
+    }
+
+    private static Pair run(String tool, String flags, String fault) {
+        return Pair.run(
+                End.ours(tool, flags.contains(IMPATIENT) ? IMPATIENT : ""),
+                End.process(tool, "-s 1024 " + flags)
+                        .env("SIMNIC_FAULT", fault)
+                        .env("SIMNIC_STATS", 1));
+    }
+}
