@@ -97,8 +97,15 @@ final class Rehearsal implements Partner {
         deadline = System.nanoTime() + 2 * PATIENCE.toNanos();
         far.begin(quota);
 
-        var tallies = new ArrayList<>(nearRun.run(quota));
-
+        var tallies = new ArrayList<Tally>();
+        try {
+            tallies.addAll(nearRun.run(quota));
+        } catch (Stall stall) {
+            if (hasLostTheBall()) {
+                return new Tally(0, 1, 0, 0, 0, "a message or its answer was lost");
+            }
+            throw stall;
+        }
         if (far.sink != null) {
             tallies.addAll(farRun.catchUp(far.sink, near.sent()));
         }
@@ -107,6 +114,21 @@ final class Rehearsal implements Partner {
             sum = sum.plus(tally);
         }
         return sum;
+    }
+
+    /** Whether a ping-pong on RC that did move is stuck for good, and was not merely held up. */
+    private boolean hasLostTheBall() {
+        Plan plan = near.lane.plan;
+        if (!plan.kind().isPingPong() || plan.transport() != Transport.RC || near.moved() == 0) {
+            return false;
+        }
+        long end = System.nanoTime() + PATIENCE.toNanos() / 4;
+        while (near.step() + far.step() == 0) {
+            if (System.nanoTime() - end > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The most messages that one step posts on a queue pair. */
