@@ -31,7 +31,7 @@ import org.openjdk.jmh.infra.IterationParams;
  * invocation is one run of the tool's own loop, and an operation is one of its messages.
  */
 @Warmup(iterations = 4, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-@Measurement(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 3, time = 700, timeUnit = TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and open the rest.
 public abstract class EndToEnd extends Suite {
     private static final Observer NOTICES =

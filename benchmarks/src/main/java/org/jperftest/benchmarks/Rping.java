@@ -19,7 +19,7 @@ import org.openjdk.jmh.infra.BenchmarkParams;
 
 /** One whole ping of {@code rping}, to a server in this JVM or to {@code rping -s -P}. */
 @Warmup(iterations = 4, time = 500, timeUnit = TimeUnit.MILLISECONDS)
-@Measurement(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 3, time = 700, timeUnit = TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and open the rest.
 public class Rping extends Suite {
     @Param(Devices.SHARED_MEMORY)
