@@ -36,7 +36,7 @@ public final class PerftestCommand implements Callable<Integer> {
     public static CommandSpec of(TestKind kind) {
         var command = new PerftestCommand(kind);
         CommandSpec spec = command.spec.name(kind.tool());
-        PerftestHelp.describe(spec.usageMessage(), summary(kind));
+        PerftestHelp.describe(spec.usageMessage(), kind.summary());
         spec.preprocessor(new LongFlags());
         spec.parser().unmatchedArgumentsAllowed(true);
         spec.addPositional(
@@ -61,21 +61,6 @@ public final class PerftestCommand implements Callable<Integer> {
                         .description("Show the version.")
                         .build());
         return spec;
-    }
-
-    /** What the tool measures, in one line. */
-    public static String summary(TestKind kind) {
-        String operation =
-                switch (kind.operation()) {
-                    case SEND -> "sends";
-                    case WRITE -> "RDMA writes";
-                    case READ -> "RDMA reads";
-                    case ATOMIC -> "atomics";
-                };
-        return (kind.isLatency() ? "Latency" : "Bandwidth")
-                + " of "
-                + operation
-                + ", each one checked";
     }
 
     /** A flag of another tool is hidden but known, so that it is refused by its name. */

@@ -51,4 +51,16 @@ public enum TestKind {
     public String tool() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
+
+    /** What the tool measures, in one line. */
+    public String summary() {
+        String requests =
+                switch (operation) {
+                    case SEND -> "sends";
+                    case WRITE -> "RDMA writes";
+                    case READ -> "RDMA reads";
+                    case ATOMIC -> "atomics";
+                };
+        return (latency ? "Latency" : "Bandwidth") + " of " + requests + ", each one checked";
+    }
 }

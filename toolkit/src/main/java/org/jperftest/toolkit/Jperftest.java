@@ -104,8 +104,7 @@ public final class Jperftest {
     }
 
     private static Entry perftest(TestKind kind) {
-        return new Entry(
-                kind.tool(), PerftestCommand.summary(kind), () -> PerftestCommand.of(kind));
+        return new Entry(kind.tool(), kind.summary(), () -> PerftestCommand.of(kind));
     }
 
     static Optional<Entry> find(String name) {

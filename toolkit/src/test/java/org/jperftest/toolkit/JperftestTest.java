@@ -8,6 +8,7 @@ import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import picocli.CommandLine.Model.CommandSpec;
 
 class JperftestTest {
     static Stream<String> names() {
@@ -59,7 +60,8 @@ class JperftestTest {
                         "--version");
         var loaded = jvm.start().inputReader().readAllLines();
         for (var entry : Jperftest.COMMANDS) {
-            String line = " " + entry.factory().get().getClass().getName() + " source:";
+            Object command = CommandSpec.forAnnotatedObject(entry.factory().get()).userObject();
+            String line = " " + command.getClass().getName() + " source:";
             assertThat(loaded.stream().anyMatch(text -> text.contains(line)))
                     .as("%s is loaded", entry.name())
                     .isEqualTo(entry.name().equals("help"));
