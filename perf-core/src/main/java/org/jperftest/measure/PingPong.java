@@ -105,7 +105,7 @@ final class PingPong implements Driver, Sink {
         echo.beforePost(posted);
         postedAt = clock.getAsLong();
         rail.requests.post(slot, 1);
-        if (!meter.isStarted()) {
+        if (peerIsReady && !meter.isStarted()) {
             meter.start(postedAt);
         }
         posted++;

@@ -1,5 +1,7 @@
 package org.jperftest.session;
 
+import static org.jperftest.plan.Flags.DEVICE;
+import static org.jperftest.plan.Flags.PORT;
 import static org.jperftest.plan.Flags.CPUS;
 import static org.jperftest.plan.Flags.INLINE;
 import static org.jperftest.plan.Flags.MTU;
