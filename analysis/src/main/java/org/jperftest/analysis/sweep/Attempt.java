@@ -15,7 +15,8 @@ record Attempt(int exit, String stderr) {
     private static final Pattern NO_SERVER =
             Pattern.compile("Cannot connect to |The host .* is not known");
     private static final Pattern MISHAP =
-            Pattern.compile("The peer (closed|has been silent)|The result |Internal error");
+            Pattern.compile(
+                    "The peer (closed|has been silent)|Interrupted|The result |Internal error");
 
     static Attempt broken(String cause) {
         return new Attempt(ExitStatus.BROKEN.code(), ERROR + cause + "\n");

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jperftest.cli.NewJvm;
+import org.jperftest.connect.ExitStatus;
 import org.jperftest.verbs.Resource;
 
 /** One end of a run, in a new JVM like this one. Closing it ends it. */
@@ -34,6 +35,11 @@ final class ChildJvm implements Resource {
 
     boolean hasFailed() {
         return !process.isAlive() && process.exitValue() != 0;
+    }
+
+    /** Damage is a verdict, which the other end shares and is about to write down. */
+    boolean couldNotRun() {
+        return hasFailed() && process.exitValue() != ExitStatus.DAMAGED.code();
     }
 
     /** Only once it has ended. */

@@ -18,7 +18,8 @@ record Launcher(
     private static final String LOOPBACK = "127.0.0.1";
     private static final String REMOTE = "remote-";
     private static final Duration POLL = Duration.ofMillis(200);
-    private static final Duration FOR_THE_OTHER_END = Duration.ofSeconds(3);
+    private static final Duration FOR_THE_OTHER_END = Duration.ofSeconds(10);
+    private static final Duration TO_HEAR_THE_CAUSE = Duration.ofSeconds(3);
     private static final Attempt INTERRUPTED = Attempt.broken("Interrupted.");
 
     /** Leaves the result, if there is one, in the folder's draft. */
@@ -45,24 +46,29 @@ record Launcher(
                                 folder.scratch("server"),
                                 List.of("--server", "--bind", LOOPBACK));
                 ChildJvm client = client(options, LOOPBACK)) {
-            awaitEnd(client, server::hasFailed);
+            awaitEnd(client, server::couldNotRun);
             if (interrupted.getAsBoolean()) {
                 return INTERRUPTED;
             }
             // A client that never gets through would go on trying for the length of its timeout.
-            if (!client.endsWithin(FOR_THE_OTHER_END)) {
+            if (!client.endsWithin(TO_HEAR_THE_CAUSE)) {
                 return server.attempt();
             }
-            Attempt ofClient = client.attempt();
-            if (!client.hasFailed() && server.endsWithin(FOR_THE_OTHER_END) && server.hasFailed()) {
-                return server.attempt();
-            }
-            boolean serverKnowsBetter =
-                    ofClient.is(ExitStatus.BROKEN)
-                            && server.hasFailed()
-                            && server.attempt().is(ExitStatus.BAD_USAGE);
-            return serverKnowsBetter ? server.attempt() : ofClient;
+            return verdict(client.attempt(), server);
         }
+    }
+
+    /** A server that cannot start knows why, while its client sees only a closed connection. */
+    private static Attempt verdict(Attempt ofClient, ChildJvm server)
+            throws IOException, InterruptedException {
+        if (ofClient.mayBeRefusal() || !server.endsWithin(FOR_THE_OTHER_END)) {
+            return ofClient;
+        }
+        Attempt ofServer = server.attempt();
+        boolean knowsBetter =
+                ofClient.is(ExitStatus.PASSED)
+                        || (ofClient.is(ExitStatus.BROKEN) && ofServer.mayBeRefusal());
+        return server.hasFailed() && knowsBetter ? ofServer : ofClient;
     }
 
     /** The client's options, as perftest's users give them, but for its own device and cores. */
