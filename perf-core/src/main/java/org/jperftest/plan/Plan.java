@@ -1,6 +1,5 @@
 package org.jperftest.plan;
 
-import static org.jperftest.plan.Flags.MTU;
 import static org.jperftest.plan.Flags.ALL_SIZES;
 import static org.jperftest.plan.Flags.ANNOUNCE;
 import static org.jperftest.plan.Flags.ATOMIC_TYPE;

@@ -1,6 +1,5 @@
 package org.jperftest.report;
 
-import static org.jperftest.plan.Flags.JSON;
 import static org.jperftest.plan.Flags.ATOMIC_TYPE;
 import static org.jperftest.plan.Flags.BIDIRECTIONAL;
 import static org.jperftest.plan.Flags.POST_LIST;

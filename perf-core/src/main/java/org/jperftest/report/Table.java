@@ -2,7 +2,6 @@ package org.jperftest.report;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.plan.Flags.JSON;
 import static org.jperftest.plan.Flags.BIDIRECTIONAL;
 import static org.jperftest.plan.Flags.CPU_LOAD;
 import static org.jperftest.plan.Flags.GIGABITS;

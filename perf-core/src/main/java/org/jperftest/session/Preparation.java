@@ -1,7 +1,5 @@
 package org.jperftest.session;
 
-import static org.jperftest.plan.Flags.DEVICE;
-import static org.jperftest.plan.Flags.PORT;
 import static org.jperftest.plan.Flags.CPUS;
 import static org.jperftest.plan.Flags.INLINE;
 import static org.jperftest.plan.Flags.MTU;

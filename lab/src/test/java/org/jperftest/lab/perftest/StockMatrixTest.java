@@ -72,7 +72,7 @@ class StockMatrixTest {
         for (Ended end : onePrints ? List.of(poster) : pair.both()) {
             assertThat(end.rows().stream().map(Row::bytes))
                     .as("%s", pair)
-                    .isEqualTo(sizes(ours, end == poster));
+                    .isEqualTo(sizes(ours, end.equals(poster)));
             end.rows().forEach(row -> check(ours, row, pair));
         }
     }
