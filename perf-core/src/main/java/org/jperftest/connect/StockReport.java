@@ -14,8 +14,17 @@ public record StockReport(
 
     /** Trades this report for the peer's, which a passive peer leaves uninitialised. */
     public StockReport exchange(StockChannel channel) {
+        return exchangeRest(channel, channel.exchange(bytes(messageBytes)));
+    }
+
+    /** The same while the peer's own run may still go on, however long that takes. */
+    public StockReport exchangeAfterPeerRun(StockChannel channel) {
+        return exchangeRest(channel, channel.exchangeAfterPeerRun(bytes(messageBytes)));
+    }
+
+    private StockReport exchangeRest(StockChannel channel, byte[] peerMessageBytes) {
         return new StockReport(
-                ByteBuffer.wrap(channel.exchangeAfterPeerRun(bytes(messageBytes))).getLong(),
+                ByteBuffer.wrap(peerMessageBytes).getLong(),
                 trade(channel, messages),
                 trade(channel, peak),
                 trade(channel, average),

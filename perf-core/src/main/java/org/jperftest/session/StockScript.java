@@ -99,7 +99,12 @@ final class StockScript {
             if (severalSizes && !sends) {
                 wiring.handshakeAfterPeerRun(channel);
             }
-            theirs = report.exchange(channel).requirePlausible();
+            // A counted run of the peer's can outlast ours; a timed one cannot.
+            theirs =
+                    plan.isTimed()
+                            ? report.exchange(channel)
+                            : report.exchangeAfterPeerRun(channel);
+            theirs.requirePlausible();
         }
         stage.findings().add(figures.facingStock(mine, theirs), trial.rawSamples());
         if (severalSizes && sends && !channel.stopRequested()) {
@@ -108,9 +113,12 @@ final class StockScript {
         return report;
     }
 
-    /** In a one-way test the peer's run ends with ours, so a long silence means it is stuck. */
+    /**
+     * In a one-way or timed test the peer's run ends with ours, so a long silence means it is
+     * stuck.
+     */
     private void handshakeAfterRun() {
-        if (bidirectional) {
+        if (bidirectional && !plan.isTimed()) {
             wiring.handshakeAfterPeerRun(channel);
         } else {
             wiring.handshake();
