@@ -16,14 +16,20 @@ import org.jspecify.annotations.Nullable;
  * Gives every posted receive its own buffer, and posts that buffer again only when the caller has
  * released it. So nothing is overwritten before it was read, and on RC a slow reader holds the
  * sender back. Pass a completion's id to {@link #buffer} and then to {@link #release}.
+ *
+ * <p>An id holds the pool's tag, the slot, and how often the slot has been released. That count is
+ * what tells a second release from the release of the slot's next message.
  */
 public final class ReceivePool {
     private static final int TAG_SHIFT = 32;
+    private static final int MOST_SLOTS = 1 << 24;
+    private static final long RELEASES_MASK = (1L << TAG_SHIFT) - MOST_SLOTS;
 
     private final Requests requests;
     private final @Nullable Slots slots;
     private final int count;
     private final int batch;
+    private final long[] ids;
     private int firstHeld;
     private int held;
     private int posted;
@@ -49,8 +55,10 @@ public final class ReceivePool {
         this.count = count;
         this.batch = batch;
         this.allowance = allowance;
+        ids = new long[Objects.checkIndex(count, MOST_SLOTS + 1)];
         for (int slot = 0; slot < count; slot++) {
-            requests.id(slot, (long) tag << TAG_SHIFT | slot);
+            ids[slot] = (long) tag << TAG_SHIFT | slot;
+            requests.id(slot, ids[slot]);
             if (slots != null) {
                 requests.buffer(slot, slots.region(), slots.offset(slot), slots.bytes());
             }
@@ -78,7 +86,7 @@ public final class ReceivePool {
 
     /** The number of the slot that a completion filled. */
     public static int slot(long id) {
-        return (int) id;
+        return (int) id & (MOST_SLOTS - 1);
     }
 
     /** The whole buffer that a completion filled. It is the caller's until released. */
@@ -89,9 +97,20 @@ public final class ReceivePool {
                 .asSlice(cut.offset(Objects.checkIndex(slot(id), count)), cut.bytes());
     }
 
-    /** Gives a buffer back, in any order. */
+    /**
+     * Gives a buffer back, in any order.
+     *
+     * @throws IllegalStateException if this id has been released before
+     * @throws IllegalArgumentException if the id has another tag, or a slot that this pool lacks
+     */
     public void release(long id) {
         int slot = slot(id);
+        if (slot >= count || ids[slot] != id) {
+            throw misuse(id);
+        }
+        long next = (id & ~RELEASES_MASK) | ((id + MOST_SLOTS) & RELEASES_MASK);
+        ids[slot] = next;
+        requests.id(slot, next);
         posted--;
         if (slot != firstHeld + held) {
             flush();
@@ -100,6 +119,12 @@ public final class ReceivePool {
         if (++held == batch) {
             flush();
         }
+    }
+
+    private RuntimeException misuse(long id) {
+        return slot(id) < count && tag(id) == tag(ids[slot(id)])
+                ? new IllegalStateException("Buffer " + slot(id) + " has been released already.")
+                : new IllegalArgumentException("The id " + id + " is not from this receive pool.");
     }
 
     /** Posts the buffers that are being held back for a batch. */

@@ -1,11 +1,8 @@
 package org.jperftest.report;
 
-import java.io.IOException;
+import java.io.BufferedOutputStream;
 import java.io.PrintStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogWriter;
@@ -19,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class IntervalLog implements Resource {
     private static final long INTERVAL_NANOS = 1_000_000_000;
 
-    private final Path path;
+    private final OutputFile output;
     private final SingleWriterRecorder recorder = Samples.newRecorder();
     private final long startMillis = System.currentTimeMillis();
     private @Nullable PrintStream file;
@@ -29,7 +26,7 @@ public final class IntervalLog implements Resource {
 
     /** The file is not touched until {@link #start}, so a run that never starts loses nothing. */
     public IntervalLog(OutputFile file) {
-        this.path = file.path();
+        this.output = file;
     }
 
     public SingleWriterRecorder recorder() {
@@ -46,15 +43,15 @@ public final class IntervalLog implements Resource {
     }
 
     private void open() {
-        try {
-            file = new PrintStream(Files.newOutputStream(path), false, StandardCharsets.US_ASCII);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        // Flushed in whole lines, so that on a shared stream nothing lands inside one.
+        file =
+                new PrintStream(
+                        new BufferedOutputStream(output.open()), false, StandardCharsets.US_ASCII);
         var writer = new HistogramLogWriter(file);
         writer.outputLogFormatVersion();
         writer.outputStartTime(startMillis);
         writer.outputLegend();
+        file.flush();
         Thread.ofPlatform()
                 .daemon()
                 .name("interval-log")
@@ -78,6 +75,7 @@ public final class IntervalLog implements Resource {
             var writer = new HistogramLogWriter(file);
             writer.setBaseTime(startMillis);
             writer.outputIntervalHistogram(interval);
+            file.flush();
         }
     }
 
@@ -92,7 +90,7 @@ public final class IntervalLog implements Resource {
             file.close();
             if (file.checkError()) {
                 throw Failure.broken(
-                        "Cannot write " + path + ".", "check the folder's free space.");
+                        "Cannot write " + output.path() + ".", "check the folder's free space.");
             }
         }
     }

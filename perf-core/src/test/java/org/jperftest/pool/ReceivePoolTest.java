@@ -1,6 +1,8 @@
 package org.jperftest.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ class ReceivePoolTest {
     /** A receive queue that hands out its requests in the order of their posting. */
     private static final class Posted implements Requests {
         final Map<Integer, Long> ids = new HashMap<>();
-        final Map<Long, Long> offsets = new HashMap<>();
+        final Map<Integer, Long> offsets = new HashMap<>();
         final Deque<Long> queue = new ArrayDeque<>();
 
         @Override
@@ -34,7 +36,7 @@ class ReceivePoolTest {
 
         @Override
         public void piece(int request, int piece, MemoryRegion region, long offset, int length) {
-            offsets.put(ids.get(request), offset);
+            offsets.put(request, offset);
         }
 
         @Override
@@ -61,7 +63,9 @@ class ReceivePoolTest {
                 long id = posted.queue.remove();
                 assertThat(ReceivePool.tag(id)).isEqualTo(TAG);
                 assertThat(pool.buffer(id))
-                        .isEqualTo(memory.segment().asSlice(posted.offsets.get(id), BYTES));
+                        .isEqualTo(
+                                memory.segment()
+                                        .asSlice(posted.offsets.get(ReceivePool.slot(id)), BYTES));
                 taken.add(id);
             } else if (!taken.isEmpty()) {
                 pool.release(taken.remove(random.nextBoolean() ? 0 : random.nextInt(taken.size())));
@@ -75,6 +79,35 @@ class ReceivePoolTest {
         pool.flush();
         assertThat(posted.queue).containsExactlyInAnyOrderElementsOf(posted.ids.values());
         assertThat(posted.offsets.values()).doesNotHaveDuplicates();
+    }
+
+    @Property(tries = 20, seed = "1")
+    void aSecondReleaseThrowsAndPostsNothing(
+            @ForAll @IntRange(min = 1, max = 5) int count,
+            @ForAll @IntRange(min = 1, max = 5) int batch) {
+        var posted = new Posted();
+        var pool = new ReceivePool(posted, null, count, -TAG, batch, Long.MAX_VALUE);
+        for (int message = 0; message < 300 * count; message++) {
+            long id = posted.queue.remove();
+            assertThat(ReceivePool.tag(id)).isEqualTo(-TAG);
+            pool.release(id);
+            assertThatIllegalStateException().isThrownBy(() -> pool.release(id));
+            if (posted.queue.isEmpty()) {
+                pool.flush();
+            }
+            assertThat(posted.queue.stream().map(ReceivePool::slot)).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aForeignIdThrows() {
+        var other = new Posted();
+        var _ = new ReceivePool(other, null, 4, TAG + 1, 1, Long.MAX_VALUE);
+        var pool = new ReceivePool(new Posted(), null, 4, TAG, 1, Long.MAX_VALUE);
+        for (long id : new long[] {other.queue.remove(), (long) TAG << 32 | 4, -1}) {
+            assertThatIllegalArgumentException().isThrownBy(() -> pool.release(id));
+        }
+        assertThat(pool.posted()).isEqualTo(4);
     }
 
     @Test
