@@ -1,0 +1,62 @@
+// When completions are due: sending rates, receiving rates, latency and spikes.
+//
+// A receiving rate is fair queueing. `served` counts the bytes that a sender with data always on the way
+// would have got through by now, so it grows at the rate divided by the number of senders. A message has
+// arrived when `served` reaches its `finish`. Whoever asks brings `served` up to date, so the shares do not
+// depend on which process the scheduler runs.
+#include "simnic.h"
+
+static uint64_t lock_and_update(struct ingress *in) {
+    if (pthread_mutex_lock(&in->lock) == EOWNERDEAD) pthread_mutex_consistent(&in->lock);
+    uint64_t time = now();
+    double bytes = (time - in->updated) / in->ns_per_byte;
+    in->updated = time;
+    while (in->count) {
+        int first = 0;
+        for (int i = 1; i < in->count; i++) if (in->senders[i].finish < in->senders[first].finish) first = i;
+        double needed = (in->senders[first].finish - in->served) * in->count;
+        if (needed > bytes) { in->served += bytes / in->count; break; }
+        bytes -= needed, in->served = in->senders[first].finish;
+        in->senders[first] = in->senders[in->count - 1], in->count--;
+    }
+    return time;
+}
+
+static double join(struct ingress *in, int pid, uint64_t length) {
+    lock_and_update(in);
+    int i = 0;
+    while (i < in->count && i < MAX_SENDERS - 1 && in->senders[i].pid != pid) i++;
+    if (i == in->count) in->senders[i].pid = pid, in->senders[i].finish = in->served, in->count++;
+    double finish = in->senders[i].finish += length;
+    pthread_mutex_unlock(&in->lock);
+    return finish;
+}
+
+// Zero once the message has arrived, and before that the earliest time at which it can.
+uint64_t still_due(struct ingress *in, double finish) {
+    uint64_t time = lock_and_update(in);
+    double left = in->count ? finish - in->served : 0;
+    pthread_mutex_unlock(&in->lock);
+    return left > 0 ? time + (uint64_t)(left * in->ns_per_byte) : 0;
+}
+
+static double sent_at(struct egress *out, double time, uint64_t length) {
+    double was = out->free, sent = time;
+    if (out->ns_per_byte)
+        do sent = (was > time ? was : time) + length * out->ns_per_byte;
+        while (!__atomic_compare_exchange(&out->free, &was, &sent, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    return sent;
+}
+
+// Requests complete in order, so an unsignaled one's delay holds up those behind it.
+uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
+    static uint64_t requests;
+    struct peer *peer = qp->peer;
+    struct ingress *in = reads ? &self->ingress[qp->inbox->device] : &peer->control->ingress[qp->target->device];
+    if (in->ns_per_byte) qp->share = (struct share){ in, join(in, reads ? peer->pid : self->pid, length) };
+    double time = now() - model.epoch;
+    double by_device = sent_at(&model.egress[qp->inbox->device], time, length), by_peer = sent_at(&peer->egress, time, length);
+    uint64_t due = model.epoch + (uint64_t)(by_device > by_peer ? by_device : by_peer) + peer->latency;
+    if (model.spike_every && __sync_add_and_fetch(&requests, 1) % model.spike_every == 0) due += model.spike;
+    return qp->due = due > qp->due ? due : qp->due;
+}

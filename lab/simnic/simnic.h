@@ -1,0 +1,130 @@
+// A verbs device in shared memory, preloaded in front of libibverbs. See ../README.md.
+//
+// Each process owns one memfd: its control block (memory keys, receive rings) at offset 0, and
+// every registered page at PAGES + its virtual address. A peer maps that file, so the posting
+// thread does the adapter's work with a memcpy and no system call.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <infiniband/verbs.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+#undef ibv_query_port
+#undef ibv_reg_mr
+
+enum { MAX_DEVICES = 4, MAX_QP = 1024, MAX_MR = 4096, MAX_WR = 16384, MAX_SGE = 4, MAX_INLINE = 256, MAX_SENDERS = 256, GRH = 40, MTU = 4096 };
+#define PAGES (1ull << 32)
+#define LOAD(x) __atomic_load_n(&(x), __ATOMIC_ACQUIRE)
+#define STORE(x, v) __atomic_store_n(&(x), (v), __ATOMIC_RELEASE)
+
+// ---- What peers see. A ring entry is valid when its stamp equals its position plus one.
+struct region { uint64_t addr, length; uint32_t key, access; };
+struct receive { uint32_t stamp, num_sge; uint64_t wr_id; struct ibv_sge first; };
+struct arrival { uint32_t stamp, length, imm, src_qp; uint64_t due; uint8_t status, opcode, flags, shared; };
+struct inbox {
+    uint32_t state, mask, access, device;
+    _Alignas(64) uint32_t consumed;
+    _Alignas(64) struct receive receives[MAX_WR];
+    struct ibv_sge more[MAX_WR][MAX_SGE - 1];
+    struct arrival arrivals[MAX_WR];
+    double finishes[MAX_WR];  // of the arrivals that are marked as shared
+};
+// A receiving rate, shared equally by the processes that have data on the way to it. See link.c.
+struct ingress {
+    pthread_mutex_t lock;
+    double ns_per_byte, served;
+    uint64_t updated;
+    int count;
+    struct { int pid; double finish; } senders[MAX_SENDERS];
+};
+struct control {
+    pthread_mutex_t life;
+    int pid;
+    char node[64];
+    _Alignas(64) struct ingress ingress[MAX_DEVICES];
+    _Alignas(64) struct region regions[MAX_MR];
+    struct inbox inboxes[MAX_QP];
+};
+_Static_assert(sizeof(struct control) < PAGES - 4096, "the control block overlaps the registered pages");
+
+// ---- What stays private.
+enum harm { NONE, DROP, DUPLICATE, STALE, CORRUPT };
+struct fault { enum harm kind; uint64_t every; _Alignas(64) uint64_t eligible; };
+struct egress { _Alignas(64) double ns_per_byte; double free; };  // a sending rate: first posted, first sent
+struct map { uint32_t key; char *base, *start; uint64_t size, replaced; struct map *next; };
+struct peer {
+    int pid, fd, users, timed;
+    struct control *control;
+    struct fault *fault;
+    struct peer *next;
+    uint64_t latency;
+    struct egress egress;
+    struct fault own_fault;
+    struct map *maps[MAX_MR];
+};
+struct tally { _Alignas(64) uint64_t messages; uint64_t bytes, faults; };
+struct queued { struct ibv_send_wr wr; struct ibv_sge sge[MAX_SGE]; char data[MAX_INLINE]; };
+struct done { uint64_t wr_id, due; uint32_t position, length; uint8_t status, opcode, shared; };
+struct share { struct ingress *ingress; double finish; };  // a request's place in a receiving rate
+struct qp {
+    struct ibv_qp verbs;
+    struct ibv_qp_init_attr init;
+    struct ibv_qp_attr attr;
+    struct inbox *inbox, *target;
+    struct peer *peer;
+    struct queued *queue;
+    struct done *done;
+    struct tally *tally;
+    pthread_t poster;
+    uint64_t due;
+    uint32_t opcodes, mask, posted, executed, retired, done_head, done_tail, recv_posted, recv_polled, owes_copy;
+    struct share share, *shares;  // of the last request, and of the completions that are marked as shared
+};
+struct cq { struct ibv_cq verbs; int count, next, polling, changing; struct qp *qps[MAX_QP]; };
+struct ah { struct ibv_ah verbs; uint16_t lid; };
+struct model {
+    uint64_t epoch, latency, spike_every, spike, max_msg;
+    int lazy, max_sge;
+    struct egress egress[MAX_DEVICES];
+    struct fault fault;
+};
+
+#pragma GCC visibility push(hidden)
+// process.c
+extern pthread_mutex_t lock;  // guards the control path
+extern struct control *self;
+extern int self_fd;
+extern struct tally *tallies;
+void start(void);
+void init_robust(pthread_mutex_t *mutex);
+// settings.c
+extern struct model model;
+int device_count(void);
+void read_settings(void);
+void read_peer_settings(struct peer *peer);
+// device.c
+extern struct ibv_device devices[MAX_DEVICES];
+// peers.c
+uint16_t own_lid(void);
+uint32_t qp_number(uint32_t slot);
+void aim(struct qp *qp, uint16_t lid, uint32_t qpn);
+void leave_peer(struct qp *qp);
+struct map *map_region(struct peer *peer, uint32_t key);
+// link.c
+uint64_t due_time(struct qp *qp, uint64_t length, int reads);
+uint64_t still_due(struct ingress *ingress, double finish);
+// data.c
+int post_send(struct ibv_qp *verbs, struct ibv_send_wr *wr, struct ibv_send_wr **bad);
+int post_recv(struct ibv_qp *verbs, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
+int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc);
+#pragma GCC visibility pop
+
+static inline uint64_t now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000000ull + t.tv_nsec; }
+static inline void *fail(int error) { errno = error; return NULL; }
+static inline int alive(struct peer *peer) { return !(LOAD(peer->control->life.__data.__lock) & FUTEX_OWNER_DIED); }
+static inline void set_state(struct qp *qp, enum ibv_qp_state state) { qp->verbs.state = state; STORE(qp->inbox->state, state); }
