@@ -120,6 +120,6 @@ public abstract class EndToEnd extends Suite {
         if (conclusion.failure() != null) {
             throw conclusion.failure();
         }
-        OwnFigures.ranOnSoftware(requireNonNull(conclusion.result()).device().software());
+        OwnFigures.ranBetween(requireNonNull(conclusion.result()));
     }
 }

@@ -1,12 +1,23 @@
 package org.jperftest.benchmarks;
 
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.jperftest.connect.Failure;
+import org.jperftest.report.Json;
+import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.TestResult;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.profile.InternalProfiler;
@@ -20,6 +31,9 @@ import org.openjdk.jmh.results.ScalarResult;
  * through static fields.
  */
 public final class OwnFigures implements InternalProfiler {
+    /** Set by {@code jperftest bench}: a file that gets a line of JSON on each fork's two ends. */
+    private static final String HOSTS_FILE = "JPERFTEST_BENCH_HOSTS";
+
     private static final List<Measurement> RUNS = new ArrayList<>();
     private static boolean software;
 
@@ -30,6 +44,21 @@ public final class OwnFigures implements InternalProfiler {
     /** Whether either end was a software device, which the local device's name may not show. */
     static synchronized void ranOnSoftware(boolean either) {
         software = either;
+    }
+
+    /** Records a fork's two ends. JMH's results hold only numbers, so their facts go to a file. */
+    static void ranBetween(TestResult result) {
+        ranOnSoftware(result.device().software());
+        String file = System.getenv(HOSTS_FILE);
+        if (file == null) {
+            return;
+        }
+        ObjectNode ends = Json.mapper().valueToTree(result);
+        try {
+            Files.writeString(Path.of(file), ends.retain("local", "remote") + "\n", APPEND);
+        } catch (IOException e) {
+            throw Failure.broken("Cannot write " + file + ".", "check the folder's free space.");
+        }
     }
 
     @Override
@@ -55,10 +84,8 @@ public final class OwnFigures implements InternalProfiler {
             if (RUNS.getFirst().bandwidth() != null) {
                 results.add(mean("loop.bandwidth", "Gb/s", Measurement::gigabitsPerSecond));
             } else {
-                results.add(
-                        mean("loop.p50", "ns", run -> requireNonNull(run.latencyNanos()).p50()));
-                results.add(
-                        mean("loop.p99", "ns", run -> requireNonNull(run.latencyNanos()).p99()));
+                percentile("loop.p50", Latency::p50).ifPresent(results::add);
+                percentile("loop.p99", Latency::p99).ifPresent(results::add);
             }
         }
         if (software) {
@@ -74,6 +101,17 @@ public final class OwnFigures implements InternalProfiler {
                         .mapToDouble(end -> end == null ? 0 : end.allocatedBytes())
                         .sum()
                 / run.messages();
+    }
+
+    /** Of the runs that had enough samples for it. */
+    private static Optional<ScalarResult> percentile(String label, ToLongFunction<Latency> nanos) {
+        return RUNS.stream()
+                .mapToLong(run -> nanos.applyAsLong(requireNonNull(run.latencyNanos())))
+                .filter(value -> value > 0)
+                .average()
+                .stream()
+                .mapToObj(mean -> new ScalarResult(label, mean, "ns", AggregationPolicy.AVG))
+                .findAny();
     }
 
     private static ScalarResult mean(
