@@ -100,15 +100,21 @@ final class Mapping {
         if (handle == WITHDRAWN || !name.startsWith(kind.namePrefix(owner))) {
             return null;
         }
-        try (var channel = FileChannel.open(descriptor, READ, WRITE)) {
-            // The owner may have closed the descriptor and opened something else meanwhile.
-            return name.equals(Processes.fileName(descriptor)) ? map(channel, handle) : null;
+        try {
+            synchronized (Descriptors.LOCK) {
+                try (var channel = FileChannel.open(descriptor, READ, WRITE)) {
+                    // The owner may have closed the descriptor and opened something else meanwhile.
+                    return name.equals(Processes.fileName(descriptor))
+                            ? map(channel, handle)
+                            : null;
+                }
+            }
         } catch (IOException e) {
             if (!name.equals(Processes.fileName(descriptor))) {
                 return null;
             }
             throw new VerbsException(
-                    "shm0 cannot map the peer's memory: " + e + ".",
+                    "shm0 cannot map the peer's memory: " + SharedFile.reason(e) + ".",
                     "raise the limits on open files and address space (`ulimit -n`, `ulimit -v`).");
         }
     }

@@ -11,7 +11,12 @@ final class PeerMappings {
     private record Key(Mapping.Kind kind, int handle) {}
 
     private final Map<Gid, Map<Key, Mapping>> byProcess = new HashMap<>();
+    private final Map<Gid, PeerCache> caches = new HashMap<>();
     private boolean closed;
+
+    synchronized PeerCache cacheFor(Gid owner) {
+        return caches.computeIfAbsent(owner, _ -> new PeerCache(this, owner));
+    }
 
     synchronized @Nullable Mapping find(Gid owner, Mapping.Kind kind, int handle) {
         if (closed) {
@@ -65,5 +70,6 @@ final class PeerMappings {
                     }
                 });
         byProcess.values().removeIf(Map::isEmpty);
+        caches.keySet().retainAll(byProcess.keySet());
     }
 }

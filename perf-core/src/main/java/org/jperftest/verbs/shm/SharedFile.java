@@ -4,19 +4,25 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jperftest.verbs.Access;
+import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.VerbsException;
 
 /**
@@ -28,18 +34,15 @@ final class SharedFile {
     static final List<Path> DIRECTORIES =
             List.of(Path.of("/dev/shm"), Path.of(System.getProperty("java.io.tmpdir")));
 
-    /** A handle has to fit a 24-bit queue pair number. */
-    private static final int DESCRIPTORS = 1 << (24 - Mapping.SERIAL_BITS);
-
     private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(1 << 18);
-    private static final AtomicInteger serial = new AtomicInteger();
-    private static volatile int lastDescriptor;
+    private static final long BYTES_PER_MEMORY_CHECK = 32 << 20;
+    private static final Pattern AVAILABLE_KIB = Pattern.compile("MemAvailable: +(\\d+)");
 
     final Mapping mapping;
-    private final FileChannel channel;
+    private final CloseStack owned;
 
-    private SharedFile(FileChannel channel, Mapping mapping) {
-        this.channel = channel;
+    private SharedFile(Mapping mapping, CloseStack owned) {
+        this.owned = owned;
         this.mapping = mapping;
     }
 
@@ -58,7 +61,7 @@ final class SharedFile {
             try {
                 return create(directory.resolve(name), bytes, domain, access);
             } catch (IOException e) {
-                reasons.add(directory + ": " + e);
+                reasons.add(directory + ": " + reason(e));
             }
         }
         throw new VerbsException(
@@ -69,56 +72,76 @@ final class SharedFile {
 
     private static SharedFile create(Path path, long bytes, long domain, Set<Access> access)
             throws IOException {
-        var channel =
-                FileChannel.open(
-                        path,
-                        Set.of(CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE),
-                        PosixFilePermissions.asFileAttribute(
-                                PosixFilePermissions.fromString("rw-------")));
-        try {
-            long size = Mapping.fileBytes(bytes);
-            long free = path.resolveSibling(".").toFile().getUsableSpace();
-            if (size > free) {
-                throw new IOException("only " + free + " bytes are free");
+        long size = Mapping.fileBytes(bytes);
+        long free = path.resolveSibling(".").toFile().getUsableSpace();
+        if (size > free) {
+            throw new IOException("only " + free + " bytes are free");
+        }
+        try (var undo = new CloseStack()) {
+            FileChannel channel;
+            int handle;
+            synchronized (Descriptors.LOCK) {
+                channel =
+                        FileChannel.open(
+                                path,
+                                Set.of(CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE),
+                                PosixFilePermissions.asFileAttribute(
+                                        PosixFilePermissions.fromString("rw-------")));
+                undo.push(() -> close(channel));
+                handle = Descriptors.newHandle(String.valueOf(path.getFileName()));
+                undo.push(() -> Descriptors.free(handle));
             }
             reserve(channel, size);
-            int handle =
-                    findDescriptor(String.valueOf(path.getFileName())) << Mapping.SERIAL_BITS
-                            | Math.floorMod(serial.incrementAndGet(), 1 << Mapping.SERIAL_BITS);
-            return new SharedFile(channel, Mapping.publish(channel, handle, bytes, domain, access));
-        } catch (IOException e) {
-            channel.close();
-            throw e;
+            Mapping mapping = Mapping.publish(channel, handle, bytes, domain, access);
+            undo.push(mapping::unmap);
+            undo.push(mapping::withdraw);
+            return new SharedFile(mapping, undo.transfer());
         }
     }
 
     /** Writes every page now: a hole that cannot be filled later would be a bus error. */
     private static void reserve(FileChannel channel, long size) throws IOException {
+        long nextCheck = 0;
         for (long done = 0; done < size; ) {
+            // /dev/shm may be larger than the memory behind it, and a peer may be filling it too.
+            if (done >= nextCheck && size - done >= BYTES_PER_MEMORY_CHECK) {
+                requireMemory(size - done);
+                nextCheck += BYTES_PER_MEMORY_CHECK;
+            }
             done += channel.write(ZEROS.slice(0, (int) Math.min(ZEROS.capacity(), size - done)));
         }
     }
 
-    /** Java does not tell a channel's descriptor. It is mostly the one after the last. */
-    private static int findDescriptor(String name) throws IOException {
-        int guess = lastDescriptor + 1;
-        for (int tried = -1; tried < DESCRIPTORS; tried++) {
-            int number = tried < 0 ? guess % DESCRIPTORS : tried;
-            if (Processes.fileName(Processes.descriptor(Processes.SELF.low(), number))
-                    .startsWith(name)) {
-                lastDescriptor = number;
-                return number;
-            }
+    private static void requireMemory(long bytes) throws IOException {
+        Matcher line = AVAILABLE_KIB.matcher(Files.readString(Path.of("/proc/meminfo")));
+        long available = line.find() ? Long.parseLong(line.group(1)) * 1024 : Long.MAX_VALUE;
+        if (bytes > available) {
+            throw new VerbsException(
+                    "shm0 needs %d more bytes of memory, and this host has %d available."
+                            .formatted(bytes, available),
+                    "ask for less (--size, --pool-memory, --qp).");
         }
-        throw new IOException("/proc does not show it among the first 65536 open files");
     }
 
-    void close() {
-        mapping.withdraw();
-        try (channel) {
-            mapping.unmap();
+    /** The cause in words. The name of our file would tell a user nothing. */
+    static String reason(IOException e) {
+        return switch (e) {
+            case AccessDeniedException _ -> "permission denied";
+            case FileSystemException refused ->
+                    requireNonNullElse(refused.getReason(), "not found");
+            default -> requireNonNullElse(e.getMessage(), "interrupted");
+        };
+    }
+
+    private static void close(FileChannel channel) {
+        try {
+            channel.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    void close() {
+        owned.close();
     }
 }

@@ -1,6 +1,7 @@
 package org.jperftest.verbs.shm;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jperftest.verbs.AddressHandle;
@@ -44,10 +45,9 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
 
     synchronized void detach(CompletionSource source) {
         detachedCompletions += source.completions();
-        sources =
-                Arrays.stream(sources)
-                        .filter(other -> !other.equals(source))
-                        .toArray(CompletionSource[]::new);
+        var rest = new ArrayList<>(Arrays.asList(sources));
+        rest.remove(rest.lastIndexOf(source)); // The newest mostly close first.
+        sources = rest.toArray(CompletionSource[]::new);
     }
 
     @Override

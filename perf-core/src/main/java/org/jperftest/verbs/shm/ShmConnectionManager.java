@@ -57,7 +57,11 @@ final class ShmConnectionManager implements ConnectionManager {
             return connection;
         } catch (IOException | UnsupportedOperationException e) {
             throw new VerbsException(
-                    "shm0 cannot use the address " + local.getHostString() + ": " + e + ".",
+                    "shm0 cannot use the address "
+                            + local.getHostString()
+                            + ": "
+                            + e.getMessage()
+                            + ".",
                     "use 127.0.0.1.");
         }
     }

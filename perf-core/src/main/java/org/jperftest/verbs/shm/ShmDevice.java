@@ -101,14 +101,21 @@ final class ShmDevice implements Device {
     }
 
     @Override
-    public synchronized MemoryRegion allocate(long bytes, Set<Access> access) {
+    public MemoryRegion allocate(long bytes, Set<Access> access) {
         Limits.require("the bytes of a memory region", bytes, 1, Limits.REGION_BYTES);
         var rights = new HashSet<>(access);
         if (access.contains(Access.REMOTE_WRITE) || access.contains(Access.REMOTE_ATOMIC)) {
             rights.add(Access.LOCAL_WRITE);
         }
+        // Filling the pages takes long, so the device's other users are not locked out meanwhile.
         var region = new ShmRegion(this, share(Mapping.Kind.REGION, bytes, rights));
-        channelsAndRegions.add(region);
+        synchronized (this) {
+            if (closed) {
+                region.close();
+            }
+            requireOpen();
+            channelsAndRegions.add(region);
+        }
         return region;
     }
 
@@ -173,13 +180,15 @@ final class ShmDevice implements Device {
         Limits.requirePort(route.port());
         var gid = Processes.requireReachable(route.gid());
         Limits.require("a GID index", route.gidIndex(), 0, 0);
-        return new Peer(this, mappings, gid);
+        return new Peer(this, mappings.cacheFor(gid));
     }
 
     /** Called by a resource that has closed. */
     void forget(Resource resource) {
         if (resource instanceof ShmQueuePair queuePair) {
+            // Queue pairs close by the thousand, and their completion queue after them.
             queuePairs.remove(queuePair);
+            return;
         }
         completionQueues.remove(resource);
         channelsAndRegions.remove(resource);

@@ -74,7 +74,7 @@ final class ShmListener implements Listener {
             return null;
         } catch (IOException e) {
             throw new VerbsException(
-                    "shm0 cannot take a connection request: " + e + ".",
+                    "shm0 cannot take a connection request: " + e.getMessage() + ".",
                     "if files ran out, raise `ulimit -n`.");
         }
     }

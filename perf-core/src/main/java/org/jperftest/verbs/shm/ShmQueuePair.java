@@ -28,6 +28,7 @@ final class ShmQueuePair implements QueuePair {
     private final SharedFile file;
     private final Mailbox mailbox;
     private final Courier courier;
+    private final Object closing = new Object();
     private volatile boolean closed;
 
     ShmQueuePair(ShmDevice device, QueuePairSpec spec) {
@@ -167,15 +168,19 @@ final class ShmQueuePair implements QueuePair {
 
     @Override
     public void close() {
-        synchronized (this) {
-            if (closed) {
-                return;
+        // A second caller, such as the closing device, must not go on before the queues are
+        // detached.
+        synchronized (closing) {
+            synchronized (this) {
+                if (closed) {
+                    return;
+                }
+                closed = true;
+                file.close();
             }
-            closed = true;
-            file.close();
+            sendCompletions.detach(sends);
+            receiveCompletions.detach(receives);
+            device.forget(this);
         }
-        sendCompletions.detach(sends);
-        receiveCompletions.detach(receives);
-        device.forget(this);
     }
 }

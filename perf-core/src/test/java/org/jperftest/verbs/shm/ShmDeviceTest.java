@@ -1,5 +1,6 @@
 package org.jperftest.verbs.shm;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jperftest.verbs.CompletionStatus.REM_ACCESS_ERR;
@@ -20,7 +21,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
+import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.End;
 import org.jperftest.verbs.Gid;
@@ -67,6 +71,62 @@ class ShmDeviceTest {
         }
         assertThat(mappings()).isLessThanOrEqualTo(mappings);
         assertThat(caretakers()).isLessThanOrEqualTo(threads);
+    }
+
+    @Test
+    void manyThreadsShareOneDeviceAndLeaveNothingBehind() throws IOException {
+        Device device = owned.push(Devices.open(Devices.SHARED_MEMORY));
+        long mappings = mappings();
+        IntStream.range(0, 6)
+                .mapToObj(
+                        thread ->
+                                CompletableFuture.runAsync(
+                                        () -> {
+                                            for (int round = 0; round < 40; round++) {
+                                                sendToItself(device, thread * 1000L + round);
+                                            }
+                                        },
+                                        task -> Thread.ofPlatform().start(task)))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(mappings()).isLessThanOrEqualTo(mappings);
+    }
+
+    private static void sendToItself(Device device, long word) {
+        try (var memory = device.allocate(16, Set.of(Access.LOCAL_WRITE));
+                var completions = device.createCompletionQueue(2);
+                var looped =
+                        device.createQueuePair(
+                                QueuePairSpec.of(RC, completions, completions, 1, 1))) {
+            looped.connect(End.peering(End.routeTo(device), looped.number()));
+            memory.segment().set(JAVA_LONG, 0, word);
+            Requests receive = looped.newReceiveRequests(1);
+            receive.buffer(0, memory, 8, 8);
+            receive.post(0, 1);
+            var send = looped.newSendRequests(1);
+            send.buffer(0, memory, 0, 8);
+            send.flags(0, true, false);
+            send.post(0, 1);
+            assertThat(Polled.from(completions, 2)).allMatch(polled -> polled.status() == SUCCESS);
+            assertThat(memory.segment().get(JAVA_LONG, 8)).isEqualTo(word);
+        }
+    }
+
+    @Test
+    void refusesMoreThanTheHostsMemoryBeforeFillingAnyOfIt(@TempDir Path disk) throws IOException {
+        String total = Files.readAllLines(Path.of("/proc/meminfo")).getFirst();
+        long hostBytes = 1024 * Long.parseLong(total.replaceAll("\\D", ""));
+        assertThatThrownBy(
+                        () ->
+                                SharedFile.create(
+                                        List.of(disk),
+                                        Mapping.Kind.REGION,
+                                        hostBytes + 1,
+                                        0,
+                                        Set.of()))
+                .isInstanceOf(VerbsException.class)
+                .hasMessageContaining("ask for less")
+                .hasMessageNotContaining("Exception");
     }
 
     private static long mappings() throws IOException {
