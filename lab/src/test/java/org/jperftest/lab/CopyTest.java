@@ -11,6 +11,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.lab.harness.Subprocess;
@@ -86,7 +88,8 @@ class CopyTest {
                             .env("SIMNIC_MAX_MSG", MIB)
                             .env("SIMNIC_LAZY", 1)
                             .run();
-            assertThat(copy.expect(0).err()).contains("of 1048576 bytes");
+            assertThat(copy.expect(0).err())
+                    .contains("of 1048576 bytes", "--chunk-size was lowered to 1048576");
             assertArrived(file);
         }
     }
@@ -99,6 +102,8 @@ class CopyTest {
         "write, stale:5, Chunk 5 of 8",
         "write, drop:2, Chunk 2 of 8",
         "send, duplicate:4, Chunk 5 of 8",
+        "send, duplicate:8, one was repeated",
+        "write, duplicate:8, one was repeated",
         "write, drop:8, never arrived"
     })
     @Tag("simnic")
@@ -124,6 +129,23 @@ class CopyTest {
             client.signal(signal);
             assertThat(server.await().expect(1).err()).contains(why, "Fix:");
             assertThat(to).isEmptyDirectory();
+        }
+    }
+
+    /** The receiver is told to stop while its second thread finds the damage. */
+    @Test
+    @Tag("simnic")
+    void damageOutranksAnInterruption() throws IOException {
+        var stop = new AtomicBoolean();
+        var receiver = new FileCopy().port(port).timeout(Lab.DEADLINE).interruptedWhen(stop::get);
+        try (var _ = sender(randomFile(2 * MIB)).env("SIMNIC_FAULT", "corrupt:2").start()) {
+            receiver.onProgress(
+                    progress -> {
+                        // Both chunks land during the first pause, and one poll then finds them.
+                        LockSupport.parkNanos(progress.bytes() == 0 ? 500_000_000 : 0);
+                        stop.set(progress.bytes() > 0);
+                    });
+            assertThatThrownBy(() -> receiver.receive(to)).hasMessageContaining("Chunk 2 of 2");
         }
     }
 
@@ -187,10 +209,12 @@ class CopyTest {
         for (Path folder : List.of(from, to)) {
             Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
         }
-        Program.jperftest("copy", file, "--loopback", "--dir", to, "--timeout", 60)
-                .unprivileged(512)
-                .run()
-                .expect(0);
+        Outcome copy =
+                Program.jperftest("copy", file, "--loopback", "--dir", to, "--timeout", 60)
+                        .args("--pool-memory", "8M")
+                        .unprivileged(512)
+                        .run();
+        assertThat(copy.expect(0).err()).contains("The memlock limit leaves room for a pool of");
         assertArrived(file);
     }
 

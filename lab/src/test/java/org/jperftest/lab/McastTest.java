@@ -135,6 +135,20 @@ class McastTest {
     }
 
     @Test
+    void aRunThatBreaksOffKeepsItsCounts() throws IOException {
+        Path json = folder.resolve("counts.json");
+        var receiver = joined("-C 50 -S 100 -m " + GROUP + " --json " + json);
+        mcast("-s --settle 0 -C 3 -m " + GROUP).expect(0);
+        mcast("-s --settle 0 -C 1 -S 101 -m " + GROUP).expect(0);
+
+        Outcome outcome = receiver.join().expect(1);
+        assertThat(outcome.out()).containsPattern(GROUP + " +4 ");
+        assertThat(outcome.err()).contains("-S allows 100");
+        assertThat(Files.readString(json)).contains("\"passed\": false", "\"received\": 4");
+        assertThat(mcast("-S 0 -D 60 -m " + GROUP).expect(0).err()).contains("-S 0 only joins");
+    }
+
+    @Test
     void twoMembersExchangeMessagesAndDoNotHearThemselves() {
         var heard = new ArrayList<String>();
         var bind = InetAddress.ofLiteral(Lab.address());

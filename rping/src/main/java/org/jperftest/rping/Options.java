@@ -2,6 +2,8 @@ package org.jperftest.rping;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jperftest.cli.ByteSize;
 import org.jperftest.cli.Seconds;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ final class Options {
     static final int DEFAULT_SIZE = 64;
 
     @Nullable Role role;
+    final Set<Role> rolesGiven = EnumSet.noneOf(Role.class);
 
     @Option(
             names = {"-s", "--server"},
@@ -46,6 +49,7 @@ final class Options {
     private void choose(Role chosen, boolean given) {
         if (given) {
             role = chosen;
+            rolesGiven.add(chosen);
         }
     }
 
@@ -118,6 +122,14 @@ final class Options {
             description = "Serve many clients, also at once, until Ctrl-C. A client ignores it.")
     boolean persistent;
 
+    /** Released abbreviations, which --percentiles would make ambiguous. */
+    @Option(
+            names = {"--pe", "--per"},
+            hidden = true)
+    void persistent(boolean given) {
+        persistent = given;
+    }
+
     @Option(
             names = {"-q", "--own-qp"},
             order = 13,
@@ -158,12 +170,18 @@ final class Options {
     @Nullable Path json;
 
     @Option(
-            names = {"-h", "--help"},
+            names = "--percentiles",
             order = 18,
+            description = "Print the round trips' percentiles with bars. Only a client times them.")
+    boolean percentiles;
+
+    @Option(
+            names = {"-h", "--help"},
+            order = 19,
             usageHelp = true,
             description = "Show this help.")
     boolean help;
 
-    @Option(names = "--version", order = 19, versionHelp = true, description = "Show the version.")
+    @Option(names = "--version", order = 20, versionHelp = true, description = "Show the version.")
     boolean version;
 }

@@ -40,6 +40,7 @@ public final class PingClient implements Resource {
     private boolean serverIsOurs;
     private boolean serverIsSoftware;
     private @Nullable String damage;
+    private boolean serverSawDamage;
     private boolean ended;
 
     private PingClient(PingLink link, PingSettings settings, Terminal terminal) {
@@ -114,6 +115,9 @@ public final class PingClient implements Resource {
             nanos = roundTrip();
         } catch (Failure | VerbsException e) {
             ended = true;
+            if (serverSawDamage) {
+                throw damagedAtServer(pings);
+            }
             throw Failure.of(e).during(phase.describe(pings));
         }
         check(pings++);
@@ -138,6 +142,7 @@ public final class PingClient implements Resource {
         phase = next;
         link.advertise(buffers, pings);
         link.receive();
+        serverSawDamage |= link.noteSays(Notes.DAMAGED);
         if (link.noteSays(Notes.REFUSED)) {
             throw Failure.broken(
                     "The server takes pings of at most %d bytes, not %d."
@@ -150,12 +155,16 @@ public final class PingClient implements Resource {
         if (!sinks.holds(ping, settings.everyByte())) {
             throw damaged("the echo of " + sinks.describeDamage(ping));
         }
-        if (link.noteSays(Notes.DAMAGED)) {
-            throw damaged("ping " + ping + " reached the server with wrong bytes");
+        if (serverSawDamage) {
+            throw damagedAtServer(ping);
         }
         if (terminal.verbose) {
             terminal.print("ping data: " + sinks.text(ping));
         }
+    }
+
+    private Failure damagedAtServer(long ping) {
+        return damaged("ping " + ping + " reached the server with wrong bytes");
     }
 
     private Failure damaged(String what) {

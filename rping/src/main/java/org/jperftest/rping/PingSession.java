@@ -86,8 +86,11 @@ final class PingSession {
             return true;
         }
         tally.software |= link.noteSays(Notes.SOFTWARE);
-        if (link.noteSays(Notes.DAMAGED) && !tally.isDamaged()) {
+        if (link.noteSays(Notes.DAMAGED) && !tally.isDamaged() && tally.pings() > 0) {
             tally.damage("the echo of ping " + (tally.pings() - 1) + " reached the client damaged");
+        }
+        if (tally.pings() == 0) {
+            throw Failure.broken("The client left without a ping.", "look at its output.");
         }
         phase = Phase.LEAVE;
         return false;

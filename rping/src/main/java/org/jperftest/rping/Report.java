@@ -10,6 +10,7 @@ import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
+import org.jperftest.report.internal.PercentileLadder;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
@@ -26,12 +27,19 @@ final class Report {
     private final String role;
     private final Map<String, Object> settings;
     private final @Nullable OutputFile file;
+    private final boolean percentiles;
     private final PrintWriter err;
 
-    Report(String role, Map<String, Object> settings, @Nullable OutputFile file, PrintWriter err) {
+    Report(
+            String role,
+            Map<String, Object> settings,
+            @Nullable OutputFile file,
+            boolean percentiles,
+            PrintWriter err) {
         this.role = role;
         this.settings = settings;
         this.file = file;
+        this.percentiles = percentiles;
         this.err = err;
     }
 
@@ -63,6 +71,9 @@ final class Report {
                                 counts.seconds() * 1e3));
         if (tally.roundTrips != null) {
             lines.add(roundTrips(tally.roundTrips));
+            if (percentiles) {
+                lines.addAll(PercentileLadder.lines(tally.roundTrips));
+            }
         }
         JvmActivity jvm = tally.jvm;
         if (jvm != null && (jvm.gcPauses() > 0 || jvm.compilationMillis() > 0)) {
@@ -89,7 +100,13 @@ final class Report {
     int end(List<Tally> tallies, boolean interrupted, @Nullable Failure failure) {
         int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err);
         if (file != null && !tallies.isEmpty()) {
-            file.write(Json.write(result(tallies, interrupted, failure)));
+            try {
+                file.write(Json.write(result(tallies, interrupted, failure)));
+            } catch (Failure unwritten) {
+                int code = Cli.print(unwritten, err);
+                // A full disk must not hide damaged data.
+                return failure == null ? code : exit;
+            }
         }
         return exit;
     }

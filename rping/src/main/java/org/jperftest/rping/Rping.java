@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
@@ -72,15 +73,34 @@ public final class Rping implements Callable<Integer> {
                         options.verbose,
                         options.debug,
                         interrupts.get());
+        OutputFile json = options.json == null ? null : OutputFile.checked(options.json);
+        OutputFile.requireDistinct(json);
         var report =
                 new Report(
                         role == Role.SERVER ? "server" : "client",
                         describe(role, settings),
-                        options.json == null ? null : OutputFile.checked(options.json),
+                        json,
+                        options.percentiles,
                         terminal.err);
+        noteIgnoredFlags(role, report);
         return role == Role.SERVER
                 ? serve(settings, terminal, report)
                 : ping(role, settings, terminal, report);
+    }
+
+    /** Stock takes these without a word, so scripts give both ends the same flags. */
+    private void noteIgnoredFlags(Role role, Report report) {
+        if (options.rolesGiven.size() > 1) {
+            report.notice("Of -s, -c and --loopback, only the last one given counts.");
+        }
+        for (String flag : List.of("-C", "-I", "--percentiles")) {
+            if (role == Role.SERVER && spec.commandLine().getParseResult().hasMatchedOption(flag)) {
+                report.notice(flag + " is for a client, and has no effect on a server.");
+            }
+        }
+        if (role != Role.SERVER && options.persistent) {
+            report.notice("-P is for a server, and has no effect on a client.");
+        }
     }
 
     private int serve(PingSettings settings, Terminal terminal, Report report) {
@@ -108,7 +128,10 @@ public final class Rping implements Callable<Integer> {
                 new InetSocketAddress(
                         address == null ? fabric.localAddress() : address,
                         port(role == Role.LOOPBACK ? 0 : Options.DEFAULT_PORT));
-        new Warmup(fabric, settings, options.warmup, report).run(terminal::stopped);
+        Tally damaged = new Warmup(fabric, settings, options.warmup, report).run(terminal::stopped);
+        if (damaged != null) {
+            return report.end(List.of(damaged), false, damaged.verdict());
+        }
         var run = new ClientRun(fabric, settings, options.count, terminal, report);
         if (role == Role.CLIENT) {
             return run.against(target, source);

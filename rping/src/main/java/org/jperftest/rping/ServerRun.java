@@ -33,7 +33,11 @@ final class ServerRun {
             terminal.err.printf(
                     "Listening on %s port %d.%n",
                     address.getHostString(), listener.address().getPort());
-            warmup.run(() -> terminal.stopped() || hasRequest(listener, Duration.ZERO));
+            Tally damaged =
+                    warmup.run(() -> terminal.stopped() || hasRequest(listener, Duration.ZERO));
+            if (damaged != null) {
+                return report.end(List.of(damaged), false, damaged.verdict());
+            }
             return persistent ? serveAll(listener) : serveOne(listener);
         }
     }
@@ -63,7 +67,7 @@ final class ServerRun {
                             "Interrupted after " + tally.pings() + " pings.",
                             "end the client instead, which ends the server too."));
         }
-        if (tally.pings() > 0) {
+        if (tally.pings() > 0 || tally.isDamaged()) {
             report.summarize(tally);
         }
         return report.end(List.of(tally), tally.interrupted, tally.verdict());
@@ -77,6 +81,9 @@ final class ServerRun {
             server.awaitEnd();
         }
         List<Tally> tallies = List.copyOf(bySize.values());
+        if (tallies.isEmpty()) {
+            report.notice("No client made a ping, so there is no result.");
+        }
         Failure damage =
                 tallies.stream()
                         .filter(Tally::isDamaged)

@@ -2,13 +2,13 @@ package org.jperftest.rping;
 
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.measure.Jvm;
 import org.jperftest.measure.Samples;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.WarmupOutcome;
 import org.jperftest.verbs.VerbsException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pings a private server until the JIT has settled, since a cold JVM would time itself, and a stock
@@ -20,46 +20,68 @@ record Warmup(Fabric fabric, PingSettings settings, Duration limit, Report repor
     /** HotSpot hands a method to its optimising compiler by about this many calls. */
     private static final int QUIET_PINGS = 6_000;
 
-    /** Each lap is a whole connection, so that its first ping and its end are compiled too. */
-    private static final int LAP = 1_000;
+    /** It connects again and again, so that the first ping and the goodbye are compiled too. */
+    private static final int PINGS_PER_CONNECTION = 1_000;
 
-    /** Less compiling than this in a lap is for connecting, not for pinging. */
+    /** Less compiling than this in one connection is for connecting, not for pinging. */
     private static final long NOTABLE_COMPILE_MILLIS = 10;
 
-    /** Ends early when {@code enough} says so. If it cannot run, it says that and returns. */
-    void run(BooleanSupplier enough) {
+    /**
+     * Ends early when {@code enough} says so. If it cannot run, it says that and returns.
+     *
+     * @return the counts of the connection on which a ping was damaged, if one was
+     */
+    @Nullable Tally run(BooleanSupplier enough) {
         if (limit.isZero() || System.getProperty("java.vm.info", "").contains("interpreted")) {
-            return;
+            return null;
         }
         long start = System.nanoTime();
-        boolean settled = false;
+        long deadline = start + limit.toNanos();
+        int quiet = 0;
         String problem = null;
         try (var server = PingServer.onThisHost(fabric, settings)) {
-            settled = settle(server, start + limit.toNanos(), enough);
-        } catch (Failure | VerbsException e) {
-            if (Failure.of(e).status() == ExitStatus.DAMAGED) {
-                throw Failure.of(e).during("warming up");
+            while (quiet < QUIET_PINGS
+                    && deadline - System.nanoTime() > 0
+                    && !enough.getAsBoolean()) {
+                JvmActivity before = Jvm.activity();
+                Tally damaged = pingOneConnection(server, deadline);
+                if (damaged != null) {
+                    return damaged;
+                }
+                Jvm.awaitCompilers(deadline - System.nanoTime());
+                long compiled = Jvm.activitySince(before, 0).compilationMillis();
+                quiet = compiled < NOTABLE_COMPILE_MILLIS ? quiet + PINGS_PER_CONNECTION : 0;
             }
+        } catch (Failure | VerbsException e) {
             problem = Failure.of(e).text().lines().findFirst().orElse("");
             report.notice("No warm-up, so the first pings are slow: " + problem);
         }
-        report.warmup = new WarmupOutcome((System.nanoTime() - start) / 1e9, settled, problem);
+        report.warmup =
+                new WarmupOutcome((System.nanoTime() - start) / 1e9, quiet >= QUIET_PINGS, problem);
+        return null;
     }
 
-    private boolean settle(PingServer server, long deadline, BooleanSupplier enough) {
+    private @Nullable Tally pingOneConnection(PingServer server, long deadline) {
+        var tally = new Tally(server.address(), settings);
         var roundTrips = Samples.empty();
-        int quiet = 0;
-        while (quiet < QUIET_PINGS && deadline - System.nanoTime() > 0 && !enough.getAsBoolean()) {
-            JvmActivity before = Jvm.activity();
-            try (var client = PingClient.connect(fabric, server.address(), settings)) {
-                for (int i = 0; i < LAP && deadline - System.nanoTime() > 0; i++) {
+        try (var client = PingClient.connect(fabric, server.address(), settings)) {
+            tally.startClock();
+            try {
+                while (tally.pings() < PINGS_PER_CONNECTION && deadline - System.nanoTime() > 0) {
                     roundTrips.record(client.ping());
+                    tally.countPing();
                 }
+                return null;
+            } catch (Failure e) {
+                String damage = client.damage();
+                if (damage == null) {
+                    throw e;
+                }
+                tally.attach(client.link, report.wantsSurvey());
+                tally.countPing();
+                tally.damage("in the warm-up, " + damage);
+                return tally;
             }
-            Jvm.awaitCompilers(deadline - System.nanoTime());
-            long compiled = Jvm.activitySince(before, 0).compilationMillis();
-            quiet = compiled < NOTABLE_COMPILE_MILLIS ? quiet + LAP : 0;
         }
-        return quiet >= QUIET_PINGS;
     }
 }

@@ -108,6 +108,30 @@ class BadPeerTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"/dev/null, ''", "/dev/full, Cannot write /dev/full"})
+    void damageOutranksALostServerAndAFullDisk(String json, String alsoSaid) {
+        try (var listener = listen();
+                var client = clientOf(listener, "--json " + json)) {
+            try (var server = accept(listener)) {
+                server.receive();
+                server.sendNote(Notes.DAMAGED, 0);
+                server.receive();
+            }
+            assertThat(client.expect(3).err())
+                    .contains("1 damaged", "ping 0 reached the server with wrong bytes", alsoSaid);
+        }
+    }
+
+    @Test
+    void aGoodbyeWithoutAPingDoesNotPass() {
+        try (var server = Run.server("");
+                var client = connect(server)) {
+            client.sendNote(Notes.GOODBYE, 0);
+            assertThat(server.expect(1).err()).contains("left without a ping");
+        }
+    }
+
     @Test
     void theServerChecksTheCounterAndTellsItsClient() {
         try (var server = Run.server("")) {

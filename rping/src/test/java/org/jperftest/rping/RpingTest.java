@@ -79,6 +79,24 @@ class RpingTest {
     }
 
     @Test
+    void printsThePercentilesThatItsPingsSupport() {
+        Outcome run = Run.of("--loopback -C 100 --percentiles").expect(0);
+        assertThat(run.out()).isEmpty();
+        assertThat(run.err()).containsPattern("\n  p99 +[0-9.]+ us  #+\n  max ");
+    }
+
+    @Test
+    void saysWhichFlagsHaveNoEffect() {
+        assertThat(Run.of("-s --loopback -C 1 --per").expect(0).err())
+                .contains("only the last one given counts", "-P is for a server");
+        try (var server = Run.server("-P -C 5 --percentiles")) {
+            assertThat(server.interrupt().expect(0).err())
+                    .contains(
+                            "-C is for a client", "--percentiles is for", "No client made a ping");
+        }
+    }
+
+    @Test
     void debugLinesShowTheBuffersRotating() {
         var offers = Run.of("--loopback -C 4 -d").expect(0).out().lines();
         assertThat(offers.filter(line -> line.startsWith("RDMA addr")))

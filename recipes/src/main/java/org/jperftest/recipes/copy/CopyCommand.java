@@ -138,6 +138,11 @@ public final class CopyCommand implements Callable<Integer> {
                                                 }
                                             }));
         }
+        if (chunkBytes != null && copied.chunkBytes() < chunkBytes) {
+            err.printf(
+                    "--chunk-size was lowered to %d, to fit both ports and half of each pool.%n",
+                    copied.chunkBytes());
+        }
         print(copied);
         return ExitStatus.PASSED.code();
     }

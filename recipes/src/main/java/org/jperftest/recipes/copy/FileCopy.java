@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -32,6 +33,7 @@ public final class FileCopy {
     PortChoice.Wishes wishes = new PortChoice.Wishes(null, null, null, true);
     Duration timeout = Duration.ofSeconds(10);
     long poolBytes = 16 << 20;
+    boolean poolBytesChosen;
     BooleanSupplier interrupted = () -> false;
     Consumer<Progress> progress = _ -> {};
     Consumer<String> notices = _ -> {};
@@ -81,6 +83,7 @@ public final class FileCopy {
     public FileCopy poolBytes(long bytes) {
         require(bytes >= SMALLEST_POOL, "The pool memory is " + bytes, "at least 4K");
         poolBytes = bytes;
+        poolBytesChosen = true;
         return this;
     }
 
@@ -145,6 +148,9 @@ public final class FileCopy {
     /** Runs both ends in this process, and returns the receiver's result. */
     Copied loopback(Path file, Path folder) {
         prepareToReceive(folder);
+        if (replace && Files.isRegularFile(file)) {
+            IncomingFile.requireReplaceable(folder.resolve(file.getFileName()), List.of(file));
+        }
         InetAddress local = InetAddress.getLoopbackAddress();
         try (var source = new SourceFile(file);
                 var listener = new TcpListener(local, 0);

@@ -15,11 +15,13 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jperftest.connect.Failure;
+import org.jperftest.report.OutputFile;
 import org.jperftest.verbs.Resource;
 
 /**
@@ -54,11 +56,19 @@ final class IncomingFile implements Resource {
         if (!replace && Files.exists(target, NOFOLLOW_LINKS)) {
             throw exists();
         }
+        requireReplaceable(target, List.of());
         try {
             requireSpace(bytes);
             channel = FileChannel.open(draft, CREATE_NEW, WRITE);
         } catch (IOException e) {
             throw unwritable(e);
+        }
+    }
+
+    /** Refuses to replace an input or this process's log. A link to one is only a name. */
+    static void requireReplaceable(Path target, List<Path> inputs) {
+        if (Files.isRegularFile(target, NOFOLLOW_LINKS)) {
+            OutputFile.requireDistinct(List.of(target), inputs);
         }
     }
 

@@ -11,6 +11,7 @@ import org.jperftest.recipes.copy.Messages.Offer;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Opcode;
+import org.jspecify.annotations.Nullable;
 
 /** The receiving end. A chunk is announced, lands in its slot, is stored, and earns a credit. */
 final class Receiver {
@@ -26,6 +27,9 @@ final class Receiver {
     private long stored;
     private long credited;
     private boolean creditUnderWay;
+
+    /** The sender gives the file's checksum only when all its work requests have completed. */
+    private byte @Nullable [] lastMessage;
 
     Receiver(Session session, Path folder, boolean replace) {
         this.session = session;
@@ -46,9 +50,23 @@ final class Receiver {
         pipe.connect(Messages.address(session.hear()));
         session.tell(Messages.NOTHING); // Ready.
         long start = System.nanoTime();
-        receiveChunks(session.own(new DiskWorker(this::store)));
+        DiskWorker disk = session.own(new DiskWorker(this::store));
+        try {
+            receiveChunks(disk);
+        } catch (RuntimeException e) {
+            // A failing adapter damages data first and drops the link next. Damage is the verdict.
+            disk.close();
+            for (long chunk = disk.done(); chunk < landed; chunk++) {
+                verify(chunk);
+            }
+            throw e;
+        }
         int sum = (int) checksum.getValue();
-        if (Messages.checksum(session.hear()) != sum) {
+        int sendersSum = Messages.checksum(lastMessage == null ? session.hear() : lastMessage);
+        while (poll()) {
+            // All that was sent is here by now, so a repeat of the last chunk shows.
+        }
+        if (sendersSum != sum) {
             throw damaged("The file's checksum differs from the sender's");
         }
         file.commit();
@@ -69,10 +87,13 @@ final class Receiver {
             }
             returnCredit();
             if (!patience.lasts(moved)) {
-                // The sender gives its checksum only when all its requests have completed.
-                throw announced == stored && session.heard() != null
-                        ? damaged(name(announced) + " was sent and never arrived")
-                        : Session.stalled(plan, stored, patience);
+                lastMessage = lastMessage == null ? session.heard() : lastMessage;
+                // This process may itself have been stopped since it last polled.
+                if (!patience.lasts(poll())) {
+                    throw announced == stored && lastMessage != null
+                            ? damaged(name(announced) + " was sent and never arrived")
+                            : Session.stalled(plan, stored, patience);
+                }
             }
         }
     }
@@ -101,7 +122,8 @@ final class Receiver {
 
     private void announce(int sum) {
         if (announced == plan.chunks()) {
-            return; // A repeat of any chunk but the last shows in the checksums.
+            throw damaged(
+                    "More chunks arrived than the file's " + announced + ": one was repeated");
         }
         checksumAtSlot[plan.slot(announced)] = sum;
         if (mode == Mode.READ) {
@@ -122,12 +144,16 @@ final class Receiver {
     }
 
     private void store(long chunk) {
+        file.append(verify(chunk));
+    }
+
+    private ByteBuffer verify(long chunk) {
         ByteBuffer bytes = pipe.bytesOf(chunk);
         checksum.update(bytes);
         if ((int) checksum.getValue() != checksumAtSlot[plan.slot(chunk)]) {
             throw damaged(name(chunk) + " does not match its checksum");
         }
-        file.append(bytes.flip());
+        return bytes.flip();
     }
 
     private String name(long chunk) {

@@ -63,7 +63,8 @@ final class Sender {
             while (posted < filled) {
                 post(posted++);
             }
-            if (!patience.lasts(poll() || moved)) {
+            // The second poll is for a process that was itself stopped just after the first.
+            if (!patience.lasts(poll() || moved) && !patience.lasts(poll())) {
                 throw Session.stalled(plan, credited, patience);
             }
         }

@@ -58,9 +58,13 @@ final class Session {
 
     /** The plan within this end's port, pool size and memlock limit. */
     Plan fit(Plan plan) {
-        return plan.within(
-                device.port(choice.port()).maxMessageBytes(),
-                PinnedMemory.allow(device, settings.poolBytes));
+        long poolBytes = PinnedMemory.allow(device, settings.poolBytes);
+        if (settings.poolBytesChosen && poolBytes < settings.poolBytes) {
+            settings.notices.accept(
+                    "The memlock limit leaves room for a pool of %d bytes, not %d."
+                            .formatted(poolBytes, settings.poolBytes));
+        }
+        return plan.within(device.port(choice.port()).maxMessageBytes(), poolBytes);
     }
 
     Pipe openPipe(Plan plan, Set<Access> exposed) {

@@ -1,12 +1,15 @@
 package org.jperftest.recipes.mcast;
 
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.cli.ProgressLine;
 import org.jperftest.connect.ExitStatus;
@@ -47,6 +50,7 @@ public final class McastCommand implements Callable<Integer> {
     public Integer call() {
         options.check();
         OutputFile json = options.json == null ? null : OutputFile.checked(options.json);
+        requireDistinctFiles();
         BooleanSupplier interrupted = Interrupt.watch();
         try (var owned = new CloseStack()) {
             var run = new McastRun(options, openSegments(owned), interrupted);
@@ -65,40 +69,55 @@ public final class McastCommand implements Callable<Integer> {
                             groups.device().name(),
                             groups.device().software() ? ", a software device" : "");
             err().flush();
-            boolean whole;
+            boolean whole = true;
+            Failure brokeOff = null;
             try (var _ =
                     new ProgressLine(
                             err(), () -> run.messages() + (options.send ? " sent" : " received"))) {
                 whole = options.send ? run.send(groups) : run.receive(groups);
+            } catch (RuntimeException e) {
+                brokeOff = Failure.of(e);
             }
             List<GroupCounts> counts =
-                    groups.counts().stream()
-                            .map(
-                                    group ->
-                                            whole || options.send
-                                                    ? group
-                                                    : group.expecting(options.messagesPerGroup()))
-                            .toList();
+                    whole || options.send
+                            ? groups.counts()
+                            : groups.counts().stream()
+                                    .map(group -> group.expecting(options.messagesPerGroup()))
+                                    .toList();
             printTable(counts);
             printNotices(counts, whole, groups.strays());
-            Failure failure = verdict(counts);
+            Failure failure = verdict(counts, brokeOff);
+            int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err());
             if (json != null) {
-                json.write(
-                        Json.write(
-                                new Report(
-                                        1,
-                                        "mcast",
-                                        failure == null,
-                                        interrupted.getAsBoolean(),
-                                        groups.device().name(),
-                                        groups.device().software(),
-                                        counts)));
+                try {
+                    json.write(
+                            Json.write(
+                                    new Report(
+                                            1,
+                                            "mcast",
+                                            failure == null,
+                                            interrupted.getAsBoolean(),
+                                            groups.device().name(),
+                                            groups.device().software(),
+                                            counts)));
+                } catch (Failure unwritten) {
+                    int code = Cli.print(unwritten, err());
+                    // A full disk must not hide damaged data.
+                    return failure == null ? code : exit;
+                }
             }
-            if (failure != null) {
-                throw failure;
-            }
-            return ExitStatus.PASSED.code();
+            return exit;
         }
+    }
+
+    private void requireDistinctFiles() {
+        var outputs = new ArrayList<Path>();
+        var inputs = new ArrayList<Path>();
+        (options.send ? inputs : outputs).addAll(options.segmentFiles().values());
+        if (options.json != null) {
+            outputs.add(options.json);
+        }
+        OutputFile.requireDistinct(outputs, inputs);
     }
 
     private Map<Integer, SegmentFile> openSegments(CloseStack owned) {
@@ -155,6 +174,9 @@ public final class McastCommand implements Callable<Integer> {
     }
 
     private void printNotices(List<GroupCounts> counts, boolean whole, long strays) {
+        if (options.sizeOverrulesLength()) {
+            err().println("-S 0 only joins and leaves, whatever -C, -D or --run_infinitely say.");
+        }
         if (!whole) {
             err().printf(
                             "Stopped short of %d per group: no new message for %s.%n",
@@ -172,9 +194,13 @@ public final class McastCommand implements Callable<Integer> {
         }
     }
 
-    private @Nullable Failure verdict(List<GroupCounts> counts) {
+    /** Damage outranks whatever broke the run off after it. */
+    private @Nullable Failure verdict(List<GroupCounts> counts, @Nullable Failure brokeOff) {
         String damaged = names(counts, group -> group.corrupt() > 0);
         if (!damaged.isEmpty()) {
+            if (brokeOff != null) {
+                Cli.print(brokeOff, err());
+            }
             return new Failure(
                     ExitStatus.DAMAGED,
                     "Messages for " + damaged + " were damaged, or belong to another group.",
@@ -182,8 +208,8 @@ public final class McastCommand implements Callable<Integer> {
                             + " their low 28 bits.");
         }
         String silent = names(counts, group -> group.messages() == 0);
-        if (silent.isEmpty() || options.messagesPerGroup() == 0) {
-            return null;
+        if (brokeOff != null || silent.isEmpty() || options.messagesPerGroup() == 0) {
+            return brokeOff;
         }
         return options.send
                 ? Failure.broken(

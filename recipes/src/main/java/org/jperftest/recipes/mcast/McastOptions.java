@@ -136,6 +136,10 @@ final class McastOptions {
         return counts() ? requireNonNullElse(count, (long) MCKEY_COUNT) : Long.MAX_VALUE;
     }
 
+    boolean sizeOverrulesLength() {
+        return size != null && size == 0 && (!counts() || (count != null && count > 0));
+    }
+
     long testMessageBytes() {
         return requireNonNullElse(size, MCKEY_SIZE);
     }

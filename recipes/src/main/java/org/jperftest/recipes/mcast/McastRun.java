@@ -48,16 +48,19 @@ final class McastRun {
         var patience = new Patience(options.timeout);
         long total = 0;
         long counted = 0;
+        // One more poll follows a timeout, since this process may itself have been stopped.
+        boolean timedOut = false;
         while (counted / options.groups.size() < wanted && goesOn()) {
             int arrived = groups.poll();
             total += arrived;
             messages = total;
             long before = counted;
             counted = arrived > 0 ? countedTowardsGoal(groups) : counted;
-            // A busy group that has its count must not prolong the wait for one that lost some.
-            if (!patience.lasts(counted > before, arrived > 0) && options.counts()) {
+            if (counted == before && timedOut) {
                 return false;
             }
+            // A busy group that has its count must not prolong the wait for one that lost some.
+            timedOut = !patience.lasts(counted > before, arrived > 0) && options.counts();
         }
         return true;
     }

@@ -100,6 +100,13 @@ class CopyCommandTest {
     }
 
     @Test
+    void aFileIsNotCopiedOntoItself() throws IOException {
+        Path file = Files.writeString(to.resolve("data"), "only");
+        assertThat(loopback(file, "--force").expect(2).err()).contains("it is also the input");
+        assertThat(file).hasContent("only");
+    }
+
+    @Test
     void aLinkOutOfTheFolderIsReplacedAndNeverFollowed() throws IOException {
         Path file = Files.writeString(from.resolve("data"), "new");
         Path outside = from.resolve("outside");

@@ -23,6 +23,8 @@ class McastCommandTest {
                 "-m 239.1.1.1 --segment 239.1.1.2=file | does not name a joined group",
                 "-m 239.1.1.1 --segment file | does not name a joined group",
                 "-m 239.1.1.1 --segment 239.1.1.1=a --segment 239.1.1.1=b | two segments",
+                "-m 239.1.1.1 --segment 239.1.1.1=a --json ./a | also the output a",
+                "-m 239.1.1.1 --segment 239.1.1.1=a --json a -s | also the input a",
                 "-m 239.1.1.1 --segment 239.1.1.1=pom.xml | not a segment file"
             })
     void badUsageIsExplained(String arguments, String explanation) {
