@@ -355,6 +355,9 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java*/**/*.java</include>
+                </includes>
                 <excludes>
                   <exclude>**/org/jperftest/bindings/**</exclude>
                 </excludes>

@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>boot</artifactId>
-  <description>Moves a jar that an older Java started onto Java 25</description>
+  <description>Moves a jar onto Java 25 with the launcher's JVM options</description>
 
   <properties>
     <maven.compiler.release>8</maven.compiler.release>
@@ -20,4 +20,35 @@
     <nullaway.scope>-XepOpt:NullAway:AnnotatedPackages=org.jperftest.boot</nullaway.scope>
     <nullaway.marking>OFF</nullaway.marking>
   </properties>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>../launcher</directory>
+        <includes>
+          <include>jvm.options</include>
+        </includes>
+        <targetPath>org/jperftest/boot</targetPath>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>java25</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>25</release>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/main/java25</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -41,7 +41,7 @@ launch() {
 }
 
 build_for() {
-  local sources=("$home/pom.xml") module
+  local sources=("$home/pom.xml" "$home/launcher/jvm.options") module
   source "$home/launcher/build.sh"
   for module in "$home"/*/src/main; do
     module=${module%/src/main}

@@ -3,10 +3,13 @@ package org.jperftest.benchmarks;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
+import org.jperftest.boot.Tuning;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.NewJvm;
 import org.jperftest.connect.ExitStatus;
@@ -23,8 +26,8 @@ import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /**
- * JMH's command line, with three differences: the device is chosen and recorded, allocation is
- * always reported, and a failure gives jperftest's exit code.
+ * JMH's command line, with four differences: the device is chosen and recorded, the forks are tuned
+ * like the tools, allocation is always reported, and a failure gives jperftest's exit code.
  */
 public final class Benchmarks {
     private static final String ALLOW_UNSAFE = "--sun-misc-unsafe-memory-access=allow";
@@ -106,13 +109,24 @@ public final class Benchmarks {
             options.addProfiler(GCProfiler.class);
         }
         options.addProfiler(OwnFigures.class);
-        // Otherwise the forks inherit this JVM's options.
-        if (given.getJvmArgs().hasValue()) {
-            options.jvmArgs(
-                    Stream.concat(JVM_OPTIONS.stream(), given.getJvmArgs().get().stream())
-                            .toArray(String[]::new));
-        }
+        tuneForks(given, options);
         return options.build();
+    }
+
+    /** The forks get the tools' JVM options, and after them the user's, which therefore win. */
+    private static void tuneForks(CommandLineOptions given, ChainedOptionsBuilder options) {
+        var inherited = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        inherited.removeAll(Tuning.before(inherited));
+        inherited.removeAll(JVM_OPTIONS);
+        var own = new ArrayList<>(JVM_OPTIONS);
+        own.addAll(given.getJvmArgs().orElse(inherited));
+        options.jvmArgs(own.toArray(String[]::new));
+
+        Collection<String> first = given.getJvmArgsPrepend().orElse(List.of());
+        own.addAll(first);
+        own.addAll(given.getJvmArgsAppend().orElse(List.of()));
+        options.jvmArgsPrepend(
+                Stream.concat(Tuning.before(own).stream(), first.stream()).toArray(String[]::new));
     }
 
     /** JMH hands a fork's exceptions over as suppressed ones. */

@@ -12,9 +12,23 @@ public final class Boot {
 
     public static void main(String[] args) throws Throwable {
         if (JavaHomes.isRecent(System.getProperty("java.specification.version"))) {
+            if (System.getProperty(Tuning.PROPERTY) == null) {
+                tune(args);
+            }
             runRealMain(args);
         } else {
             System.exit(Relaunch.run(JavaHomes.candidates(), jar(), args, System.err));
+        }
+    }
+
+    /** Exec is compiled for Java 25, so this class can name it only in a string. */
+    private static void tune(String[] args) throws ReflectiveOperationException {
+        try {
+            Class.forName("org.jperftest.boot.Exec")
+                    .getDeclaredMethod("tuned", String[].class)
+                    .invoke(null, (Object) args);
+        } catch (InvocationTargetException noProcOrNoNativeAccess) {
+            // An untuned JVM measures correctly too, and says when it was disturbed.
         }
     }
 

@@ -14,10 +14,6 @@ final class Relaunch {
     private static final int BROKEN = 1;
     private static final int ENDED_BY_SIGTERM = 128 + 15;
 
-    /** The JVM reports their contents among its own options, which the child gets anyway. */
-    private static final List<String> OPTION_VARIABLES =
-            Arrays.asList("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
-
     private Relaunch() {}
 
     /** Returns the exit code. */
@@ -33,7 +29,7 @@ final class Relaunch {
         }
         try {
             ProcessBuilder builder = new ProcessBuilder(command(java.get(), jar, args));
-            builder.environment().keySet().removeAll(OPTION_VARIABLES);
+            builder.environment().keySet().removeAll(Tuning.OPTION_VARIABLES);
             Process child = builder.inheritIO().start();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(child)));
             return child.waitFor();
@@ -46,7 +42,9 @@ final class Relaunch {
     private static List<String> command(File java, File jar, String[] args) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(java.getPath());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        List<String> userOptions = ManagementFactory.getRuntimeMXBean().getInputArguments();
+        command.addAll(Tuning.before(userOptions));
+        command.addAll(userOptions);
         command.add("--enable-native-access=ALL-UNNAMED");
         command.addAll(Arrays.asList("-cp", jar.getPath(), Relaunched.class.getName()));
         command.add(new File("/proc/self").getCanonicalFile().getName());

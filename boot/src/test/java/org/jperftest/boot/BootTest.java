@@ -25,7 +25,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BootTest {
     private static final File THIS_JAVA = new File(System.getProperty("java.home"));
     private static final List<Class<?>> CLASSES =
-            List.of(Boot.class, JavaHomes.class, Relaunch.class, Relaunched.class, Probe.class);
+            List.of(
+                    Boot.class,
+                    JavaHomes.class,
+                    Relaunch.class,
+                    Relaunched.class,
+                    Tuning.class,
+                    Exec.class,
+                    Probe.class);
 
     @TempDir static Path directory;
     private static Path jar;
@@ -34,7 +41,7 @@ class BootTest {
     @BeforeAll
     static void buildJar() throws IOException {
         String manifest =
-                "Manifest-Version: 1.0\nMain-Class: %s\nJperftest-Main: %s\n"
+                "Manifest-Version: 1.0\nMain-Class: %s\nJperftest-Main: %s\nEnable-Native-Access: ALL-UNNAMED\n"
                         .formatted(Boot.class.getName(), Probe.class.getName());
         jar = directory.resolve("with space.jar");
         try (var out =
@@ -44,6 +51,10 @@ class BootTest {
             for (Class<?> type : CLASSES) {
                 out.putNextEntry(new JarEntry(type.getName().replace('.', '/') + ".class"));
                 out.write(bytecode(type));
+            }
+            out.putNextEntry(new JarEntry("org/jperftest/boot/jvm.options"));
+            try (var options = Boot.class.getResourceAsStream("jvm.options")) {
+                options.transferTo(out);
             }
         }
     }
@@ -58,10 +69,13 @@ class BootTest {
         assertThat(bytecode(Boot.class)[7]).as("class file version").isEqualTo((byte) 52);
     }
 
-    @Test
-    void aRecentJavaRunsTheRealMainItself() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"INT,130", "TERM,143"})
+    void aRecentJavaKeepsItsPidAndItsSignals(String signal, int exit) throws Exception {
         Process java = start(THIS_JAVA, "wait");
         assertThat(probe(java).pid()).isEqualTo(java.pid());
+        new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + java.pid()).start().waitFor();
+        assertThat(java.waitFor()).isEqualTo(exit);
     }
 
     @ParameterizedTest
@@ -87,6 +101,42 @@ class BootTest {
         new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + java.pid()).start().waitFor();
         assertThat(java.waitFor()).isEqualTo(exit);
         assertThat(child.isAlive()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void getsTheLaunchersOptionsAndThenTheUsers(boolean older) throws IOException {
+        // The java command itself reads the launcher's file here, as it does for the launcher.
+        List<String> launchers =
+                options(THIS_JAVA, "@../launcher/jvm.options -Djperftest.tune=done");
+        assertThat(launchers).hasSizeGreaterThan(5);
+        assertThat(options(older ? olderJava() : THIS_JAVA, "-XX:+UsePerfData"))
+                .containsAll(launchers)
+                .containsSubsequence("-XX:-UsePerfData", "-XX:+UsePerfData");
+    }
+
+    @Test
+    void theUsersCollectorAndHeapReplaceOurs() throws IOException {
+        assertThat(options(THIS_JAVA, "-XX:+UseParallelGC -Xmx20m"))
+                .contains("-Djperftest.tune=done", "-Xmx20m")
+                .doesNotContain("-XX:+UseSerialGC");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-Djperftest.tune=false", "-Dcom.sun.management.none=x"})
+    void staysAsItIsOnRequestOrWithAnAgent(String option) throws IOException {
+        assertThat(options(THIS_JAVA, option)).contains(option).doesNotContain("-XX:+UseSerialGC");
+    }
+
+    /** The options of the JVM that runs the real main, when the user's are in the environment. */
+    private static List<String> options(File javaHome, String userOptions) throws IOException {
+        var builder = new ProcessBuilder(javaHome + "/bin/java", "-jar", jar.toString(), "options");
+        builder.environment().put("JAVA_HOME", THIS_JAVA.toString());
+        builder.environment()
+                .put(
+                        userOptions.startsWith("@") ? "JDK_JAVA_OPTIONS" : "JAVA_TOOL_OPTIONS",
+                        userOptions);
+        return builder.start().inputReader().readAllLines();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package org.jperftest.boot;
 
+import java.lang.management.ManagementFactory;
 import java.util.List;
 
 /** The real main class of the jar under test. */
@@ -14,6 +15,10 @@ public final class Probe {
             System.out.println(List.of(args) + System.getProperty("option") + IO.readln());
             System.err.println("on stderr");
             System.exit(VERDICT);
+        }
+        if (args[0].equals("options")) {
+            ManagementFactory.getRuntimeMXBean().getInputArguments().forEach(System.out::println);
+            return;
         }
         if (args[0].equals("wind-down")) {
             Runtime.getRuntime().addShutdownHook(new Thread(Probe::windDown));

@@ -47,7 +47,7 @@ public final class Program {
         var java = of(Path.of(System.getProperty("java.home"), "bin", "java"));
         java.args("-XX:+UseSerialGC", "-XX:-UsePerfData");
         if (Lab.inGuest()) {
-            java.args("-Xint");
+            java.args("-Xint", "-Djperftest.tune=false"); // Tuning would start the JVM twice.
         }
         return java.args("-jar", Lab.home().resolve(jar)).args(args);
     }
