@@ -81,6 +81,11 @@ public final class Samples {
         return result("send-bw", Map.of("mtu", 4096), bandwidth(65536, gigabits));
     }
 
+    /** The same result from a named host. */
+    public static String onHost(String host, String result) {
+        return result.replaceFirst("\\{", "{\"local\": {\"hostname\": \"" + host + "\"},");
+    }
+
     public static String damaged() {
         return sendBw(25)
                 .replace("\"passed\": true", "\"passed\": false")

@@ -1,9 +1,11 @@
 package org.jperftest.analysis.compare;
 
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jperftest.analysis.compare.internal.Comparison;
+import org.jperftest.analysis.compare.internal.Side;
+import org.jperftest.analysis.compare.internal.Threshold;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.stats.Finding;
@@ -49,9 +51,8 @@ public final class CompareCommand implements Callable<Integer> {
     @Option(
             names = "--threshold",
             paramLabel = "PERCENT",
-            defaultValue = "" + Finding.USUAL_THRESHOLD_PERCENT,
             description = "The smallest change that matters (default: ${DEFAULT-VALUE}).")
-    private String threshold;
+    private String threshold = "" + Finding.USUAL_THRESHOLD_PERCENT;
 
     @Option(
             names = "--format",
@@ -63,11 +64,23 @@ public final class CompareCommand implements Callable<Integer> {
     @Option(names = "--force", description = "Compare a software device with hardware.")
     private boolean force;
 
+    @Option(
+            names = "--strict",
+            description =
+                    "Exit 4 also if the runs cannot tell, or only one side has a gated figure.")
+    private boolean strict;
+
     @Mixin private Inputs inputs;
+
+    /** Scripts abbreviated --threshold like this before there was a --test. */
+    @Option(names = "--t", hidden = true)
+    void threshold(String percent) {
+        threshold = percent;
+    }
 
     @Override
     public Integer call() {
-        double fraction = thresholdFraction();
+        double fraction = Threshold.fraction(threshold);
         Comparison comparison = Comparison.of(side(baseline), side(candidate), fraction);
         requireComparable(comparison);
         var text = new ComparisonText(comparison, inputs.notes());
@@ -82,22 +95,20 @@ public final class CompareCommand implements Callable<Integer> {
         if (format == Format.CSV) {
             spec.commandLine().getErr().print(text.context());
         }
-        return inputs.unlessDamaged(
-                        comparison.regressions() > 0 ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED)
-                .code();
+        boolean unsure = !comparison.undecided().isEmpty() || comparison.pairing().unpaired() > 0;
+        boolean fails = comparison.regressions() > 0 || (strict && unsure);
+        if (fails && comparison.regressions() == 0) {
+            spec.commandLine()
+                    .getErr()
+                    .println(
+                            "--strict fails, since a regression is not ruled out in every gated"
+                                    + " figure.");
+        }
+        return inputs.unlessDamaged(fails ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED).code();
     }
 
     private Side side(Path path) {
         return new Side(path.toString(), inputs.load(path));
-    }
-
-    private double thresholdFraction() {
-        if (!threshold.matches("(\\d{1,4}(\\.\\d+)?|\\.\\d+)%?")) {
-            throw Failure.usage(
-                    "--threshold " + threshold + " is not a percentage.",
-                    "give one such as 5 or 2.5%.");
-        }
-        return new BigDecimal(threshold.replace("%", "")).movePointLeft(2).doubleValue();
     }
 
     private void requireComparable(Comparison comparison) {
@@ -105,9 +116,10 @@ public final class CompareCommand implements Callable<Integer> {
             throw Failure.usage(
                     "The two sides have no figure in common.\nThe baseline has %s.\nThe candidate has %s."
                             .formatted(
-                                    example(comparison.pairing().onlyInBaseline),
-                                    example(comparison.pairing().onlyInCandidate)),
-                    "compare runs of the same tool at the same message size.");
+                                    example(comparison.pairing().onlyInBaseline()),
+                                    example(comparison.pairing().onlyInCandidate())),
+                    "compare runs of the same tool at the same message size. If only the hosts"
+                            + " differ, give --pool-hosts.");
         }
         if (comparison.mixesSoftwareAndHardware() && !force) {
             boolean softwareFirst =

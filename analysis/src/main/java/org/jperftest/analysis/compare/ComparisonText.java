@@ -3,25 +3,27 @@ package org.jperftest.analysis.compare;
 import static org.jperftest.analysis.text.Table.Column.numbers;
 import static org.jperftest.analysis.text.Table.Column.words;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import org.jperftest.analysis.compare.Comparison.Row;
+import org.jperftest.analysis.compare.internal.Comparison;
+import org.jperftest.analysis.compare.internal.Comparison.Row;
+import org.jperftest.analysis.compare.internal.Conclusion;
+import org.jperftest.analysis.compare.internal.Pair;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.stats.Contrast;
 import org.jperftest.analysis.stats.Interval;
-import org.jperftest.analysis.stats.Verdict;
 import org.jperftest.analysis.text.Csv;
 import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
 
 /** A comparison as plain text, Markdown or CSV. */
 record ComparisonText(Comparison comparison, List<String> inputNotes) {
-    private static final int MOST_UNPAIRED_SHOWN = 8;
+    /** Beyond a hundredfold, an interval has no upper end worth the name. */
+    private static final double LARGEST_CHANGE = 100;
+
     private static final String CSV_HEADINGS =
             "baseline candidate test settings bytes metric unit baseline_value candidate_value"
                 + " baseline_runs candidate_runs change_percent low_percent high_percent verdict"
@@ -73,7 +75,7 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
             parts.add(draw.apply(figures()));
         }
         parts.add(list.apply(notes()));
-        parts.add(conclusion() + "\n");
+        parts.add(new Conclusion(comparison).sentence() + "\n");
         parts.removeIf(String::isEmpty);
         return String.join("\n", parts);
     }
@@ -117,8 +119,8 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
             Pair pair = row.pair();
             Contrast contrast = pair.contrast();
             table.add(
-                    pair.test(),
-                    pair.variant(),
+                    pair.subject().test(),
+                    pair.subject().variant(),
                     bytes(pair),
                     pair.metric().label() + " " + pair.metric().unit(),
                     Text.number(contrast.from().typical()),
@@ -126,72 +128,18 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
                     contrast.from().runs() + "/" + contrast.to().runs(),
                     Text.percent(row.finding().change()),
                     Text.percentRange(row.finding().interval()),
-                    row.verdict().word() + consequence(row));
+                    row.words());
         }
         return table;
     }
 
-    private static String consequence(Row row) {
-        if (row.verdict() != Verdict.WORSE) {
-            return "";
-        }
-        if (row.regression()) {
-            return ": REGRESSION";
-        }
-        return row.pair().gated() ? " (within threshold)" : " (not gated)";
-    }
-
     private List<String> notes() {
         var notes = new ArrayList<>(inputNotes);
-        unpaired(notes, "baseline", comparison.pairing().onlyInBaseline);
-        unpaired(notes, "candidate", comparison.pairing().onlyInCandidate);
         if (comparison.mixesSoftwareAndHardware()) {
             notes.add("Forced: this sets a software device against hardware.");
         }
-        if (comparison.rows().stream().anyMatch(row -> row.finding().interval() == null)) {
-            notes.add(
-                    "With one run on a side there is no interval: the threshold alone decides, and"
-                            + " noise can pass for a change. Compare folders of 5 runs each.");
-        }
-        if (gatedWith(Verdict.INCONCLUSIVE) > 0) {
-            notes.add("Inconclusive figures are too noisy to tell. More or longer runs will help.");
-        }
+        notes.addAll(new Conclusion(comparison).notes());
         return notes;
-    }
-
-    private static void unpaired(List<String> notes, String side, List<String> names) {
-        if (!names.isEmpty()) {
-            int shown = Math.min(names.size(), MOST_UNPAIRED_SHOWN);
-            notes.add(
-                    "Only in the %s, so not compared: %s%s."
-                            .formatted(
-                                    side,
-                                    String.join("; ", names.subList(0, shown)),
-                                    shown < names.size()
-                                            ? "; and " + (names.size() - shown) + " more"
-                                            : ""));
-        }
-    }
-
-    private String conclusion() {
-        long regressions = comparison.regressions();
-        return "%s beyond %s%%. Gated figures: %s."
-                .formatted(
-                        regressions == 0 ? "No regression" : Text.count(regressions, "regression"),
-                        BigDecimal.valueOf(comparison.threshold())
-                                .movePointRight(2)
-                                .stripTrailingZeros()
-                                .toPlainString(),
-                        Arrays.stream(Verdict.values())
-                                .filter(verdict -> gatedWith(verdict) > 0)
-                                .map(verdict -> gatedWith(verdict) + " " + verdict.word())
-                                .collect(Collectors.joining(", ")));
-    }
-
-    private long gatedWith(Verdict verdict) {
-        return comparison.rows().stream()
-                .filter(row -> row.pair().gated() && row.verdict() == verdict)
-                .count();
     }
 
     private List<Object> csvRow(Row row, boolean software) {
@@ -200,8 +148,8 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
         return List.of(
                 comparison.baseline().label(),
                 comparison.candidate().label(),
-                pair.test(),
-                pair.variant(),
+                pair.subject().test(),
+                pair.subject().variant(),
                 bytes(pair),
                 pair.metric().label(),
                 pair.metric().unit(),
@@ -211,7 +159,7 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
                 pair.contrast().to().runs(),
                 row.finding().change() * 100,
                 interval == null ? "" : interval.low() * 100,
-                interval == null ? "" : interval.high() * 100,
+                interval == null || interval.high() > LARGEST_CHANGE ? "" : interval.high() * 100,
                 row.verdict().word(),
                 pair.gated(),
                 row.regression(),
@@ -219,6 +167,7 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
     }
 
     private static String bytes(Pair pair) {
-        return pair.bytes() == Point.NO_SIZE ? "" : String.valueOf(pair.bytes());
+        long bytes = pair.subject().bytes();
+        return bytes == Point.NO_SIZE ? "" : String.valueOf(bytes);
     }
 }

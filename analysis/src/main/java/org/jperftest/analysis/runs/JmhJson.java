@@ -41,11 +41,13 @@ final class JmhJson {
                     "is an empty list, which JMH writes if every benchmark fails");
         }
         var runs = new ArrayList<Run>();
-        json.forEach(benchmark -> runs.addAll(forks(file, benchmark)));
+        for (JsonNode benchmark : json) {
+            runs.addAll(forks(file, benchmark, BenchRecord.of(file, benchmark)));
+        }
         return runs;
     }
 
-    private static List<Run> forks(Path file, JsonNode benchmark) {
+    private static List<Run> forks(Path file, JsonNode benchmark, BenchRecord bench) {
         // The class and the method name it well enough.
         String name =
                 benchmark.path("benchmark").asText().replaceFirst("^(\\p{Lower}\\w*\\.)+", "");
@@ -56,9 +58,8 @@ final class JmhJson {
         }
         Metric mode = mode(benchmark.path("mode").asText());
         double scale = scale(mode, primary.path("scoreUnit").asText());
-        JsonNode garbage = benchmark.at("/secondaryMetrics/gc.alloc.rate.norm/rawData");
         long bytes = size(benchmark);
-        Setup setup = setup(benchmark, bytes);
+        Setup setup = setup(benchmark, bytes, bench);
 
         var runs = new ArrayList<Run>();
         for (int fork = 0; fork < forks.size(); fork++) {
@@ -66,11 +67,19 @@ final class JmhJson {
             double score = mean(forks.path(fork)) * scale;
             if (score > 0) {
                 values.put(mode, score);
-                values.put(Metric.ALLOCATION, mean(garbage.path(fork)));
+                values.put(Metric.ALLOCATION, secondary(benchmark, "gc.alloc.rate.norm", fork));
+                values.put(Metric.LOOP_P50, secondary(benchmark, "loop.p50", fork) / 1e3);
+                values.put(Metric.LOOP_P99, secondary(benchmark, "loop.p99", fork) / 1e3);
             }
-            runs.add(new Run(file, name, false, setup, List.of(new Point(bytes, values, null))));
+            List<Point> points = List.of(new Point(bytes, values, null));
+            runs.add(new Run(file, name, false, setup, points, bench.provenance()));
         }
         return runs;
+    }
+
+    /** NaN if the fork has none. */
+    private static double secondary(JsonNode benchmark, String name, int fork) {
+        return mean(benchmark.path("secondaryMetrics").path(name).path("rawData").path(fork));
     }
 
     /** A fork's mean. An iteration is a number, or in sample mode a list of values and counts. */
@@ -115,7 +124,7 @@ final class JmhJson {
         }
     }
 
-    private static Setup setup(JsonNode benchmark, long bytes) {
+    private static Setup setup(JsonNode benchmark, long bytes, BenchRecord bench) {
         var settings = new LinkedHashMap<String, String>();
         settings.put(Setup.SOURCE, "JMH");
         benchmark.path("params").forEachEntry((name, value) -> settings.put(name, value.asText()));
@@ -123,7 +132,7 @@ final class JmhJson {
         if (bytes != Point.NO_SIZE) {
             settings.remove("size");
         }
-        var facts = new LinkedHashMap<String, String>();
+        var facts = new LinkedHashMap<>(bench.facts());
         FACTS.forEach(name -> facts.put(name, benchmark.path(name).asText(Setup.UNSET)));
         facts.put(
                 "jvmArgs",

@@ -13,7 +13,12 @@ public enum Metric {
     JMH_AVERAGE_TIME("avgt", "ns/op"),
     JMH_SAMPLE_TIME("sample", "ns/op"),
     JMH_SINGLE_SHOT("ss", "ns/op"),
-    ALLOCATION("allocation", "B/op");
+    ALLOCATION("allocation", "B/op"),
+    /** What the tool's own loop measured inside a JMH benchmark. */
+    LOOP_P50("loop.p50", "us"),
+    LOOP_P99("loop.p99", "us"),
+    /** The slowest sample. It is shown and never judged, since it grows with a run's length. */
+    MAX("max", "us");
 
     private final String label;
     private final String unit;

@@ -1,19 +1,27 @@
 package org.jperftest.analysis.runs;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
 import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.UnusableFile.Kind;
+import org.jperftest.analysis.runs.internal.Histograms;
 import org.jperftest.report.Json;
-import org.jperftest.result.Adapter;
-import org.jperftest.result.Host;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
@@ -24,7 +32,12 @@ import org.jspecify.annotations.Nullable;
 final class OwnJson {
     /** Settings that may change from one repeat to the next, and sizes, which each point has. */
     private static final Set<String> INCIDENTAL =
-            Set.of("port", "json", "hlog", "out_json_file", "timeout", "size", "all");
+            Set.of(
+                    "port json hlog out_json_file timeout size all csv interval junit min max"
+                            .split(" "));
+
+    private static final Map<Metric, Double> PERCENTILES =
+            Map.of(Metric.P50, 50.0, Metric.P99, 99.0, Metric.P999, 99.9);
 
     private OwnJson() {}
 
@@ -33,14 +46,31 @@ final class OwnJson {
     }
 
     static Run read(Path file, JsonNode json) {
+        if (json.path("tool").asText().equals("cluster")) {
+            throw UnusableFile.foreign("is the result of a cluster, not of one test");
+        }
         TestResult result = bind(json);
-        requirePassed(result);
-        return new Run(
-                file,
-                result.tool(),
-                "server".equals(result.role()),
-                setup(result),
-                result.results().stream().map(size -> point(result.tool(), size)).toList());
+        String problem = json.at("/problem/kind").asText();
+        boolean missedLimit = problem.equalsIgnoreCase("limit") && !result.partial();
+        var details = new LinkedHashMap<String, String>();
+        CommandLines.of(result).ifPresent(command -> details.put("command", command));
+        details.putAll(HostFacts.addresses(json));
+        var run =
+                new Run(
+                        file,
+                        result.tool(),
+                        "server".equals(result.role()),
+                        setup(result, json),
+                        points(result),
+                        new Provenance(
+                                HostFacts.date(json.path("startedAt").asText()),
+                                details,
+                                HostFacts.counters(json),
+                                missedLimit ? words(result, json) : null));
+        if ((result.passed() && !result.partial()) || missedLimit) {
+            return run;
+        }
+        throw failure(result, problem, words(result, json)).about(run, words(result, json));
     }
 
     private static TestResult bind(JsonNode json) {
@@ -51,11 +81,23 @@ final class OwnJson {
         }
         require(json, "/tool", "/passed", "/device/name", "/device/software", "/results");
         json.path("results").forEach(size -> require(size, "/messageBytes", "/validation/level"));
+        // Without the problem, whose kind a later release may take from a longer list.
+        ObjectNode known = Json.mapper().createObjectNode();
+        json.forEachEntry(known::set);
+        known.remove("problem");
         try {
-            return Json.mapper().treeToValue(json, TestResult.class);
+            return Json.mapper().treeToValue(known, TestResult.class);
         } catch (JsonProcessingException e) {
-            throw UnusableFile.broken("has a malformed field: " + e.getOriginalMessage());
+            throw UnusableFile.broken("has a malformed field: " + fieldOf(e));
         }
+    }
+
+    private static String fieldOf(JsonProcessingException e) {
+        return e instanceof JsonMappingException mapping
+                ? mapping.getPath().stream()
+                        .map(step -> requireNonNullElse(step.getFieldName(), "" + step.getIndex()))
+                        .collect(joining("/"))
+                : e.getOriginalMessage();
     }
 
     private static void require(JsonNode json, String... pointers) {
@@ -66,10 +108,11 @@ final class OwnJson {
         }
     }
 
-    private static void requirePassed(TestResult result) {
-        if (result.passed() && !result.partial()) {
-            return;
-        }
+    private static String words(TestResult result, JsonNode json) {
+        return requireNonNullElse(result.error(), json.at("/problem/cause").asText());
+    }
+
+    private static UnusableFile failure(TestResult result, String problem, String words) {
         boolean mayLose = Set.of("UC", "UD").contains("" + result.settings().get("connection"));
         for (Measurement size : result.results()) {
             Validation seen = size.validation();
@@ -77,14 +120,16 @@ final class OwnJson {
             Long lost = mayLose || result.partial() ? null : seen.lost();
             if (Stream.of(lost, seen.corrupt(), seen.duplicated(), seen.reordered())
                     .anyMatch(count -> count != null && count > 0)) {
-                throw new UnusableFile(
-                        UnusableFile.Kind.DAMAGED,
-                        "records damaged data" + reason(seen.firstBad()));
+                return new UnusableFile(
+                        Kind.DAMAGED, "records damaged data" + reason(seen.firstBad()));
             }
         }
-        throw UnusableFile.broken(
+        if (problem.equalsIgnoreCase("damage")) {
+            return new UnusableFile(Kind.DAMAGED, "records damaged data" + reason(words));
+        }
+        return UnusableFile.broken(
                 (result.partial() ? "records a run that broke off" : "records a run that failed")
-                        + reason(result.error()));
+                        + reason(words));
     }
 
     private static String reason(@Nullable String text) {
@@ -95,74 +140,94 @@ final class OwnJson {
                 .orElse("");
     }
 
-    private static Point point(String tool, Measurement size) {
-        var values = new EnumMap<Metric, Double>(Metric.class);
-        Latency latency = size.latencyNanos();
-        if (size.bandwidth() != null || tool.endsWith("-bw")) {
-            values.put(Metric.BANDWIDTH, size.gigabitsPerSecond());
-            values.put(Metric.RATE, size.messagesPerSecond() / 1e6);
-            if (size.bandwidth() != null) {
-                values.put(Metric.PEAK, size.bandwidth().peakGigabitsPerSecond());
-            }
-            if (size.gigabitsPerSecond() <= 0 && size.messageBytes() > 0) {
-                values.clear();
-            }
-        } else if (latency != null) {
-            values.put(Metric.P50, latency.p50() / 1e3);
-            values.put(Metric.P99, latency.p99() / 1e3);
-            values.put(Metric.P999, latency.p999() / 1e3);
-            values.put(Metric.MEAN, latency.mean() / 1e3);
-        }
-        return new Point(size.messageBytes(), values, size);
+    /** One point for each size, however many rows it has: one process is one sample. */
+    private static List<Point> points(TestResult result) {
+        var points = new ArrayList<Point>();
+        result.results().stream()
+                .collect(groupingBy(Measurement::messageBytes, LinkedHashMap::new, toList()))
+                .forEach(
+                        (bytes, rows) -> {
+                            Map<Metric, Double> values =
+                                    rows.getFirst().bandwidth() != null
+                                                    || result.tool().endsWith("-bw")
+                                            ? bandwidth(rows)
+                                            : latency(rows);
+                            points.add(new Point(bytes, values, rows.getFirst(), rows));
+                        });
+        return points;
     }
 
-    private static Setup setup(TestResult result) {
+    private static Map<Metric, Double> bandwidth(List<Measurement> rows) {
+        var periods = new Periods();
+        for (Measurement row : rows) {
+            periods.add(
+                    row.seconds(),
+                    Map.of(
+                            Metric.BANDWIDTH,
+                            row.gigabitsPerSecond(),
+                            Metric.RATE,
+                            row.messagesPerSecond() / 1e6,
+                            Metric.PEAK,
+                            row.bandwidth() == null ? 0 : row.bandwidth().peakGigabitsPerSecond(),
+                            Metric.MAX,
+                            row.latencyNanos() == null ? 0 : row.latencyNanos().max() / 1e3));
+        }
+        Map<Metric, Double> values = periods.summary();
+        boolean movedNothing =
+                values.getOrDefault(Metric.BANDWIDTH, 0.0) <= 0
+                        && (rows.getFirst().messageBytes() > 0
+                                || values.getOrDefault(Metric.RATE, 0.0) <= 0);
+        return movedNothing ? Map.of() : values;
+    }
+
+    /** A percentile that the file leaves out binds as 0, which {@link Point} drops. */
+    private static Map<Metric, Double> latency(List<Measurement> rows) {
+        var periods = new Periods();
+        for (Measurement row : rows) {
+            Latency latency = row.latencyNanos();
+            if (latency != null) {
+                periods.add(
+                        (double) latency.samples(),
+                        Map.of(
+                                Metric.P50, latency.p50() / 1e3,
+                                Metric.P99, latency.p99() / 1e3,
+                                Metric.P999, latency.p999() / 1e3,
+                                Metric.MEAN, latency.mean() / 1e3,
+                                Metric.MAX, latency.max() / 1e3));
+            }
+        }
+        var values = new EnumMap<Metric, Double>(Metric.class);
+        values.putAll(periods.summary());
+        if (rows.size() > 1) {
+            Histogram all =
+                    Histograms.merge(rows)
+                            .orElseThrow(
+                                    () ->
+                                            UnusableFile.broken(
+                                                    "has a histogram that cannot be decoded"));
+            if (all.getTotalCount() > 0) {
+                PERCENTILES.forEach(
+                        (metric, percent) ->
+                                values.replace(metric, all.getValueAtPercentile(percent) / 1e3));
+            }
+        }
+        return values;
+    }
+
+    private static Setup setup(TestResult result, JsonNode json) {
         var settings = new LinkedHashMap<String, String>();
         settings.put(Setup.SOURCE, "jperftest");
         settings.put("ib-dev", result.device().name());
-        Host remote = result.remote();
-        if (remote != null && remote.adapter() != null) {
-            put(settings, "remote-ib-dev", remote.adapter().name());
-        }
-        result.settings().forEach((name, value) -> put(settings, name, value));
+        HostFacts.put(settings, "remote-ib-dev", json.at("/remote/adapter/name"));
+        json.path("settings").forEachEntry((name, value) -> HostFacts.put(settings, name, value));
         settings.keySet().removeAll(INCIDENTAL);
+        settings.putIfAbsent(Setup.MEMORY, Setup.HOST_MEMORY);
+        HostFacts.put(settings, Setup.HOST, json.at("/local/hostname"));
+        HostFacts.put(settings, Setup.REMOTE_HOST, json.at("/remote/hostname"));
 
-        var facts = new LinkedHashMap<String, String>();
-        put(facts, "version", result.version());
-        put(facts, "loopback", result.loopback());
-        describe(facts, "", result.local());
-        describe(facts, "remote ", remote);
+        Map<String, String> facts = HostFacts.facts(json);
+        facts.put("loopback", String.valueOf(result.loopback()));
         return new Setup(
                 result.device().software() ? Fabric.SOFTWARE : Fabric.HARDWARE, settings, facts);
-    }
-
-    private static void describe(Map<String, String> facts, String end, @Nullable Host host) {
-        if (host == null || host.adapter() == null) {
-            return;
-        }
-        Adapter adapter = host.adapter();
-        put(facts, end + "host", host.hostname());
-        put(facts, end + "firmware", adapter.firmware());
-        put(facts, end + "link layer", adapter.linkLayer());
-        put(facts, end + "port", adapter.port());
-        put(facts, end + "port rate", adapter.portGigabitsPerSecond() + " Gb/s");
-        put(facts, end + "port MTU", adapter.mtu());
-        put(facts, end + "GID type", adapter.gidType());
-        put(facts, end + "PCIe link", adapter.pcieLink());
-        put(facts, end + "NUMA node", adapter.numaNode());
-        put(facts, end + "CPU", host.cpu());
-        put(facts, end + "cores", host.cores());
-        put(
-                facts,
-                end + "memlock",
-                host.memlockBytes() == null ? "unlimited" : host.memlockBytes());
-        put(facts, end + "kernel", host.kernel());
-        put(facts, end + "JVM", host.jvm());
-    }
-
-    private static void put(Map<String, String> map, String name, @Nullable Object value) {
-        if (value != null) {
-            map.put(name, value.toString());
-        }
     }
 }

@@ -14,11 +14,13 @@ final class PerftestJson {
             Pattern.compile("([\\w.]{1,40})\"? ?: *+\"?([^\",{}\\r\\n]+)");
     private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
-    private PerftestJson() {}
+    /** One whole result, or as much of one as there is. */
+    static final Pattern DOCUMENT =
+            Pattern.compile(
+                    "\\{\\s*\"?test_info\"?\\s*:\\s*\\{[^{}]*+}?[\\s,]*+"
+                            + "(\"?results\"?\\s*:\\s*\\{[^{}]*+}?[\\s,]*+)?}?");
 
-    static boolean recognises(String text) {
-        return TEST_INFO.matcher(text).find();
-    }
+    private PerftestJson() {}
 
     static Run read(Path file, String text) {
         Matcher settings = TEST_INFO.matcher(text);
@@ -45,6 +47,7 @@ final class PerftestJson {
         }
         run.row(
                 bytes.longValue(),
+                Double.NaN,
                 row.containsKey("MsgRate") ? bandwidth(row, bytes.longValue()) : latency(row));
         return run.finish(file);
     }
@@ -69,6 +72,7 @@ final class PerftestJson {
                 Metric.P50, row.getOrDefault("t_typical", 0.0),
                 Metric.P99, row.getOrDefault("percentile_99", 0.0),
                 Metric.P999, row.getOrDefault("percentile_99.9", 0.0),
-                Metric.MEAN, row.getOrDefault("t_avg", 0.0));
+                Metric.MEAN, row.getOrDefault("t_avg", 0.0),
+                Metric.MAX, row.getOrDefault("t_max", 0.0));
     }
 }

@@ -3,15 +3,15 @@ package org.jperftest.analysis.runs;
 import static java.util.Map.entry;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers one run of stock perftest, and puts it in our own names and units. */
 final class PerftestRun {
@@ -45,21 +45,31 @@ final class PerftestRun {
     private final boolean server;
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final Map<String, String> facts = new LinkedHashMap<>();
-    private final Map<Long, List<Map<Metric, Double>>> rows = new LinkedHashMap<>();
+    private final Map<String, String> addresses = new LinkedHashMap<>();
+    private final Map<Long, Periods> rows = new LinkedHashMap<>();
+    private String host = "";
+    private @Nullable Instant date;
 
     /** Starts at a match of {@link #TITLE}. */
     PerftestRun(String source, Matcher title, boolean server) {
-        this.server = server;
-        boolean bandwidth = title.group("metric").equals("BW");
-        test = title.group("verb").toLowerCase(Locale.ROOT) + (bandwidth ? "-bw" : "-lat");
+        this(
+                source,
+                title.group("verb").toLowerCase(Locale.ROOT)
+                        + (title.group("metric").equals("BW") ? "-bw" : "-lat"),
+                server);
         String kind = title.group("kind");
-        settings.put(Setup.SOURCE, source);
         settings.put("bidirectional", String.valueOf(kind.contains("Bidirectional")));
         if (test.startsWith("atomic")) {
             settings.put("atomic_type", kind.contains("CMP") ? "CMP_AND_SWAP" : "FETCH_AND_ADD");
         } else if (kind.contains("imm")) {
             settings.put("immediate", "true");
         }
+    }
+
+    PerftestRun(String source, String test, boolean server) {
+        this.test = test;
+        this.server = server;
+        settings.put(Setup.SOURCE, source);
     }
 
     /**
@@ -83,36 +93,64 @@ final class PerftestRun {
         }
     }
 
-    void row(long bytes, Map<Metric, Double> values) {
-        rows.computeIfAbsent(bytes, _ -> new ArrayList<>()).add(values);
+    void memory(String kind) {
+        settings.put(Setup.MEMORY, kind);
+    }
+
+    /** Notes the label that a launcher put before its lines, and the log's last date. */
+    void loggedAs(String label, @Nullable Instant at) {
+        host = label;
+        date = at;
+    }
+
+    /** Notes the first queue pair's LID or GID, under a name such as {@code remote GID}. */
+    void address(String name, String value) {
+        addresses.putIfAbsent(name, value);
+    }
+
+    /** See {@link Periods#add} for the weight. */
+    void row(long bytes, double weight, Map<Metric, Double> values) {
+        rows.computeIfAbsent(bytes, _ -> new Periods()).add(weight, values);
     }
 
     boolean isServer() {
         return server;
     }
 
-    boolean hasRows() {
-        return !rows.isEmpty();
+    int sizes() {
+        return rows.size();
     }
 
     /** Whether it repeats a size, as {@code --run_infinitely} does until it is killed. */
-    boolean isEndless() {
-        return rows.values().stream().anyMatch(periods -> periods.size() > 1);
+    boolean repeatsASize() {
+        return rows.values().stream().anyMatch(periods -> periods.count() > 1);
     }
 
     Run finish(Path file) {
         var points = new ArrayList<Point>();
-        rows.forEach((bytes, periods) -> points.add(new Point(bytes, mean(periods), null)));
+        rows.forEach((bytes, periods) -> points.add(new Point(bytes, periods.summary(), null)));
         Fabric fabric = Fabric.ofDevice(settings.getOrDefault("ib-dev", ""));
-        return new Run(file, test, server, new Setup(fabric, settings, facts), points);
+        nameEnd(Setup.HOST, host.isEmpty() ? portOf("", fabric) : host);
+        nameEnd(Setup.REMOTE_HOST, portOf("remote ", fabric));
+        return new Run(
+                file,
+                test,
+                server,
+                new Setup(fabric, settings, facts),
+                points,
+                new Provenance(date, addresses, Map.of(), null));
     }
 
-    private static Map<Metric, Double> mean(List<Map<Metric, Double>> periods) {
-        var mean = new EnumMap<Metric, Double>(Metric.class);
-        for (Map<Metric, Double> period : periods) {
-            period.forEach(
-                    (metric, value) -> mean.merge(metric, value / periods.size(), Double::sum));
+    /** perftest names no host, but an adapter's address stands for one. A software LID does not. */
+    private String portOf(String end, Fabric fabric) {
+        String lid = addresses.getOrDefault(end + "LID", "0");
+        boolean hasLid = fabric == Fabric.HARDWARE && !lid.matches("(0x)?0+");
+        return addresses.getOrDefault(end + "GID", hasLid ? "LID " + lid : "");
+    }
+
+    private void nameEnd(String setting, String name) {
+        if (!name.isEmpty()) {
+            settings.put(setting, name);
         }
-        return mean;
     }
 }

@@ -1,8 +1,11 @@
 package org.jperftest.analysis.runs;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -30,11 +33,9 @@ public record Repeats(List<Entry> entries) {
         return entries.stream().map(Entry::run).toList();
     }
 
-    /** The full records, of those runs that are our own. */
+    /** The rows of those runs that are our own. */
     public List<Measurement> details() {
-        return entries.stream()
-                .flatMap(entry -> Stream.ofNullable(entry.point().detail()))
-                .toList();
+        return entries.stream().flatMap(entry -> entry.point().rows().stream()).toList();
     }
 
     /** One value from each run that measured the metric. */
@@ -49,11 +50,15 @@ public record Repeats(List<Entry> entries) {
                 : Optional.of(LogSample.of(values, metric.offset()));
     }
 
+    /** Those that any run measured, in a new set. */
+    public Set<Metric> metrics() {
+        Set<Metric> metrics = EnumSet.noneOf(Metric.class);
+        entries.forEach(entry -> metrics.addAll(entry.point().values().keySet()));
+        return metrics;
+    }
+
     /** The figure that the test exists for. */
     public Metric headline() {
-        return entries.stream()
-                .flatMap(entry -> entry.point().values().keySet().stream())
-                .min(Metric::compareTo)
-                .orElseThrow();
+        return Collections.min(metrics());
     }
 }

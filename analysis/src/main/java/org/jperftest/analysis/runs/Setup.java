@@ -9,12 +9,24 @@ import java.util.stream.Collectors;
 /**
  * How and where a run was made.
  *
- * @param settings what was chosen, by flag name. Runs that differ in these are not repeats
+ * @param settings what was chosen, by flag name, and the hosts. Runs that differ in these are not
+ *     repeats
  * @param facts what was found: firmware, kernel and the like
  */
 public record Setup(Fabric fabric, Map<String, String> settings, Map<String, String> facts) {
     /** The setting that names the kind of file. */
     public static final String SOURCE = "source";
+
+    static final String HOST = "host";
+    static final String REMOTE_HOST = "remote host";
+
+    /** The settings that name the two ends. */
+    public static final List<String> HOSTS = List.of(HOST, REMOTE_HOST);
+
+    /** The setting that says where the buffers lay: in the host's memory or a GPU's. */
+    static final String MEMORY = "memory";
+
+    static final String HOST_MEMORY = "host";
 
     /** Stands for a setting or fact that a run does not record. */
     public static final String UNSET = "-";

@@ -1,6 +1,11 @@
 package org.jperftest.analysis.runs;
 
-/** Why a file gives no sample. The message reads on from the file's name. */
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Why a file, or a part of one, gives no sample. The message reads on from the file's name. */
 public final class UnusableFile extends RuntimeException {
     /** How much it matters. */
     public enum Kind {
@@ -13,10 +18,31 @@ public final class UnusableFile extends RuntimeException {
     }
 
     private final Kind kind;
+    private final transient @Nullable Run run;
+    private final String evidence;
 
     UnusableFile(Kind kind, String cause) {
+        this(kind, cause, null, "");
+    }
+
+    private UnusableFile(Kind kind, @Nullable String cause, @Nullable Run run, String evidence) {
         super(cause);
         this.kind = kind;
+        this.run = run;
+        this.evidence = evidence;
+    }
+
+    /** The same, with the run as far as it came and with its own words on the failure. */
+    UnusableFile about(@Nullable Run failed, String itsWords) {
+        return new UnusableFile(kind, getMessage(), failed, itsWords);
+    }
+
+    static UnusableFile unreadable(IOException e) {
+        return broken(
+                "cannot be read: "
+                        + (e instanceof AccessDeniedException
+                                ? "permission denied"
+                                : e.getMessage()));
     }
 
     static UnusableFile broken(String cause) {
@@ -29,5 +55,15 @@ public final class UnusableFile extends RuntimeException {
 
     public Kind kind() {
         return kind;
+    }
+
+    /** The run that failed, if the file says enough of it. Its figures are no sample. */
+    public Optional<Run> run() {
+        return Optional.ofNullable(run);
+    }
+
+    /** All that the run said of its failure, or nothing. */
+    public String evidence() {
+        return evidence;
     }
 }

@@ -12,6 +12,11 @@ public record Contrast(LogSample from, LogSample to) {
         return from.runs() > 1 && to.runs() > 1;
     }
 
+    /** The same with at least this many runs on each side. */
+    Contrast withRuns(int runs) {
+        return new Contrast(from.withRuns(runs), to.withRuns(runs));
+    }
+
     double pValue() {
         if (standardError() == 0) {
             return difference() == 0 ? 1 : 0;

@@ -8,6 +8,9 @@ import java.util.Collection;
  * any of them is called real when it is noise.
  */
 public final class Family {
+    /** The most runs a side that anyone is asked for. */
+    public static final int MOST_RUNS = 1000;
+
     private final double[] ascendingPValues;
     private final int real;
 
@@ -36,6 +39,21 @@ public final class Family {
         double pValue = member.pValue();
         long rank = Arrays.stream(ascendingPValues, 0, real).filter(p -> p < pValue).count();
         return new Finding(member.change(), member.interval(level((int) rank)));
+    }
+
+    /**
+     * The runs a side at which a member would no longer be undecided, if its change and its noise
+     * stayed as they are. More than {@link #MOST_RUNS} stands for any higher number.
+     */
+    public int runsToDecide(Contrast member, double threshold, boolean higherIsBetter) {
+        double alpha = level(Math.min(real, ascendingPValues.length - 1));
+        int runs = Math.min(member.from().runs(), member.to().runs());
+        Finding expected;
+        do {
+            runs += 1 + runs / 20; // The noise is itself an estimate, so 5% steps are fine enough.
+            expected = new Finding(member.change(), member.withRuns(runs).interval(alpha));
+        } while (runs <= MOST_RUNS && expected.isUndecided(threshold, higherIsBetter));
+        return runs;
     }
 
     private double level(int rank) {

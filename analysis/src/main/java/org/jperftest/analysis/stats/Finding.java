@@ -23,6 +23,16 @@ public record Finding(double change, @Nullable Interval interval) {
         return Math.abs(change) > threshold + ROUNDING;
     }
 
+    /** Whether it is no regression, and yet the runs are too few or too noisy to rule one out. */
+    public boolean isUndecided(double threshold, boolean higherIsBetter) {
+        Verdict verdict = verdict(threshold, higherIsBetter);
+        if (interval == null) {
+            return verdict != Verdict.WORSE;
+        }
+        return verdict == Verdict.INCONCLUSIVE
+                && (higherIsBetter ? -interval.low() : interval.high()) > threshold;
+    }
+
     public Verdict verdict(double threshold, boolean higherIsBetter) {
         boolean within =
                 interval == null

@@ -30,6 +30,10 @@ public record LogSample(int runs, double mean, double variance, double offset) {
                 new Interval(Math.exp(mean - margin) - offset, Math.exp(mean + margin) - offset));
     }
 
+    LogSample withRuns(int atLeast) {
+        return new LogSample(Math.max(runs, atLeast), mean, variance, offset);
+    }
+
     double squaredError() {
         return variance / runs;
     }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Numbers for people to read, and other people's text made harmless. */
 public final class Text {
+    private static final double WIDEST_RANGE = 10;
+    private static final String TOO_FEW_RUNS = "too few runs";
+
     private Text() {}
 
     /** Four significant digits, or all before the point. */
@@ -19,7 +22,14 @@ public final class Text {
         return rounded.setScale(rounded.scale() + 4 - rounded.precision()).toPlainString();
     }
 
+    /** The interval of a figure, unless it is too wide to tell anything. */
     public static String range(Interval values) {
+        // Allocation has its interval around zero, with ends from -1 upwards.
+        boolean tooWide =
+                values.low() > 0 ? values.high() > WIDEST_RANGE * values.low() : isTooWide(values);
+        if (tooWide) {
+            return TOO_FEW_RUNS;
+        }
         return number(values.low()) + " to " + number(values.high());
     }
 
@@ -31,8 +41,36 @@ public final class Text {
                         .replaceFirst("^.0\\.0%", "0.0%");
     }
 
+    /** The interval of a change, or of one that is too wide to read just the end that tells. */
     public static String percentRange(@Nullable Interval change) {
-        return change == null ? "" : percent(change.low()) + " to " + percent(change.high());
+        if (change == null) {
+            return "";
+        }
+        if (!isTooWide(change)) {
+            return percent(change.low()) + " to " + percent(change.high());
+        }
+        if (change.low() <= 0 && change.high() >= 0) {
+            return TOO_FEW_RUNS;
+        }
+        return percent(change.low() > 0 ? change.low() : change.high()) + " or beyond";
+    }
+
+    /** Whether the ends of a change's interval are more than a factor of ten apart. */
+    public static boolean isTooWide(Interval change) {
+        return 1 + change.high() > WIDEST_RANGE * (1 + change.low());
+    }
+
+    /** A threshold without needless digits, such as {@code 2.5%}. */
+    public static String threshold(double fraction) {
+        return BigDecimal.valueOf(fraction).movePointRight(2).stripTrailingZeros().toPlainString()
+                + "%";
+    }
+
+    /** One word for a shell, on one line. */
+    public static String shellWord(String word) {
+        return word.matches("[\\w=,.:/+%-]+")
+                ? word
+                : "'" + plain(word).replace("'", "'\\''") + "'";
     }
 
     /** Such as {@code 1 run} and {@code 5 runs}. */

@@ -9,6 +9,8 @@ import java.util.Random;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jperftest.analysis.compare.internal.Comparison;
+import org.jperftest.analysis.compare.internal.Side;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Run;
@@ -52,7 +54,7 @@ class FalseAlarmTest {
                             side(23, 5, 0.01, power -> power == hit ? 0.92 : 1),
                             0.05);
             assertThat(comparison.rows().stream().filter(Comparison.Row::regression))
-                    .extracting(row -> row.pair().bytes())
+                    .extracting(row -> row.pair().subject().bytes())
                     .containsExactly(1L << hit);
         }
     }

@@ -111,7 +111,7 @@ class ResultFileTest {
                 text("perftest-4.5/write-bw-gbits.txt")
                         .replaceFirst(
                                 "(?s)\n 65536 .*",
-                                "\n 65536 9 0.00 20.00 0.04\n 65536 9 0.00 30.00 0.06\n");
+                                "\n 65536 6 0.00 20.00 0.04\n 65536 9 0.00 30.00 0.06\n");
         assertThat(read(endless).getFirst().points().getFirst().values())
                 .containsEntry(Metric.BANDWIDTH, 25.0)
                 .doesNotContainKey(Metric.PEAK);

@@ -1,4 +1,4 @@
-package org.jperftest.analysis.compare;
+package org.jperftest.analysis.compare.internal;
 
 import java.util.List;
 import java.util.Map;
@@ -8,7 +8,7 @@ import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.text.Text;
 
 /** The baseline or the candidate. */
-record Side(String label, Map<String, List<Run>> tests) {
+public record Side(String label, Map<String, List<Run>> tests) {
     List<Run> runsOf(String test) {
         return tests.getOrDefault(test, List.of());
     }
@@ -17,11 +17,11 @@ record Side(String label, Map<String, List<Run>> tests) {
         return tests.values().stream().flatMap(List::stream).toList();
     }
 
-    boolean uses(Fabric fabric) {
+    public boolean uses(Fabric fabric) {
         return Setups.anyOn(fabric, runs());
     }
 
-    String describe() {
+    public String describe() {
         return "%s (%s%s)"
                 .formatted(
                         label,

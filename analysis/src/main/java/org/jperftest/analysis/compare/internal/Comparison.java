@@ -1,4 +1,4 @@
-package org.jperftest.analysis.compare;
+package org.jperftest.analysis.compare.internal;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,45 +18,76 @@ import org.jperftest.analysis.stats.Verdict;
  *
  * @param threshold the relative change that matters, such as 0.05
  */
-record Comparison(
+public record Comparison(
         Side baseline, Side candidate, double threshold, Pairing pairing, List<Row> rows) {
 
-    record Row(Pair pair, Finding finding, Verdict verdict, boolean regression) {}
+    /** A figure and its verdict. */
+    public record Row(Pair pair, Finding finding, Verdict verdict, boolean regression) {
+        /** The verdict, and for a worse figure what follows from it. */
+        public String words() {
+            if (verdict != Verdict.WORSE) {
+                return verdict.word();
+            }
+            if (regression) {
+                return verdict.word() + ": REGRESSION";
+            }
+            return verdict.word() + (pair.gated() ? " (within threshold)" : " (not gated)");
+        }
+    }
 
-    record Difference(String name, String baseline, String candidate) {}
+    /** A setting or fact, with its values on each side. */
+    public record Difference(String name, String baseline, String candidate) {}
 
-    static Comparison of(Side baseline, Side candidate, double threshold) {
-        var pairing = new Pairing(baseline, candidate);
+    public static Comparison of(Side baseline, Side candidate, double threshold) {
+        Pairing pairing = Pairing.of(baseline, candidate);
+        return new Comparison(
+                baseline, candidate, threshold, pairing, judge(pairing.pairs(), threshold));
+    }
+
+    /** Judges the pairs together, so that many raise no more false alarms than one. */
+    public static List<Row> judge(List<Pair> pairs, double threshold) {
         // Figures that are only shown are a family of their own, so that they do not blunt the
         // gate.
-        Family gated = family(pairing, true);
-        Family shown = family(pairing, false);
+        Family gated = family(pairs, true);
+        Family shown = family(pairs, false);
         var rows = new ArrayList<Row>();
-        for (Pair pair : pairing.pairs) {
+        for (Pair pair : pairs) {
             Finding finding = (pair.gated() ? gated : shown).judge(pair.contrast());
             Verdict verdict = finding.verdict(threshold, pair.metric().higherIsBetter());
             boolean regression =
                     pair.gated() && verdict == Verdict.WORSE && finding.exceeds(threshold);
             rows.add(new Row(pair, finding, verdict, regression));
         }
-        return new Comparison(baseline, candidate, threshold, pairing, rows);
+        return rows;
     }
 
-    long regressions() {
+    /** The gated figures that are no regression, although the runs cannot rule one out. */
+    public List<Row> undecided() {
+        return rows.stream()
+                .filter(row -> row.pair().gated())
+                .filter(
+                        row ->
+                                row.finding()
+                                        .isUndecided(
+                                                threshold, row.pair().metric().higherIsBetter()))
+                .toList();
+    }
+
+    public long regressions() {
         return rows.stream().filter(Row::regression).count();
     }
 
-    boolean involvesSoftware() {
+    public boolean involvesSoftware() {
         return baseline.uses(Fabric.SOFTWARE) || candidate.uses(Fabric.SOFTWARE);
     }
 
     /** Whether any figure sets runs on a software device against runs on an adapter. */
-    boolean mixesSoftwareAndHardware() {
+    public boolean mixesSoftwareAndHardware() {
         return rows.stream().anyMatch(row -> row.pair().mixesFabrics());
     }
 
     /** What differs between the set-ups, with the tests in which it does. */
-    Map<Difference, List<String>> differences() {
+    public Map<Difference, List<String>> differences() {
         var tests = new LinkedHashMap<Difference, List<String>>();
         for (String test : tests()) {
             for (Difference difference : differencesIn(test)) {
@@ -66,8 +97,8 @@ record Comparison(
         return tests;
     }
 
-    List<String> tests() {
-        return rows.stream().map(row -> row.pair().test()).distinct().toList();
+    public List<String> tests() {
+        return rows.stream().map(row -> row.pair().subject().test()).distinct().toList();
     }
 
     private List<Difference> differencesIn(String test) {
@@ -91,11 +122,8 @@ record Comparison(
                 .toList();
     }
 
-    private static Family family(Pairing pairing, boolean gated) {
+    static Family family(List<Pair> pairs, boolean gated) {
         return new Family(
-                pairing.pairs.stream()
-                        .filter(pair -> pair.gated() == gated)
-                        .map(Pair::contrast)
-                        .toList());
+                pairs.stream().filter(pair -> pair.gated() == gated).map(Pair::contrast).toList());
     }
 }
