@@ -230,6 +230,69 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- Only a library's users need these jars, so they are made in the install phase, just before it copies them. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <!-- The offered packages, and the failure that they throw. -->
+          <sourceFileIncludes>
+            <include>org/jperftest/api/*.java</include>
+            <include>org/jperftest/result/*.java</include>
+            <include>org/jperftest/verbs/*.java</include>
+            <include>org/jperftest/pool/*.java</include>
+            <include>org/jperftest/scatter/*.java</include>
+            <include>org/jperftest/recipes/*/*.java</include>
+            <include>org/jperftest/rping/*.java</include>
+            <include>org/jperftest/connect/Failure.java</include>
+            <include>org/jperftest/connect/ExitStatus.java</include>
+          </sourceFileIncludes>
+          <doclint>none</doclint>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <quiet>true</quiet>
+          <additionalOptions>--no-fonts</additionalOptions>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <executions>
+          <!-- The default execution would run before the two above. -->
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-all-jars</id>
+            <goals>
+              <goal>install</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -14,6 +14,7 @@
   <properties>
     <!-- With no main sources, target/classes is on the class path and does not exist. -->
     <lint>-Xlint:all,-processing,-serial,-path</lint>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>

@@ -67,6 +67,13 @@ class ArchiveTest {
     }
 
     @Test
+    void binPutsJperftestOnThePath() {
+        String path = home.resolve("bin") + ":" + System.getenv("PATH");
+        var run = asUser("sh", "-c", "jperftest --version").env("PATH", path).run();
+        assertThat(run.expect(0).out()).isEqualTo(VERSION_LINE);
+    }
+
+    @Test
     void startsFromTheAotCacheUnlessToldNotTo() {
         assertThat(version(LOG_CLASSES).run().expect(0).err())
                 .contains("toolkit.Jperftest" + FROM_CACHE, "picocli.CommandLine" + FROM_CACHE);

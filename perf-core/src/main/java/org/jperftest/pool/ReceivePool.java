@@ -69,7 +69,7 @@ public final class ReceivePool {
 
     /**
      * Allocates {@code count} buffers, which last until the device closes, and posts them all. On
-     * UD add {@link Transport#GRH_BYTES} to the size.
+     * UD add {@link org.jperftest.verbs.Transport#GRH_BYTES} to the size.
      */
     public static ReceivePool allocate(
             Device device, ReceiveQueue queue, int count, int bufferBytes) {
