@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.jperftest.boot.Tuning;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.NewJvm;
+import org.jperftest.cli.internal.ChildJvm;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.verbs.VerbsException;
@@ -41,12 +42,10 @@ public final class Benchmarks {
             System.exit(run(new PrintWriter(System.err, true, System.err.charset()), args));
         }
         // JMH uses Unsafe, and no manifest entry can stop the JVM's warning about that.
-        Process jvm =
-                NewJvm.of(Benchmarks.class, List.of(ALLOW_UNSAFE), List.of(args))
-                        .inheritIO()
-                        .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(jvm::destroy));
-        System.exit(jvm.waitFor());
+        var builder = NewJvm.of(Benchmarks.class, List.of(ALLOW_UNSAFE), List.of(args));
+        var jvm = new ChildJvm(builder.inheritIO(), _ -> {});
+        Runtime.getRuntime().addShutdownHook(new Thread(jvm::close));
+        System.exit(jvm.process().waitFor());
     }
 
     /** Runs JMH from this JVM, and returns the exit code. */

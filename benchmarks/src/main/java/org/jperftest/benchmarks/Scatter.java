@@ -34,7 +34,7 @@ public class Scatter extends Suite {
 
     private final ScatterList list = new ScatterList();
     private String strategy;
-    private Wire wire;
+    private LoopedQueuePair looped;
     private MemorySegment source;
     private ScatterPoster poster;
     private long writtenBytes;
@@ -55,13 +55,15 @@ public class Scatter extends Suite {
         int bytes = bytes(size);
         Arena arena = Arena.ofShared();
         owned.push(arena::close);
-        wire = new Wire(device, DEPTH, strategy.equals("split") ? 1 : PIECES, bytes, owned);
+        looped =
+                new LoopedQueuePair(
+                        device, DEPTH, strategy.equals("split") ? 1 : PIECES, bytes, owned);
         MemoryRegion region =
                 strategy.equals("direct") || strategy.equals("split")
-                        ? wire.device.allocate(bytes, Set.of())
+                        ? looped.device.allocate(bytes, Set.of())
                         : null;
         source = region == null ? arena.allocate(bytes, PAGE) : region.segment().asSlice(0, bytes);
-        Wire.fill(source);
+        LoopedQueuePair.fill(source);
         for (long piece = 0; piece < PIECES; piece++) {
             long from = bytes * piece / PIECES;
             long length = bytes * (piece + 1) / PIECES - from;
@@ -72,8 +74,9 @@ public class Scatter extends Suite {
             }
         }
         long registerFrom = strategy.equals("register") ? 0 : Long.MAX_VALUE;
-        poster = owned.push(new ScatterPoster(wire.device, wire.queuePair, bytes, registerFrom));
-        poster.remote(wire.target.remoteAddress(), wire.target.remoteKey());
+        poster =
+                owned.push(new ScatterPoster(looped.device, looped.queuePair, bytes, registerFrom));
+        poster.remote(looped.target.remoteAddress(), looped.target.remoteKey());
     }
 
     /** Registered pieces within the queue pair's limit: one request with four entries. */
@@ -105,7 +108,7 @@ public class Scatter extends Suite {
             throw new IllegalStateException("An idle poster had no room");
         }
         while (poster.awaitsCompletion()) {
-            for (int count = wire.await(); count > 0; count--) {
+            for (int count = looped.await(); count > 0; count--) {
                 poster.completed();
             }
         }
@@ -114,7 +117,7 @@ public class Scatter extends Suite {
 
     @Override
     void verify() {
-        wire.verify(source);
+        looped.verify(source);
         if (poster.bouncedBytes() != (strategy.equals("bounce") ? writtenBytes : 0)) {
             throw Failure.broken(
                     "%d of %d bytes were bounced, so this did not measure '%s'."

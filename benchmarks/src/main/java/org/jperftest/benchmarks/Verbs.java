@@ -24,26 +24,26 @@ public class Verbs extends Suite {
     @Param("64")
     public String size;
 
-    private Wire wire;
+    private LoopedQueuePair looped;
     private MemorySegment source;
     private SendRequests requests;
 
     @Override
     void open(BenchmarkParams params) {
         int bytes = bytes(size);
-        wire = new Wire(device, BURST, 1, bytes, owned);
-        MemoryRegion region = wire.device.allocate(bytes, Set.of());
+        looped = new LoopedQueuePair(device, BURST, 1, bytes, owned);
+        MemoryRegion region = looped.device.allocate(bytes, Set.of());
         source = region.segment().asSlice(0, bytes);
-        Wire.fill(source);
-        requests = wire.queuePair.newSendRequests(2);
+        LoopedQueuePair.fill(source);
+        requests = looped.queuePair.newSendRequests(2);
         for (int request : new int[] {SILENT, SIGNALLED}) {
             requests.opcode(request, Opcode.WRITE);
             requests.buffer(request, region, 0, bytes);
-            requests.remote(request, wire.target.remoteAddress(), wire.target.remoteKey());
+            requests.remote(request, looped.target.remoteAddress(), looped.target.remoteKey());
             requests.flags(request, request == SIGNALLED, false);
         }
         requests.post(SIGNALLED, 1);
-        wire.await();
+        looped.await();
     }
 
     /** One post of one request. Every 128th is signalled and waited for, to make room. */
@@ -54,17 +54,17 @@ public class Verbs extends Suite {
             requests.post(SILENT, 1);
         }
         requests.post(SIGNALLED, 1);
-        return wire.await();
+        return looped.await();
     }
 
     /** A poll that finds nothing, as most do. */
     @Benchmark
     public int poll() {
-        return wire.completions.poll();
+        return looped.completions.poll();
     }
 
     @Override
     void verify() {
-        wire.verify(source);
+        looped.verify(source);
     }
 }

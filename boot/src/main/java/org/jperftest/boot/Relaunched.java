@@ -34,7 +34,8 @@ public final class Relaunched {
                 stat.readFully(line);
             } while (parentIn(line) == parent);
         } catch (IOException | InterruptedException e) {
-            System.err.println("Warning: This JVM cannot watch the one that started it: " + e);
+            System.err.println(
+                    "Warning: This JVM cannot watch the one that started it: " + e.getMessage());
             return;
         }
         System.exit(1);

@@ -7,7 +7,10 @@ import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.MemoryRegion;
 import org.jperftest.verbs.Resource;
 
-/** What the requests on one send queue have borrowed. They complete in the order of posting. */
+/**
+ * The bounce space and temporary registrations that the outstanding work requests of one send queue
+ * hold. Requests complete in the order of posting.
+ */
 final class InFlight implements Resource {
     private record CopyBack(long request, MemorySegment from, MemorySegment to) {}
 
@@ -59,8 +62,8 @@ final class InFlight implements Resource {
     }
 
     /**
-     * Counts the next request, and returns whether to signal it. What is borrowed comes back only
-     * with a completion, so a request may be signalled although the caller did not want that.
+     * Counts the next request, and returns whether to signal it. Its resources are freed only with
+     * a completion, so a request may be signalled although the caller did not want that.
      */
     boolean add(boolean wanted) {
         posted++;

@@ -26,7 +26,7 @@ final class RequestWriter {
     private final ScatterList pieces;
     private final BouncePool bounce;
     private final InFlight inFlight;
-    private final Registrar registrar;
+    private final TemporaryRegistrations registrations;
     private long bouncedBytes;
 
     private Opcode opcode = Opcode.SEND;
@@ -47,7 +47,7 @@ final class RequestWriter {
             ScatterList pieces,
             BouncePool bounce,
             InFlight inFlight,
-            Registrar registrar) {
+            TemporaryRegistrations registrations) {
         chain = Math.min(queuePair.spec().sendDepth(), LONGEST_CHAIN);
         requests = queuePair.newSendRequests(chain);
         pieceLimit = queuePair.spec().pieces();
@@ -57,7 +57,7 @@ final class RequestWriter {
         this.pieces = pieces;
         this.bounce = bounce;
         this.inFlight = inFlight;
-        this.registrar = registrar;
+        this.registrations = registrations;
     }
 
     void destination(Destination destination) {
@@ -212,7 +212,7 @@ final class RequestWriter {
 
     private void finish(int request, long bytes, boolean last) {
         if (last) {
-            registrar.handOver(inFlight);
+            registrations.handOver(inFlight);
         }
         boolean inline = opcode != Opcode.READ && bytes > 0 && bytes <= inlineBytes;
         requests.id(request, id);

@@ -31,7 +31,7 @@ public final class ScatterPoster implements Resource {
     private final int requestBytes;
     private final Set<Access> readAccess;
     private final SendPlanner planner;
-    private final Registrar registrar;
+    private final TemporaryRegistrations registrations;
     private final BouncePool bounce;
     private final InFlight inFlight;
     private final RequestWriter writer;
@@ -59,7 +59,7 @@ public final class ScatterPoster implements Resource {
                         ? Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)
                         : Set.of(Access.LOCAL_WRITE);
         planner = new SendPlanner(spec.pieces());
-        registrar = new Registrar(device, registerFrom);
+        registrations = new TemporaryRegistrations(device, registerFrom);
         bounce = new BouncePool(device, bounceBytes, readAccess);
         inFlight = new InFlight(bounce, spec.sendDepth());
         writer =
@@ -70,7 +70,7 @@ public final class ScatterPoster implements Resource {
                         pieces,
                         bounce,
                         inFlight,
-                        registrar);
+                        registrations);
     }
 
     /** Sets where the following datagrams go. */
@@ -101,16 +101,16 @@ public final class ScatterPoster implements Resource {
         if (writer.isBusy() || !inFlight.hasRoom()) {
             return false;
         }
-        registrar.select(list, pieces);
+        registrations.select(list, pieces);
         try {
             if (!send) {
                 prepareSplit(opcode);
             } else if (!fitSend()) {
-                registrar.abandon();
+                registrations.abandon();
                 return false;
             }
         } catch (RuntimeException e) {
-            registrar.abandon();
+            registrations.abandon();
             throw e;
         }
         writer.start(opcode, id, signalled, immediate, remoteAddress, remoteKey);
@@ -119,7 +119,7 @@ public final class ScatterPoster implements Resource {
 
     /**
      * Takes note of one successful completion of the send queue: delivers bounced reads, releases
-     * what was borrowed, and posts what was waiting for room.
+     * bounce space and registrations, and posts what was waiting for room.
      *
      * @return true if it ends a signalled message, whose id it carries; false if the poster asked
      *     for it to get its resources back, and the caller should ignore it
@@ -144,7 +144,7 @@ public final class ScatterPoster implements Resource {
 
     /** The bytes that got a temporary registration so far. */
     public long registeredBytes() {
-        return registrar.registeredBytes();
+        return registrations.registeredBytes();
     }
 
     /** Frees the pool and any temporary registration. Requests that are outstanding may fail. */
@@ -153,7 +153,7 @@ public final class ScatterPoster implements Resource {
         try (var owned = new CloseStack()) {
             owned.push(bounce);
             owned.push(inFlight);
-            owned.push(registrar::abandon);
+            owned.push(registrations::abandon);
         }
     }
 
@@ -168,7 +168,7 @@ public final class ScatterPoster implements Resource {
             return false;
         }
         // A refused registration leaves more to bounce.
-        return registrar.register(pieces, Set.of()) || hasBounceRoom(planner.fit(pieces));
+        return registrations.register(pieces, Set.of()) || hasBounceRoom(planner.fit(pieces));
     }
 
     private boolean hasBounceRoom(long bytes) {
@@ -188,7 +188,7 @@ public final class ScatterPoster implements Resource {
                 throw new IllegalArgumentException("A read cannot fill read-only memory");
             }
         }
-        registrar.register(pieces, read ? readAccess : Set.of());
+        registrations.register(pieces, read ? readAccess : Set.of());
         for (int i = 0; bounce.capacity() == 0 && i < pieces.size(); i++) {
             if (!pieces.get(i).direct) {
                 throw new VerbsException(

@@ -31,7 +31,8 @@ final class SendPlanner {
     }
 
     /**
-     * Clears {@code direct} on the pieces that have to give way, and returns the bytes to bounce.
+     * Clears {@code direct} on the pieces that must be bounced to fit max_sge, and returns the
+     * bytes to bounce.
      */
     long fit(ScatterList list) {
         boolean tooMany = list.size() > limit;

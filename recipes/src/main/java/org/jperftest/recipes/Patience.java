@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * How a polling loop waits: it spins while work is likely, then naps, and knows when to give up.
+ * The idle wait and timeout of a polling loop: it spins just after progress, then sleeps briefly.
  */
 public final class Patience {
     private static final long SPIN_NANOS = 20_000;

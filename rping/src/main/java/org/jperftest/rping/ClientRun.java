@@ -19,49 +19,49 @@ record ClientRun(
         Fabric fabric, PingSettings settings, long count, Terminal terminal, Report report) {
 
     int against(InetSocketAddress server, @Nullable InetAddress source) {
-        var tally = new Tally(server, settings);
+        var counts = new PingCounts(server, settings);
         try (var client = PingClient.connect(fabric, source, server, settings, terminal)) {
-            tally.attach(client.link, report.wantsSurvey());
-            measure(client, tally);
+            counts.attach(client.link, report.wantsSurvey());
+            measure(client, counts);
         }
         terminal.err.println("client DISCONNECT EVENT...");
-        report.summarize(tally.finish());
-        return report.end(List.of(tally), tally.interrupted, tally.verdict());
+        report.summarize(counts.finish());
+        return report.end(List.of(counts), counts.interrupted, counts.verdict());
     }
 
-    private void measure(PingClient client, Tally tally) {
+    private void measure(PingClient client, PingCounts counts) {
         var roundTrips = Samples.empty();
-        var progress = new ProgressLine(terminal.err, () -> progress(tally.pings()));
+        var progress = new ProgressLine(terminal.err, () -> progress(counts.pings()));
         JvmActivity before = Jvm.activity();
         long allocatedBefore = Jvm.allocatedByThisThread();
         try (progress) {
-            tally.startClock();
-            while ((count == 0 || tally.pings() < count) && !terminal.stopped()) {
+            counts.startClock();
+            while ((count == 0 || counts.pings() < count) && !terminal.stopped()) {
                 roundTrips.record(client.ping());
-                tally.countPing();
+                counts.countPing();
             }
         } catch (Failure e) {
-            ended(client, tally, e);
+            ended(client, counts, e);
         }
-        tally.jvm = Jvm.activitySince(before, Jvm.allocatedByThisThread() - allocatedBefore);
-        tally.roundTrips = Samples.summarize(List.of(roundTrips));
-        tally.software = client.isSoftware();
-        tally.interrupted = terminal.stopped() && (count == 0 || tally.pings() < count);
-        if (tally.interrupted && (count > 0 || tally.pings() == 0)) {
-            tally.fail(
+        counts.jvm = Jvm.activitySince(before, Jvm.allocatedByThisThread() - allocatedBefore);
+        counts.roundTrips = Samples.summarize(List.of(roundTrips));
+        counts.software = client.isSoftware();
+        counts.interrupted = terminal.stopped() && (count == 0 || counts.pings() < count);
+        if (counts.interrupted && (count > 0 || counts.pings() == 0)) {
+            counts.fail(
                     Failure.broken(
-                            "Interrupted after " + tally.pings() + " pings.",
+                            "Interrupted after " + counts.pings() + " pings.",
                             "let the run finish, or ask for fewer with -C."));
         }
     }
 
-    private static void ended(PingClient client, Tally tally, Failure failure) {
+    private static void ended(PingClient client, PingCounts counts, Failure failure) {
         String damage = client.damage();
         if (damage != null) {
-            tally.countPing();
-            tally.damage(damage);
+            counts.countPing();
+            counts.damage(damage);
         } else {
-            tally.fail(failure);
+            counts.fail(failure);
         }
     }
 

@@ -113,11 +113,11 @@ final class Completions {
             if (gone) {
                 throw disconnected();
             }
-            requirePatience(System.nanoTime() - start);
+            throwIfWaitedTooLong(System.nanoTime() - start);
         }
     }
 
-    private void requirePatience(long waitedNanos) {
+    private void throwIfWaitedTooLong(long waitedNanos) {
         if (waitedNanos > GRACE_NANOS && terminal.stopped()) {
             abandoned = true;
             throw Failure.broken("Interrupted while the peer was silent.", "check that it runs.");

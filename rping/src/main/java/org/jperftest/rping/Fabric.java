@@ -11,7 +11,9 @@ import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.GidEntry;
 import org.jspecify.annotations.Nullable;
 
-/** What pings travel on: librdmacm, where an address chooses the device, or shm0. */
+/**
+ * The connection manager that rping uses: librdmacm, where an address chooses the device, or shm0.
+ */
 public final class Fabric {
     final ConnectionManager manager;
     private final @Nullable String device;

@@ -1,6 +1,6 @@
 package org.jperftest.rping;
 
-/** What an end is waiting for, to say when the wait comes to nothing. */
+/** What an end is waiting for, which an error message names. */
 enum Phase {
     AWAIT_READ("waiting for the server to read ping %d"),
     AWAIT_WRITE("waiting for the server to write ping %d back"),

@@ -25,7 +25,7 @@ public final class PingServer implements Resource {
     private final PingSettings settings;
     private final Terminal terminal;
     private final boolean survey;
-    private final Consumer<Tally> onSessionEnd;
+    private final Consumer<PingCounts> onSessionEnd;
     private final Set<Thread> sessions = ConcurrentHashMap.newKeySet();
     private final Thread acceptor;
     private volatile boolean closed;
@@ -37,7 +37,7 @@ public final class PingServer implements Resource {
             PingSettings settings,
             Terminal terminal,
             boolean survey,
-            Consumer<Tally> onSessionEnd) {
+            Consumer<PingCounts> onSessionEnd) {
         this.listener = listener;
         this.settings = settings;
         this.terminal = terminal.alsoStoppedBy(() -> closed);

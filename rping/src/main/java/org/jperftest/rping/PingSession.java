@@ -9,46 +9,47 @@ import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
-/** A server's dealings with one client. */
+/** The server's end of one connection. */
 final class PingSession {
     private final PingLink link;
     private final PingSettings settings;
     private final Terminal terminal;
-    private final Tally tally;
+    private final PingCounts counts;
     private @Nullable Buffers buffers;
     private Phase phase = Phase.AWAIT_SOURCE;
     private boolean clientIsOurs;
 
-    private PingSession(PingLink link, PingSettings settings, Terminal terminal, Tally tally) {
+    private PingSession(
+            PingLink link, PingSettings settings, Terminal terminal, PingCounts counts) {
         this.link = link;
         this.settings = settings;
         this.terminal = terminal;
-        this.tally = tally;
+        this.counts = counts;
     }
 
     /** Accepts the request, answers its pings, and frees all that it held. Never throws. */
-    static Tally serve(
+    static PingCounts serve(
             Connection request, PingSettings settings, Terminal terminal, boolean survey) {
         InetSocketAddress client = request.remoteAddress();
-        var tally = new Tally(client, settings);
+        var counts = new PingCounts(client, settings);
         try (var link = new PingLink(request, settings, terminal)) {
-            tally.attach(link, survey);
+            counts.attach(link, survey);
             link.accept();
-            new PingSession(link, settings, terminal, tally).run();
+            new PingSession(link, settings, terminal, counts).run();
         } catch (RuntimeException e) {
-            tally.fail(Failure.of(e).during("accepting the client"));
+            counts.fail(Failure.of(e).during("accepting the client"));
         }
-        return tally.finish();
+        return counts.finish();
     }
 
     private void run() {
-        tally.startClock();
+        counts.startClock();
         try {
             while (!terminal.stopped() && awaitSource()) {
-                answer(tally.pings());
+                answer(counts.pings());
             }
-            tally.interrupted = phase != Phase.LEAVE;
-            if (!tally.interrupted) {
+            counts.interrupted = phase != Phase.LEAVE;
+            if (!counts.interrupted) {
                 link.receive(); // The client disconnects once it knows that its goodbye arrived.
             }
         } catch (Failure | VerbsException e) {
@@ -65,11 +66,11 @@ final class PingSession {
                 link.completions.peerLeft()
                         && phase == Phase.AWAIT_SOURCE
                         && !clientIsOurs
-                        && tally.pings() > 0;
+                        && counts.pings() > 0;
         if (link.completions.abandoned()) {
-            tally.interrupted = true;
+            counts.interrupted = true;
         } else if (phase != Phase.LEAVE && !stockIsDone) {
-            tally.fail(failure.during(phase.describe(tally.pings())));
+            counts.fail(failure.during(phase.describe(counts.pings())));
         }
     }
 
@@ -79,17 +80,18 @@ final class PingSession {
         link.receive();
         if (link.isNote() && !link.noteSays(Notes.GOODBYE) && !clientIsOurs) {
             clientIsOurs = true;
-            tally.software |= link.noteSays(Notes.SOFTWARE);
+            counts.software |= link.noteSays(Notes.SOFTWARE);
             link.receive();
         }
         if (!link.noteSays(Notes.GOODBYE)) {
             return true;
         }
-        tally.software |= link.noteSays(Notes.SOFTWARE);
-        if (link.noteSays(Notes.DAMAGED) && !tally.isDamaged() && tally.pings() > 0) {
-            tally.damage("the echo of ping " + (tally.pings() - 1) + " reached the client damaged");
+        counts.software |= link.noteSays(Notes.SOFTWARE);
+        if (link.noteSays(Notes.DAMAGED) && !counts.isDamaged() && counts.pings() > 0) {
+            counts.damage(
+                    "the echo of ping " + (counts.pings() - 1) + " reached the client damaged");
         }
-        if (tally.pings() == 0) {
+        if (counts.pings() == 0) {
             throw Failure.broken("The client left without a ping.", "look at its output.");
         }
         phase = Phase.LEAVE;
@@ -113,7 +115,7 @@ final class PingSession {
         }
         phase = Phase.WRITE;
         link.transfer(Opcode.WRITE, pool, ping);
-        tally.countPing();
+        counts.countPing();
         goAhead();
     }
 
@@ -130,7 +132,7 @@ final class PingSession {
                     "The client offers a ping of " + length + " bytes, as no rping would.",
                     "run rping on both ends of this port.");
         }
-        tally.size = (int) length;
+        counts.size = (int) length;
         buffers = new Buffers(link.device, (int) length, Set.of(Access.LOCAL_WRITE));
         return buffers;
     }
@@ -150,7 +152,7 @@ final class PingSession {
 
     private void check(Buffers pool, long ping) {
         if (!pool.holds(ping, settings.everyByte())) {
-            tally.damage(pool.describeDamage(ping));
+            counts.damage(pool.describeDamage(ping));
         }
         if (terminal.verbose) {
             terminal.print("server ping data: " + pool.text(ping));
@@ -158,7 +160,7 @@ final class PingSession {
     }
 
     private void goAhead() {
-        link.sendNote(tally.isDamaged() ? Notes.DAMAGED : 0, 0);
+        link.sendNote(counts.isDamaged() ? Notes.DAMAGED : 0, 0);
         terminal.debug("server posted go ahead");
     }
 }

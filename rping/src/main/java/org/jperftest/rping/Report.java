@@ -53,29 +53,29 @@ final class Report {
     }
 
     /** Prints in one call, since a server's sessions end at any time. */
-    void summarize(Tally tally) {
-        Measurement counts = tally.measurement();
+    void summarize(PingCounts counts) {
+        Measurement row = counts.measurement();
         var lines = new ArrayList<String>();
-        lines.add("--- %s rping statistics ---".formatted(tally.peer.getHostString()));
+        lines.add("--- %s rping statistics ---".formatted(counts.peer.getHostString()));
         lines.add(
                 "%d pings of %d bytes on %s%s, %d damaged (%s checked), time %.0f ms"
                         .formatted(
-                                counts.messages(),
-                                counts.messageBytes(),
-                                tally.device,
-                                tally.software ? " (software)" : "",
-                                counts.validation().corrupt(),
-                                counts.validation().level().equals("full")
+                                row.messages(),
+                                row.messageBytes(),
+                                counts.device,
+                                counts.software ? " (software)" : "",
+                                row.validation().corrupt(),
+                                row.validation().level().equals("full")
                                         ? "every byte"
                                         : "counter and last bytes",
-                                counts.seconds() * 1e3));
-        if (tally.roundTrips != null) {
-            lines.add(roundTrips(tally.roundTrips));
+                                row.seconds() * 1e3));
+        if (counts.roundTrips != null) {
+            lines.add(roundTrips(counts.roundTrips));
             if (percentiles) {
-                lines.addAll(PercentileLadder.lines(tally.roundTrips));
+                lines.addAll(PercentileLadder.lines(counts.roundTrips));
             }
         }
-        JvmActivity jvm = tally.jvm;
+        JvmActivity jvm = counts.jvm;
         if (jvm != null && (jvm.gcPauses() > 0 || jvm.compilationMillis() > 0)) {
             lines.add(
                     "meanwhile this JVM had %d GC pauses (%d ms) and compiled for %d ms"
@@ -96,12 +96,12 @@ final class Report {
                         nanos.stdev() / 1e3);
     }
 
-    /** Gives the verdict and writes the file, with one tally per size. Returns the exit code. */
-    int end(List<Tally> tallies, boolean interrupted, @Nullable Failure failure) {
+    /** Gives the verdict and writes the file, with one row per size. Returns the exit code. */
+    int end(List<PingCounts> allCounts, boolean interrupted, @Nullable Failure failure) {
         int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err);
-        if (file != null && !tallies.isEmpty()) {
+        if (file != null && !allCounts.isEmpty()) {
             try {
-                file.write(Json.write(result(tallies, interrupted, failure)));
+                file.write(Json.write(result(allCounts, interrupted, failure)));
             } catch (Failure unwritten) {
                 int code = Cli.print(unwritten, err);
                 // A full disk must not hide damaged data.
@@ -111,8 +111,9 @@ final class Report {
         return exit;
     }
 
-    private TestResult result(List<Tally> tallies, boolean interrupted, @Nullable Failure failure) {
-        Tally first = tallies.getFirst();
+    private TestResult result(
+            List<PingCounts> allCounts, boolean interrupted, @Nullable Failure failure) {
+        PingCounts first = allCounts.getFirst();
         return new TestResult(
                 TestResult.FORMAT,
                 "rping",
@@ -122,14 +123,14 @@ final class Report {
                 Cli.version(),
                 startedAt,
                 role,
-                tallies.stream().allMatch(tally -> tally.loopback),
+                allCounts.stream().allMatch(counts -> counts.loopback),
                 new TestResult.DeviceUsed(
-                        first.device, tallies.stream().anyMatch(tally -> tally.software)),
+                        first.device, allCounts.stream().anyMatch(counts -> counts.software)),
                 settings,
                 first.host,
                 null,
                 warmup,
                 notices,
-                tallies.stream().map(Tally::measurement).toList());
+                allCounts.stream().map(PingCounts::measurement).toList());
     }
 }

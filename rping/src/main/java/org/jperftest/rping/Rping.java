@@ -128,7 +128,8 @@ public final class Rping implements Callable<Integer> {
                 new InetSocketAddress(
                         address == null ? fabric.localAddress() : address,
                         port(role == Role.LOOPBACK ? 0 : Options.DEFAULT_PORT));
-        Tally damaged = new Warmup(fabric, settings, options.warmup, report).run(terminal::stopped);
+        PingCounts damaged =
+                new Warmup(fabric, settings, options.warmup, report).run(terminal::stopped);
         if (damaged != null) {
             return report.end(List.of(damaged), false, damaged.verdict());
         }

@@ -18,7 +18,7 @@ final class ServerRun {
     private final PingSettings settings;
     private final Terminal terminal;
     private final Report report;
-    private final Map<Integer, Tally> bySize = new TreeMap<>();
+    private final Map<Integer, PingCounts> bySize = new TreeMap<>();
     private @Nullable Connection first;
 
     ServerRun(Fabric fabric, PingSettings settings, Terminal terminal, Report report) {
@@ -33,7 +33,7 @@ final class ServerRun {
             terminal.err.printf(
                     "Listening on %s port %d.%n",
                     address.getHostString(), listener.address().getPort());
-            Tally damaged =
+            PingCounts damaged =
                     warmup.run(() -> terminal.stopped() || hasRequest(listener, Duration.ZERO));
             if (damaged != null) {
                 return report.end(List.of(damaged), false, damaged.verdict());
@@ -58,19 +58,19 @@ final class ServerRun {
             }
         }
         listener.close(); // So that a second client is refused and not left waiting.
-        Tally tally =
+        PingCounts counts =
                 PingSession.serve(
                         Objects.requireNonNull(first), settings, terminal, report.wantsSurvey());
-        if (tally.interrupted) {
-            tally.fail(
+        if (counts.interrupted) {
+            counts.fail(
                     Failure.broken(
-                            "Interrupted after " + tally.pings() + " pings.",
+                            "Interrupted after " + counts.pings() + " pings.",
                             "end the client instead, which ends the server too."));
         }
-        if (tally.pings() > 0 || tally.isDamaged()) {
-            report.summarize(tally);
+        if (counts.pings() > 0 || counts.isDamaged()) {
+            report.summarize(counts);
         }
-        return report.end(List.of(tally), tally.interrupted, tally.verdict());
+        return report.end(List.of(counts), counts.interrupted, counts.verdict());
     }
 
     /** A client's own trouble is not the server's verdict, but damage is. */
@@ -80,29 +80,29 @@ final class ServerRun {
                 new PingServer(listener, first, settings, terminal, survey, this::ended)) {
             server.awaitEnd();
         }
-        List<Tally> tallies = List.copyOf(bySize.values());
-        if (tallies.isEmpty()) {
+        List<PingCounts> allCounts = List.copyOf(bySize.values());
+        if (allCounts.isEmpty()) {
             report.notice("No client made a ping, so there is no result.");
         }
         Failure damage =
-                tallies.stream()
-                        .filter(Tally::isDamaged)
+                allCounts.stream()
+                        .filter(PingCounts::isDamaged)
                         .findFirst()
-                        .map(Tally::damageFailure)
+                        .map(PingCounts::damageFailure)
                         .orElse(null);
-        return report.end(tallies, false, damage);
+        return report.end(allCounts, false, damage);
     }
 
-    private synchronized void ended(Tally tally) {
-        if (tally.pings() > 0 || tally.isDamaged()) {
-            report.summarize(tally);
+    private synchronized void ended(PingCounts counts) {
+        if (counts.pings() > 0 || counts.isDamaged()) {
+            report.summarize(counts);
         }
-        Failure failure = tally.verdict();
+        Failure failure = counts.verdict();
         if (failure != null) {
-            terminal.err.println("Client " + tally.peer.getHostString() + ": " + failure.text());
+            terminal.err.println("Client " + counts.peer.getHostString() + ": " + failure.text());
         }
-        if (tally.pings() > 0 || tally.isDamaged()) {
-            bySize.merge(tally.size, tally, Tally::add);
+        if (counts.pings() > 0 || counts.isDamaged()) {
+            bySize.merge(counts.size, counts, PingCounts::add);
         }
     }
 }

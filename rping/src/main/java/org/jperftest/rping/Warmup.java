@@ -31,7 +31,7 @@ record Warmup(Fabric fabric, PingSettings settings, Duration limit, Report repor
      *
      * @return the counts of the connection on which a ping was damaged, if one was
      */
-    @Nullable Tally run(BooleanSupplier enough) {
+    @Nullable PingCounts run(BooleanSupplier enough) {
         if (limit.isZero() || System.getProperty("java.vm.info", "").contains("interpreted")) {
             return null;
         }
@@ -44,7 +44,7 @@ record Warmup(Fabric fabric, PingSettings settings, Duration limit, Report repor
                     && deadline - System.nanoTime() > 0
                     && !enough.getAsBoolean()) {
                 JvmActivity before = Jvm.activity();
-                Tally damaged = pingOneConnection(server, deadline);
+                PingCounts damaged = pingOneConnection(server, deadline);
                 if (damaged != null) {
                     return damaged;
                 }
@@ -61,15 +61,15 @@ record Warmup(Fabric fabric, PingSettings settings, Duration limit, Report repor
         return null;
     }
 
-    private @Nullable Tally pingOneConnection(PingServer server, long deadline) {
-        var tally = new Tally(server.address(), settings);
+    private @Nullable PingCounts pingOneConnection(PingServer server, long deadline) {
+        var counts = new PingCounts(server.address(), settings);
         var roundTrips = Samples.empty();
         try (var client = PingClient.connect(fabric, server.address(), settings)) {
-            tally.startClock();
+            counts.startClock();
             try {
-                while (tally.pings() < PINGS_PER_CONNECTION && deadline - System.nanoTime() > 0) {
+                while (counts.pings() < PINGS_PER_CONNECTION && deadline - System.nanoTime() > 0) {
                     roundTrips.record(client.ping());
-                    tally.countPing();
+                    counts.countPing();
                 }
                 return null;
             } catch (Failure e) {
@@ -77,10 +77,10 @@ record Warmup(Fabric fabric, PingSettings settings, Duration limit, Report repor
                 if (damage == null) {
                     throw e;
                 }
-                tally.attach(client.link, report.wantsSurvey());
-                tally.countPing();
-                tally.damage("in the warm-up, " + damage);
-                return tally;
+                counts.attach(client.link, report.wantsSurvey());
+                counts.countPing();
+                counts.damage("in the warm-up, " + damage);
+                return counts;
             }
         }
     }

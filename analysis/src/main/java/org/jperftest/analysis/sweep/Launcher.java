@@ -14,7 +14,7 @@ import org.jperftest.connect.ExitStatus;
 
 /** Makes one run, in a fresh JVM on both ends. */
 record Launcher(
-        Class<?> main, Tool tool, Plan plan, SweepFolder folder, BooleanSupplier interrupted) {
+        Class<?> main, Tool tool, SweepPlan plan, SweepFolder folder, BooleanSupplier interrupted) {
     private static final String LOOPBACK = "127.0.0.1";
     private static final String REMOTE = "remote-";
     private static final Duration POLL = Duration.ofMillis(200);

@@ -113,7 +113,7 @@ public final class SweepCommand implements Callable<Integer> {
         var tool = new Tool(words.getFirst(), commands);
         Metric metric = metric(tool);
         List<Combination> combinations = Combination.all(vary, tool);
-        Plan plan = plan(tool, combinations.getFirst());
+        SweepPlan plan = plan(tool, combinations.getFirst());
         List<Tally> tallies = combinations.stream().map(Tally::new).toList();
         Optional<String> stop;
         try (var folder = SweepFolder.open(out, plan)) {
@@ -151,7 +151,7 @@ public final class SweepCommand implements Callable<Integer> {
                                                 + "."));
     }
 
-    private Plan plan(Tool tool, Combination any) {
+    private SweepPlan plan(Tool tool, Combination any) {
         Tool.Parsed given = tool.parse(words.subList(1, words.size()));
         if (given.hosts().size() + (loopback ? 1 : 0) != 1) {
             throw Failure.usage(
@@ -165,7 +165,7 @@ public final class SweepCommand implements Callable<Integer> {
                         "--" + name + " is both fixed and varied.", "give it in only one way.");
             }
         }
-        return new Plan(
+        return new SweepPlan(
                 tool.name(), loopback ? null : given.hosts().getFirst(), given.options(), varied);
     }
 

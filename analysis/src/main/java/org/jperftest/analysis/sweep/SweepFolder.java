@@ -27,7 +27,7 @@ final class SweepFolder implements Closeable {
     }
 
     /** Takes the folder for this process, if it is new or holds the same sweep. */
-    static SweepFolder open(Path root, Plan plan) throws IOException {
+    static SweepFolder open(Path root, SweepPlan plan) throws IOException {
         FileChannel lock;
         try {
             lock = FileChannel.open(Files.createDirectories(root).resolve(".lock"), CREATE, WRITE);
@@ -54,7 +54,7 @@ final class SweepFolder implements Closeable {
         }
     }
 
-    private static void recordOrCheck(Path root, Plan plan) throws IOException {
+    private static void recordOrCheck(Path root, SweepPlan plan) throws IOException {
         Path file = root.resolve("sweep.plan");
         // A sweep that saved nothing, for a mistyped host say, has no claim to the folder.
         if (!Files.exists(file) || !holdsResults(root)) {
@@ -62,7 +62,7 @@ final class SweepFolder implements Closeable {
             return;
         }
         try {
-            Plan saved = Json.mapper().readValue(file.toFile(), Plan.class);
+            SweepPlan saved = Json.mapper().readValue(file.toFile(), SweepPlan.class);
             if (!plan.equals(saved)) {
                 throw Failure.usage(
                         Text.plain(root + " holds another sweep: " + saved.describe() + "."),

@@ -5,7 +5,7 @@ import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a connection's handshake: who speaks, and for which queue pair. */
+/** One step of a connection's handshake: the sender's process and queue pair. */
 @SuppressWarnings("EnumOrdinal") // MAGIC names the version.
 record CmMessage(Step step, Transport transport, Gid gid, int queuePair, int queueKey) {
     /** The client requests, the listener accepts, and on RC the client confirms. */

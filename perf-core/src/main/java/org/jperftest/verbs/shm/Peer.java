@@ -26,8 +26,8 @@ final class Peer implements AddressHandle, ShmDevice.Part {
         return cache.region(key);
     }
 
-    @Nullable Mailbox mailbox(int queuePair) {
-        return cache.mailbox(queuePair);
+    @Nullable SharedQueuePair queuePair(int queuePair) {
+        return cache.queuePair(queuePair);
     }
 
     void requireOpen() {

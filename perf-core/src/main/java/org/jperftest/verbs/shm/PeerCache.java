@@ -13,7 +13,7 @@ final class PeerCache {
     final Gid gid;
     private final PeerMappings mappings;
     private volatile @Nullable Mapping[] regions = new Mapping[0];
-    private volatile @Nullable Mailbox[] mailboxes = new Mailbox[0];
+    private volatile @Nullable SharedQueuePair[] queuePairs = new SharedQueuePair[0];
 
     PeerCache(PeerMappings mappings, Gid gid) {
         this.mappings = mappings;
@@ -34,24 +34,24 @@ final class PeerCache {
         return region;
     }
 
-    @Nullable Mailbox mailbox(int queuePair) {
-        @Nullable Mailbox[] known = mailboxes;
+    @Nullable SharedQueuePair queuePair(int queuePair) {
+        @Nullable SharedQueuePair[] known = queuePairs;
         int index = queuePair >>> Mapping.SERIAL_BITS;
-        Mailbox mailbox = index < known.length ? known[index] : null;
-        if (mailbox != null && mailbox.file.handle == queuePair && mailbox.file.isOpen()) {
-            return mailbox;
+        SharedQueuePair shared = index < known.length ? known[index] : null;
+        if (shared != null && shared.file.handle == queuePair && shared.file.isOpen()) {
+            return shared;
         }
         Mapping file = mappings.find(gid, Mapping.Kind.QUEUE_PAIR, queuePair);
         if (file == null) {
             return null;
         }
         try {
-            mailbox = new Mailbox(file);
+            shared = new SharedQueuePair(file);
         } catch (IllegalStateException unmappedMeanwhile) {
             return null;
         }
-        mailboxes = with(known, index, mailbox);
-        return mailbox;
+        queuePairs = with(known, index, shared);
+        return shared;
     }
 
     private static <T> @Nullable T[] with(@Nullable T[] table, int index, T entry) {

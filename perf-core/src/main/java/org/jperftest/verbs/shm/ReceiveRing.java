@@ -8,18 +8,18 @@ final class ReceiveRing implements CompletionSource {
     private static final int INVALID_KEY = 0;
 
     private final ShmQueuePair queuePair;
-    private final Mailbox mailbox;
+    private final SharedQueuePair shared;
     private final int depth;
     private final long[] ids;
     private long posted;
     private long finished;
     private long fetched;
 
-    ReceiveRing(ShmQueuePair queuePair, Mailbox mailbox, int depth) {
+    ReceiveRing(ShmQueuePair queuePair, SharedQueuePair shared, int depth) {
         this.queuePair = queuePair;
-        this.mailbox = mailbox;
+        this.shared = shared;
         this.depth = depth;
-        ids = new long[Mailbox.ringSize(depth)];
+        ids = new long[SharedQueuePair.ringSize(depth)];
     }
 
     void post(WorkRequest request) {
@@ -30,14 +30,14 @@ final class ReceiveRing implements CompletionSource {
         for (int i = 0; i < pieces.count; i++) {
             Pieces.Piece piece = pieces.get(i);
             int key = piece.region == null ? INVALID_KEY : piece.region.handle;
-            mailbox.setPiece(posted, i, key, piece.offset, piece.length);
+            shared.setPiece(posted, i, key, piece.offset, piece.length);
         }
         offer(request.id, pieces.count);
     }
 
     private void offer(long id, int pieces) {
         ids[slot(posted)] = id;
-        mailbox.offer(posted++, pieces);
+        shared.offer(posted++, pieces);
     }
 
     @Override
@@ -47,8 +47,8 @@ final class ReceiveRing implements CompletionSource {
             for (; fetched < finished && filled < batch.length; fetched++) {
                 Completion completion = batch[filled++];
                 completion.id = ids[slot(fetched)];
-                completion.queuePair = mailbox.file.handle;
-                mailbox.read(fetched, completion);
+                completion.queuePair = shared.file.handle;
+                shared.read(fetched, completion);
             }
             return filled;
         }
@@ -68,12 +68,12 @@ final class ReceiveRing implements CompletionSource {
             return;
         }
         queuePair.sends.resume();
-        if (mailbox.isBroken()) {
-            for (long receive; (receive = mailbox.claim()) != Mailbox.NONE; ) {
-                mailbox.finish(receive, CompletionStatus.WR_FLUSH_ERR.code(), 0, 0, 0, 0);
+        if (shared.isInErrorState()) {
+            for (long receive; (receive = shared.claim()) != SharedQueuePair.NONE; ) {
+                shared.finish(receive, CompletionStatus.WR_FLUSH_ERR.code(), 0, 0, 0, 0);
             }
         }
-        while (finished < Math.min(posted, limit) && mailbox.isFinished(finished)) {
+        while (finished < Math.min(posted, limit) && shared.isFinished(finished)) {
             finished++;
         }
     }
@@ -83,20 +83,22 @@ final class ReceiveRing implements CompletionSource {
      * message is lost, and the buffer goes to the back of the queue.
      */
     void recoverAbandoned() {
-        long pid = fetched < posted ? mailbox.claimant(fetched) : Mailbox.NONE;
-        if (pid == Mailbox.NONE || Processes.isRunning(pid) || mailbox.claimant(fetched) != pid) {
+        long pid = fetched < posted ? shared.claimant(fetched) : SharedQueuePair.NONE;
+        if (pid == SharedQueuePair.NONE
+                || Processes.isRunning(pid)
+                || shared.claimant(fetched) != pid) {
             return;
         }
         long abandoned = fetched++;
         finished++;
-        int pieces = mailbox.pieceCount(abandoned);
+        int pieces = shared.pieceCount(abandoned);
         for (int i = 0; i < pieces; i++) {
-            mailbox.setPiece(
+            shared.setPiece(
                     posted,
                     i,
-                    mailbox.key(abandoned, i),
-                    mailbox.offset(abandoned, i),
-                    mailbox.length(abandoned, i));
+                    shared.key(abandoned, i),
+                    shared.offset(abandoned, i),
+                    shared.length(abandoned, i));
         }
         offer(ids[slot(abandoned)], pieces);
     }

@@ -11,8 +11,8 @@ import org.jperftest.verbs.VerbsException;
  */
 final class SendRing implements CompletionSource {
     private final ShmQueuePair queuePair;
-    private final Mailbox mailbox;
-    private final Courier courier;
+    private final SharedQueuePair shared;
+    private final RequestExecutor executor;
     private final int depth;
     private final WorkRequest[] requests;
     private final CompletionStatus[] outcomes;
@@ -27,12 +27,12 @@ final class SendRing implements CompletionSource {
     private long posted;
     private long completions;
 
-    SendRing(ShmQueuePair queuePair, Mailbox mailbox, Courier courier) {
+    SendRing(ShmQueuePair queuePair, SharedQueuePair shared, RequestExecutor executor) {
         this.queuePair = queuePair;
-        this.mailbox = mailbox;
-        this.courier = courier;
+        this.shared = shared;
+        this.executor = executor;
         depth = queuePair.spec().sendDepth();
-        int size = Mailbox.ringSize(depth);
+        int size = SharedQueuePair.ringSize(depth);
         requests = WorkRequest.array(size, queuePair.spec().pieces());
         outcomes = new CompletionStatus[size];
         byteCounts = new int[size];
@@ -57,7 +57,7 @@ final class SendRing implements CompletionSource {
 
     private void requireValid(WorkRequest request) {
         Transport transport = queuePair.spec().transport();
-        if (mailbox.isNew()) {
+        if (shared.isNew()) {
             throw refused("its queue pair is not connected", "connect it first.");
         }
         if (posted - freed == depth) {
@@ -110,12 +110,12 @@ final class SendRing implements CompletionSource {
 
     private boolean execute(WorkRequest request) {
         CompletionStatus outcome =
-                mailbox.isBroken() ? CompletionStatus.WR_FLUSH_ERR : courier.carry(request);
+                shared.isInErrorState() ? CompletionStatus.WR_FLUSH_ERR : executor.execute(request);
         if (outcome == null) {
             return false;
         }
         if (outcome != CompletionStatus.SUCCESS) {
-            mailbox.breakDown();
+            shared.enterErrorState();
         }
         if (isReported(request, outcome)) {
             completions++;
@@ -143,7 +143,7 @@ final class SendRing implements CompletionSource {
                     Completion completion = batch[filled++];
                     completion.id = requests[slot].id;
                     completion.status = outcomes[slot].code();
-                    completion.queuePair = mailbox.file.handle;
+                    completion.queuePair = shared.file.handle;
                     completion.byteCount = byteCounts[slot];
                     completion.flags = 0;
                     freed = fetched;

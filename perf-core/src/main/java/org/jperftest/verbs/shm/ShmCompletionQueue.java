@@ -130,7 +130,7 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
 
     @Override
     public boolean hasImmediate(int entry) {
-        return (at(entry).flags & Mailbox.HAS_IMMEDIATE) != 0;
+        return (at(entry).flags & SharedQueuePair.HAS_IMMEDIATE) != 0;
     }
 
     @Override
@@ -140,7 +140,7 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
 
     @Override
     public boolean announcesWrite(int entry) {
-        return (at(entry).flags & Mailbox.ANNOUNCES_WRITE) != 0;
+        return (at(entry).flags & SharedQueuePair.ANNOUNCES_WRITE) != 0;
     }
 
     @Override
@@ -150,7 +150,7 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
 
     @Override
     public boolean hasGrh(int entry) {
-        return (at(entry).flags & Mailbox.HAS_GRH) != 0;
+        return (at(entry).flags & SharedQueuePair.HAS_GRH) != 0;
     }
 
     @Override

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of a connection. Closing its socket is how it rejects, and how it disconnects. */
 final class ShmConnection implements Connection {
-    /** About half a second, for the moment between the two ends' connecting. */
+    /** About half a second, in which a request is retried until the peer has connected too. */
     private static final int ACK_TIMEOUT = 14;
 
     private final SocketChannel socket;
@@ -168,7 +168,8 @@ final class ShmConnection implements Connection {
 
     private CmMessage hear(CmMessage.Step step, Duration timeout) throws IOException {
         socket.socket().setSoTimeout(Sockets.millis(timeout));
-        // A message is sent whole. One read bounds the wait, however slowly a stranger speaks.
+        // A message is sent in one write, so one read is enough, and a slow sender cannot prolong
+        // the wait.
         var bytes = new byte[CmMessage.BYTES];
         int count = socket.socket().getInputStream().read(bytes);
         var message =

@@ -32,7 +32,7 @@ final class ShmDevice implements Device {
     private final Set<ShmQueuePair> queuePairs = ConcurrentHashMap.newKeySet();
     private final Set<Resource> completionQueues = ConcurrentHashMap.newKeySet();
     private final Set<Resource> channelsAndRegions = ConcurrentHashMap.newKeySet();
-    private @Nullable Caretaker caretaker;
+    private @Nullable ProgressThread progressThread;
     private volatile boolean closed;
 
     /** Something made on a device. */
@@ -168,8 +168,8 @@ final class ShmDevice implements Device {
         Limits.require("its number of queue pairs", queuePairs.size() + 1L, 1, Limits.QUEUE_PAIRS);
         var queuePair = new ShmQueuePair(this, spec);
         queuePairs.add(queuePair);
-        if (caretaker == null) {
-            caretaker = new Caretaker(mappings, queuePairs);
+        if (progressThread == null) {
+            progressThread = new ProgressThread(mappings, queuePairs);
         }
         return queuePair;
     }
@@ -192,7 +192,7 @@ final class ShmDevice implements Device {
         }
         completionQueues.remove(resource);
         channelsAndRegions.remove(resource);
-        // Now rather than at the caretaker's next round, which may fall into a measurement.
+        // Now rather than at the progress thread's next round, which may fall into a measurement.
         mappings.dropClosed();
     }
 
@@ -210,8 +210,8 @@ final class ShmDevice implements Device {
             completionQueues.forEach(owned::push);
             queuePairs.forEach(owned::push);
             owned.push(mappings::close);
-            if (caretaker != null) {
-                owned.push(caretaker);
+            if (progressThread != null) {
+                owned.push(progressThread);
             }
         }
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class ShmListener implements Listener {
     private static final int BACKLOG = 1024;
 
-    /** Beyond this many clients that have not yet said what they want, the oldest is dropped. */
+    /** Beyond this many clients that have not yet sent their request, the oldest is dropped. */
     private static final int MOST_SILENT = 256;
 
     private final Transport transport;
@@ -118,7 +118,7 @@ final class ShmListener implements Listener {
                 return new ShmConnection(client, peer, transport, request);
             }
         } catch (IOException vanished) {
-            // Dropped like one that spoke nonsense.
+            // The client is dropped, like one that sent an invalid request.
         }
         silent.remove(key);
         Sockets.close(client);

@@ -12,7 +12,7 @@ import org.jperftest.verbs.VerbsException;
 
 /**
  * A queue pair. Its number is the handle of its file. Its monitor guards both queues, which the
- * poster, the pollers of two completion queues and the device's caretaker may all reach.
+ * poster, the pollers of two completion queues and the device's progress thread may all reach.
  */
 final class ShmQueuePair implements QueuePair {
     private static final long ACK_TIMEOUT_UNIT_NANOS = 4096;
@@ -26,8 +26,8 @@ final class ShmQueuePair implements QueuePair {
     private final ShmCompletionQueue sendCompletions;
     private final ShmCompletionQueue receiveCompletions;
     private final SharedFile file;
-    private final Mailbox mailbox;
-    private final Courier courier;
+    private final SharedQueuePair shared;
+    private final RequestExecutor executor;
     private final Object closing = new Object();
     private volatile boolean closed;
 
@@ -39,11 +39,13 @@ final class ShmQueuePair implements QueuePair {
         receiveCompletions = device.own(spec.receiveCompletions(), ShmCompletionQueue.class);
         sendCompletions.requireOpen();
         receiveCompletions.requireOpen();
-        file = device.share(Mapping.Kind.QUEUE_PAIR, Mailbox.bytes(spec), spec.remoteAccess());
-        mailbox = Mailbox.format(file.mapping, spec);
-        courier = new Courier(spec.transport(), file.mapping);
-        sends = new SendRing(this, mailbox, courier);
-        receives = new ReceiveRing(this, mailbox, spec.receiveDepth());
+        file =
+                device.share(
+                        Mapping.Kind.QUEUE_PAIR, SharedQueuePair.bytes(spec), spec.remoteAccess());
+        shared = SharedQueuePair.format(file.mapping, spec);
+        executor = new RequestExecutor(spec.transport(), file.mapping);
+        sends = new SendRing(this, shared, executor);
+        receives = new ReceiveRing(this, shared, spec.receiveDepth());
         sendCompletions.attach(sends);
         receiveCompletions.attach(receives);
     }
@@ -106,29 +108,29 @@ final class ShmQueuePair implements QueuePair {
 
     synchronized void connect(Route route, int remoteQueuePair, int ackTimeout) {
         requireOpen();
-        if (!mailbox.isNew()) {
+        if (!shared.isNew()) {
             throw new IllegalStateException("The queue pair has been connected before.");
         }
         if (spec.transport() == Transport.UD) {
-            mailbox.open(Gid.ZERO, 0);
+            shared.open(Gid.ZERO, 0);
             return;
         }
         Peer peer = device.createAddressHandle(route);
-        Mailbox target = peer.mailbox(remoteQueuePair);
+        SharedQueuePair target = peer.queuePair(remoteQueuePair);
         if (target == null) {
             throw Processes.unreachable(peer.gid);
         }
-        long patience =
+        long retryNanos =
                 ackTimeout == 0 ? Long.MAX_VALUE : TRIES * (ACK_TIMEOUT_UNIT_NANOS << ackTimeout);
-        courier.connect(new Courier.Link(peer, target, patience));
-        mailbox.open(peer.gid, remoteQueuePair);
+        executor.connect(new RequestExecutor.Link(peer, target, retryNanos));
+        shared.open(peer.gid, remoteQueuePair);
     }
 
     /** A waiting send is tried again at every poll, so there is no pause to set. */
     @Override
     public synchronized void setMinRnrTimer(int code) {
         requireOpen();
-        if (spec.transport() != Transport.RC || mailbox.isNew()) {
+        if (spec.transport() != Transport.RC || shared.isNew()) {
             throw new IllegalStateException("Only a connected RC queue pair has an RNR timer.");
         }
         Limits.require("a timer code", code, 0, LARGEST_TIMER_CODE);
@@ -137,12 +139,12 @@ final class ShmQueuePair implements QueuePair {
     /** Enters the error state, which flushes everything outstanding. */
     synchronized void flush() {
         if (!closed) {
-            mailbox.breakDown();
+            shared.enterErrorState();
         }
     }
 
-    /** What an adapter would do without being asked. */
-    synchronized void attend() {
+    /** Retries waiting sends and recovers abandoned receives, as an adapter does without a poll. */
+    synchronized void makeProgress() {
         if (!closed) {
             sends.resume();
             receives.recoverAbandoned();

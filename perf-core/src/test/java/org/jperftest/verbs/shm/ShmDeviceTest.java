@@ -60,17 +60,17 @@ class ShmDeviceTest {
     @Test
     void manyCyclesLeaveNoMappingOrThread() throws IOException {
         long mappings = mappings();
-        long threads = caretakers();
+        long threads = progressThreads();
         for (int i = 0; i < 50; i++) {
             End near = end(RC);
             End far = end(RC);
             near.connectWith(far);
             near.expectToReach(far);
-            assertThat(caretakers()).isGreaterThanOrEqualTo(2);
+            assertThat(progressThreads()).isGreaterThanOrEqualTo(2);
             owned.close();
         }
         assertThat(mappings()).isLessThanOrEqualTo(mappings);
-        assertThat(caretakers()).isLessThanOrEqualTo(threads);
+        assertThat(progressThreads()).isLessThanOrEqualTo(threads);
     }
 
     @Test
@@ -135,7 +135,7 @@ class ShmDeviceTest {
                 .count();
     }
 
-    private static long caretakers() {
+    private static long progressThreads() {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().startsWith("shm0"))
                 .count();
@@ -308,7 +308,7 @@ class ShmDeviceTest {
         var peer = (Peer) end.device.createAddressHandle(End.routeTo(end.device));
         assertThat(peer.region(end.memory.remoteKey())).isNotNull();
         assertThat(peer.region(end.queuePair.number())).isNull();
-        assertThat(peer.mailbox(end.memory.remoteKey())).isNull();
+        assertThat(peer.queuePair(end.memory.remoteKey())).isNull();
         for (int key : new int[] {0, 1, 1 << 8, 3 << 8, -1, Integer.MIN_VALUE}) {
             assertThat(peer.region(key)).isNull();
         }

@@ -53,7 +53,7 @@ final class DiskWorker implements Resource {
         }
     }
 
-    /** Waits for the chunk in hand, since its slot is freed next. */
+    /** Waits for the chunk that is being read or written, since its slot is freed next. */
     @Override
     public void close() {
         closed = true;

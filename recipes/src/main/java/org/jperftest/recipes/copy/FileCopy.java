@@ -72,7 +72,7 @@ public final class FileCopy {
     /** The sender's wish, which either end's port or pool may lower. */
     public FileCopy chunkBytes(long bytes) {
         require(
-                bytes >= 1 && bytes <= Plan.LARGEST_CHUNK,
+                bytes >= 1 && bytes <= ChunkLayout.LARGEST_CHUNK,
                 "The chunk size is " + bytes,
                 "1 byte to 1G");
         chunkBytes = (int) bytes;
@@ -174,13 +174,12 @@ public final class FileCopy {
     }
 
     private Copied send(SourceFile source, Link link) {
-        return Session.run(
-                this, link, true, session -> new Sender(session, source, mode, chunkBytes).run());
+        return CopyEnd.run(
+                this, link, true, end -> new Sender(end, source, mode, chunkBytes).run());
     }
 
     private Copied receive(Path folder, Link link) {
-        return Session.run(
-                this, link, false, session -> new Receiver(session, folder, replace).run());
+        return CopyEnd.run(this, link, false, end -> new Receiver(end, folder, replace).run());
     }
 
     private void prepareToReceive(Path folder) {

@@ -10,8 +10,8 @@ import org.jperftest.connect.Failure;
 import org.jperftest.verbs.Gid;
 
 /**
- * What the two ends say on the side channel, checked as it is read. In order: the sender's offer,
- * the agreed plan, each end's address, "ready", the file's checksum, and "stored".
+ * The messages on the side channel, checked as they are read. In order: the sender's offer, the
+ * agreed layout, each end's address, "ready", the file's checksum, and "stored".
  */
 final class Messages {
     static final byte[] NOTHING = {};
@@ -19,7 +19,7 @@ final class Messages {
     private static final long MAGIC = 0x4a50_5443_4f50_5931L; // JPTCOPY1
     private static final int FIXED_BYTES = 64;
 
-    record Offer(Mode mode, Plan plan, String name) {}
+    record Offer(Mode mode, ChunkLayout layout, String name) {}
 
     /** How to reach one end and its pool. The GID is zero if it addresses by LID. */
     record Address(
@@ -42,7 +42,7 @@ final class Messages {
                 ByteBuffer.allocate(FIXED_BYTES + name.length)
                         .putLong(MAGIC)
                         .put((byte) offer.mode().code)
-                        .put(encode(offer.plan()))
+                        .put(encode(offer.layout()))
                         .put(name));
     }
 
@@ -57,39 +57,39 @@ final class Messages {
                                     .filter(known -> known.code == code)
                                     .findAny()
                                     .orElseThrow(() -> garbled("an unknown mode"));
-                    return new Offer(mode, plan(in), UTF_8.decode(in).toString());
+                    return new Offer(mode, layout(in), UTF_8.decode(in).toString());
                 });
     }
 
-    static byte[] encode(Plan plan) {
+    static byte[] encode(ChunkLayout layout) {
         return bytes(
                 ByteBuffer.allocate(FIXED_BYTES)
-                        .putLong(plan.fileBytes())
-                        .putInt(plan.chunkBytes())
-                        .putInt(plan.slots()));
+                        .putLong(layout.fileBytes())
+                        .putInt(layout.chunkBytes())
+                        .putInt(layout.slots()));
     }
 
-    static Plan agreed(byte[] message, Plan offered) {
-        Plan plan = parse(message, Messages::plan);
+    static ChunkLayout agreed(byte[] message, ChunkLayout offered) {
+        ChunkLayout layout = parse(message, Messages::layout);
         require(
-                plan.fileBytes() == offered.fileBytes()
-                        && plan.chunkBytes() <= offered.chunkBytes()
-                        && plan.poolBytes() <= offered.poolBytes(),
+                layout.fileBytes() == offered.fileBytes()
+                        && layout.chunkBytes() <= offered.chunkBytes()
+                        && layout.poolBytes() <= offered.poolBytes(),
                 "a plan beyond what was offered");
-        return plan;
+        return layout;
     }
 
-    private static Plan plan(ByteBuffer in) {
-        var plan = new Plan(in.getLong(), in.getInt(), in.getInt());
+    private static ChunkLayout layout(ByteBuffer in) {
+        var layout = new ChunkLayout(in.getLong(), in.getInt(), in.getInt());
         require(
-                plan.isSound(),
+                layout.isSound(),
                 "a file of %d bytes in %d slots of %d bytes, where the limits are 1 to %d slots of 1 byte to 1 GiB"
                         .formatted(
-                                plan.fileBytes(),
-                                plan.slots(),
-                                plan.chunkBytes(),
-                                Plan.MOST_SLOTS));
-        return plan;
+                                layout.fileBytes(),
+                                layout.slots(),
+                                layout.chunkBytes(),
+                                ChunkLayout.MOST_SLOTS));
+        return layout;
     }
 
     static byte[] encode(Address address) {

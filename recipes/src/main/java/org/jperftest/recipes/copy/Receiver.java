@@ -13,13 +13,16 @@ import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Opcode;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving end. A chunk is announced, lands in its slot, is stored, and earns a credit. */
+/**
+ * The receiving end. Immediate data announces each chunk. Once the chunk is in its slot, it is
+ * verified and written to disk, and a credit tells the sender that the slot is free.
+ */
 final class Receiver {
-    private final Session session;
+    private final CopyEnd end;
     private final Mode mode;
-    private final Plan plan;
+    private final ChunkLayout layout;
     private final IncomingFile file;
-    private final Pipe pipe;
+    private final ChunkQueuePair queuePair;
     private final CRC32C checksum = new CRC32C();
     private final int[] checksumAtSlot;
     private long announced;
@@ -31,26 +34,28 @@ final class Receiver {
     /** The sender gives the file's checksum only when all its work requests have completed. */
     private byte @Nullable [] lastMessage;
 
-    Receiver(Session session, Path folder, boolean replace) {
-        this.session = session;
-        Offer offer = Messages.offer(session.hear());
+    Receiver(CopyEnd end, Path folder, boolean replace) {
+        this.end = end;
+        Offer offer = Messages.offer(end.receive());
         mode = offer.mode();
-        plan = session.fit(offer.plan());
-        file = session.own(new IncomingFile(folder, offer.name(), plan.fileBytes(), replace));
-        session.tell(Messages.encode(plan));
-        pipe = session.openPipe(plan, mode == Mode.WRITE ? Set.of(Access.REMOTE_WRITE) : Set.of());
-        checksumAtSlot = new int[plan.slots()];
+        layout = end.fit(offer.layout());
+        file = end.own(new IncomingFile(folder, offer.name(), layout.fileBytes(), replace));
+        end.send(Messages.encode(layout));
+        queuePair =
+                end.createQueuePair(
+                        layout, mode == Mode.WRITE ? Set.of(Access.REMOTE_WRITE) : Set.of());
+        checksumAtSlot = new int[layout.slots()];
     }
 
     Copied run() {
-        for (int slot = 0; slot < plan.slots(); slot++) {
-            expect(slot);
+        for (int slot = 0; slot < layout.slots(); slot++) {
+            postReceive(slot);
         }
-        session.tell(Messages.encode(pipe.address()));
-        pipe.connect(Messages.address(session.hear()));
-        session.tell(Messages.NOTHING); // Ready.
+        end.send(Messages.encode(queuePair.address()));
+        queuePair.connect(Messages.address(end.receive()));
+        end.send(Messages.NOTHING); // Ready.
         long start = System.nanoTime();
-        DiskWorker disk = session.own(new DiskWorker(this::store));
+        DiskWorker disk = end.own(new DiskWorker(this::store));
         try {
             receiveChunks(disk);
         } catch (RuntimeException e) {
@@ -62,7 +67,7 @@ final class Receiver {
             throw e;
         }
         int sum = (int) checksum.getValue();
-        int sendersSum = Messages.checksum(lastMessage == null ? session.hear() : lastMessage);
+        int sendersSum = Messages.checksum(lastMessage == null ? end.receive() : lastMessage);
         while (poll()) {
             // All that was sent is here by now, so a repeat of the last chunk shows.
         }
@@ -70,50 +75,50 @@ final class Receiver {
             throw damaged("The file's checksum differs from the sender's");
         }
         file.commit();
-        session.tell(Messages.NOTHING); // Stored.
-        return session.finished(file.target(), mode, pipe, start, sum);
+        end.send(Messages.NOTHING); // Stored.
+        return end.finished(file.target(), mode, queuePair, start, sum);
     }
 
     private void receiveChunks(DiskWorker disk) {
-        Patience patience = session.patience();
-        session.report(plan, 0);
-        while (stored < plan.chunks()) {
-            session.check();
+        Patience patience = end.patience();
+        end.report(layout, 0);
+        while (stored < layout.chunks()) {
+            end.check();
             boolean moved = poll();
             disk.allow(landed);
             for (long done = disk.done(); stored < done; moved = true) {
-                expect(stored++);
-                session.report(plan, stored);
+                postReceive(stored++);
+                end.report(layout, stored);
             }
             returnCredit();
             if (!patience.lasts(moved)) {
-                lastMessage = lastMessage == null ? session.heard() : lastMessage;
+                lastMessage = lastMessage == null ? end.poll() : lastMessage;
                 // This process may itself have been stopped since it last polled.
                 if (!patience.lasts(poll())) {
                     throw announced == stored && lastMessage != null
                             ? damaged(name(announced) + " was sent and never arrived")
-                            : Session.stalled(plan, stored, patience);
+                            : CopyEnd.stalled(layout, stored, patience);
                 }
             }
         }
     }
 
-    private void expect(long chunk) {
+    private void postReceive(long chunk) {
         if (mode == Mode.SEND) {
-            pipe.expectChunk(chunk);
+            queuePair.postChunkReceive(chunk);
         } else {
-            pipe.expectWord();
+            queuePair.postEmptyReceive();
         }
     }
 
     private boolean poll() {
-        CompletionQueue completions = pipe.completions();
+        CompletionQueue completions = queuePair.completions();
         int count = completions.poll();
         for (int i = 0; i < count; i++) {
             completions.requireSuccess(i);
             switch ((int) completions.id(i)) {
-                case Pipe.RECEIVE -> announce(completions.immediate(i));
-                case Pipe.CHUNK -> landed++;
+                case ChunkQueuePair.RECEIVE -> announce(completions.immediate(i));
+                case ChunkQueuePair.CHUNK -> landed++;
                 default -> creditUnderWay = false;
             }
         }
@@ -121,13 +126,13 @@ final class Receiver {
     }
 
     private void announce(int sum) {
-        if (announced == plan.chunks()) {
+        if (announced == layout.chunks()) {
             throw damaged(
                     "More chunks arrived than the file's " + announced + ": one was repeated");
         }
-        checksumAtSlot[plan.slot(announced)] = sum;
+        checksumAtSlot[layout.slot(announced)] = sum;
         if (mode == Mode.READ) {
-            pipe.move(Opcode.READ, announced, 0);
+            queuePair.postChunk(Opcode.READ, announced, 0);
         } else {
             landed++;
         }
@@ -135,11 +140,11 @@ final class Receiver {
     }
 
     private void returnCredit() {
-        boolean needed = credited + plan.slots() < plan.chunks();
+        boolean needed = credited + layout.slots() < layout.chunks();
         if (needed && credited < stored && !creditUnderWay) {
             credited = stored;
             creditUnderWay = true;
-            pipe.say(Pipe.CREDIT, (int) credited);
+            queuePair.sendImmediate(ChunkQueuePair.CREDIT, (int) credited);
         }
     }
 
@@ -148,9 +153,9 @@ final class Receiver {
     }
 
     private ByteBuffer verify(long chunk) {
-        ByteBuffer bytes = pipe.bytesOf(chunk);
+        ByteBuffer bytes = queuePair.bytesOf(chunk);
         checksum.update(bytes);
-        if ((int) checksum.getValue() != checksumAtSlot[plan.slot(chunk)]) {
+        if ((int) checksum.getValue() != checksumAtSlot[layout.slot(chunk)]) {
             throw damaged(name(chunk) + " does not match its checksum");
         }
         return bytes.flip();
@@ -158,7 +163,7 @@ final class Receiver {
 
     private String name(long chunk) {
         return "Chunk %d of %d, at byte %d,"
-                .formatted(chunk + 1, plan.chunks(), plan.bytesBefore(chunk));
+                .formatted(chunk + 1, layout.chunks(), layout.bytesBefore(chunk));
     }
 
     private static Failure damaged(String what) {

@@ -15,49 +15,52 @@ import org.jperftest.verbs.Opcode;
  * after the receiver has stored its chunk and returned a credit.
  */
 final class Sender {
-    private final Session session;
+    private final CopyEnd end;
     private final SourceFile source;
     private final Mode mode;
-    private final Plan plan;
-    private final Pipe pipe;
+    private final ChunkLayout layout;
+    private final ChunkQueuePair queuePair;
     private final CRC32C checksum = new CRC32C();
     private final int[] checksumAtSlot;
     private long posted;
     private long completed;
     private long credited;
 
-    Sender(Session session, SourceFile source, Mode mode, int chunkBytes) {
-        this.session = session;
+    Sender(CopyEnd end, SourceFile source, Mode mode, int chunkBytes) {
+        this.end = end;
         this.source = source;
         this.mode = mode;
-        Plan offered = session.fit(new Plan(source.size(), chunkBytes, Plan.MOST_SLOTS));
-        session.tell(Messages.encode(new Offer(mode, offered, source.name())));
-        plan = Messages.agreed(session.hear(), offered);
-        pipe = session.openPipe(plan, mode == Mode.READ ? Set.of(Access.REMOTE_READ) : Set.of());
-        checksumAtSlot = new int[plan.slots()];
+        ChunkLayout offered =
+                end.fit(new ChunkLayout(source.size(), chunkBytes, ChunkLayout.MOST_SLOTS));
+        end.send(Messages.encode(new Offer(mode, offered, source.name())));
+        layout = Messages.agreed(end.receive(), offered);
+        queuePair =
+                end.createQueuePair(
+                        layout, mode == Mode.READ ? Set.of(Access.REMOTE_READ) : Set.of());
+        checksumAtSlot = new int[layout.slots()];
     }
 
     Copied run() {
-        for (int slot = 0; slot < plan.slots(); slot++) {
-            pipe.expectWord();
+        for (int slot = 0; slot < layout.slots(); slot++) {
+            queuePair.postEmptyReceive();
         }
-        pipe.connect(Messages.address(session.hear()));
-        session.tell(Messages.encode(pipe.address()));
-        session.hear(); // Ready.
+        queuePair.connect(Messages.address(end.receive()));
+        end.send(Messages.encode(queuePair.address()));
+        end.receive(); // Ready.
         long start = System.nanoTime();
-        sendChunks(session.own(new DiskWorker(this::fill)));
+        sendChunks(end.own(new DiskWorker(this::fill)));
         source.requireUnchanged();
-        session.tell(Messages.encodeChecksum((int) checksum.getValue()));
-        session.hearEventually(); // Stored.
-        return session.finished(source.path(), mode, pipe, start, (int) checksum.getValue());
+        end.send(Messages.encodeChecksum((int) checksum.getValue()));
+        end.receiveWithoutTimeout(); // Stored.
+        return end.finished(source.path(), mode, queuePair, start, (int) checksum.getValue());
     }
 
     private void sendChunks(DiskWorker disk) {
-        Patience patience = session.patience();
-        session.report(plan, 0);
-        while (completed < plan.chunks()) {
-            session.check();
-            disk.allow(Math.min(plan.chunks(), Math.min(credited, completed) + plan.slots()));
+        Patience patience = end.patience();
+        end.report(layout, 0);
+        while (completed < layout.chunks()) {
+            end.check();
+            disk.allow(Math.min(layout.chunks(), Math.min(credited, completed) + layout.slots()));
             long filled = disk.done();
             boolean moved = posted < filled;
             while (posted < filled) {
@@ -65,38 +68,38 @@ final class Sender {
             }
             // The second poll is for a process that was itself stopped just after the first.
             if (!patience.lasts(poll() || moved) && !patience.lasts(poll())) {
-                throw Session.stalled(plan, credited, patience);
+                throw CopyEnd.stalled(layout, credited, patience);
             }
         }
     }
 
     private void fill(long chunk) {
-        ByteBuffer bytes = pipe.bytesOf(chunk);
+        ByteBuffer bytes = queuePair.bytesOf(chunk);
         source.read(bytes);
         checksum.update(bytes.flip());
-        checksumAtSlot[plan.slot(chunk)] = (int) checksum.getValue();
+        checksumAtSlot[layout.slot(chunk)] = (int) checksum.getValue();
     }
 
     private void post(long chunk) {
-        int sum = checksumAtSlot[plan.slot(chunk)];
+        int sum = checksumAtSlot[layout.slot(chunk)];
         switch (mode) {
-            case SEND -> pipe.move(Opcode.SEND_WITH_IMMEDIATE, chunk, sum);
-            case WRITE -> pipe.move(Opcode.WRITE_WITH_IMMEDIATE, chunk, sum);
-            case READ -> pipe.say(Pipe.CHUNK, sum);
+            case SEND -> queuePair.postChunk(Opcode.SEND_WITH_IMMEDIATE, chunk, sum);
+            case WRITE -> queuePair.postChunk(Opcode.WRITE_WITH_IMMEDIATE, chunk, sum);
+            case READ -> queuePair.sendImmediate(ChunkQueuePair.CHUNK, sum);
         }
     }
 
     private boolean poll() {
-        CompletionQueue completions = pipe.completions();
+        CompletionQueue completions = queuePair.completions();
         int count = completions.poll();
         for (int i = 0; i < count; i++) {
             completions.requireSuccess(i);
-            if (completions.id(i) == Pipe.CHUNK) {
-                session.report(plan, ++completed);
+            if (completions.id(i) == ChunkQueuePair.CHUNK) {
+                end.report(layout, ++completed);
             } else {
                 // A credit is the low half of the number of chunks stored.
                 credited += completions.immediate(i) - (int) credited;
-                pipe.expectWord();
+                queuePair.postEmptyReceive();
             }
         }
         return count > 0;

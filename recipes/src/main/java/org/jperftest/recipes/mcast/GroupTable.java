@@ -16,7 +16,7 @@ import org.jperftest.verbs.MulticastEndpoint.Group;
 final class GroupTable {
     static final int UNKNOWN = -1;
 
-    private record Entry(InetAddress address, Destination destination, GroupTally tally) {}
+    private record Entry(InetAddress address, Destination destination, GroupChecker checker) {}
 
     private final List<Entry> entries = new ArrayList<>();
     private final Map<Gid, Integer> numbers = new HashMap<>();
@@ -59,7 +59,7 @@ final class GroupTable {
         if (address instanceof Inet4Address) {
             numbers.putIfAbsent(Gid.of(address), entries.size()); // As an IPv4 header names it.
         }
-        entries.add(new Entry(address, joined.destination(), new GroupTally(address)));
+        entries.add(new Entry(address, joined.destination(), new GroupChecker(address)));
     }
 
     int find(Gid destination) {
@@ -70,11 +70,11 @@ final class GroupTable {
         return entries.get(group).destination();
     }
 
-    GroupTally tally(int group) {
-        return entries.get(group).tally();
+    GroupChecker checker(int group) {
+        return entries.get(group).checker();
     }
 
     List<GroupCounts> counts() {
-        return entries.stream().map(entry -> entry.tally().counts()).toList();
+        return entries.stream().map(entry -> entry.checker().counts()).toList();
     }
 }

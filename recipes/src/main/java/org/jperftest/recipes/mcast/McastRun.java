@@ -68,7 +68,7 @@ final class McastRun {
     private long countedTowardsGoal(MulticastGroups groups) {
         long counted = 0;
         for (int group = 0; group < options.groups.size(); group++) {
-            counted += Math.min(groups.tally(group).arrived(), wanted);
+            counted += Math.min(groups.checker(group).arrived(), wanted);
         }
         return counted;
     }
@@ -93,7 +93,8 @@ final class McastRun {
             total += sent;
             messages = total;
             if (sent > 0 && interval > 0) {
-                // A late round is made up for, but a quiet spell earns no burst.
+                // Catches up after a late round, but by at most 1 ms, so that a pause is not
+                // followed by a burst.
                 due = Math.max(due + interval, System.nanoTime() - LONGEST_CATCH_UP_NANOS);
             }
             patient = patience.lasts(sent > 0) || !options.counts();
@@ -105,7 +106,7 @@ final class McastRun {
     private int sendRound(MulticastGroups groups) {
         int sent = 0;
         for (int group = 0; group < options.groups.size(); group++) {
-            if (groups.tally(group).sent() < wanted && sendNext(groups, group)) {
+            if (groups.checker(group).sent() < wanted && sendNext(groups, group)) {
                 sent++;
             }
         }

@@ -58,7 +58,7 @@ public final class MulticastGroups implements Resource {
     private final SendRequests send;
     private final @Nullable ReceivePool incoming;
     private final Set<Gid> ownAddresses;
-    private final int run = ThreadLocalRandom.current().nextInt(Stamp.RUNS);
+    private final int run = ThreadLocalRandom.current().nextInt(ImmediateData.RUNS);
     private final GroupTable groups = new GroupTable();
     private final CloseStack owned;
     private long posted;
@@ -129,7 +129,7 @@ public final class MulticastGroups implements Resource {
 
     /** Sends a copy of the payload, of at most the MTU. It polls while the queue is full. */
     public void send(int group, MemorySegment payload) {
-        post(group, Stamp.of(run, tally(group).sent(), false), payload);
+        post(group, ImmediateData.of(run, checker(group).sent(), false), payload);
     }
 
     /** Gives what has arrived to the handler, and returns how many messages came. Never waits. */
@@ -176,8 +176,8 @@ public final class MulticastGroups implements Resource {
         return queuePair.number();
     }
 
-    GroupTally tally(int group) {
-        return groups.tally(group);
+    GroupChecker checker(int group) {
+        return groups.checker(group);
     }
 
     long strays() {
@@ -195,8 +195,8 @@ public final class MulticastGroups implements Resource {
 
     /** Sends a payload that the receivers check byte by byte. */
     void sendTestMessage(int group, long bytes) {
-        int stamp = Stamp.of(run, tally(group).sent(), true);
-        post(group, stamp, tally(group).pattern().of(stamp, bytes));
+        int stamp = ImmediateData.of(run, checker(group).sent(), true);
+        post(group, stamp, checker(group).pattern().of(stamp, bytes));
     }
 
     private void post(int group, int stamp, MemorySegment payload) {
@@ -212,7 +212,7 @@ public final class MulticastGroups implements Resource {
         send.immediate(0, stamp);
         send.post(0, 1);
         posted++;
-        tally(group).countSent(length, System.nanoTime());
+        checker(group).countSent(length, System.nanoTime());
     }
 
     private void awaitCompleted(long target) {
@@ -253,7 +253,7 @@ public final class MulticastGroups implements Resource {
                     buffer.asSlice(
                             Transport.GRH_BYTES,
                             completions.byteCount(entry) - Transport.GRH_BYTES);
-            if (tally(group).accept(header.source(), sender, stamp, payload, System.nanoTime())) {
+            if (checker(group).accept(header.source(), sender, stamp, payload, System.nanoTime())) {
                 requireNonNull(handler).onMessage(group, payload);
             }
             return true;

@@ -6,7 +6,7 @@ import java.util.BitSet;
 final class SequenceWindow {
     static final int SIZE = 4096;
 
-    private static final int SPARE_BITS = Integer.SIZE - Stamp.SEQUENCE_BITS;
+    private static final int SPARE_BITS = Integer.SIZE - ImmediateData.SEQUENCE_BITS;
 
     enum Arrival {
         NEWEST,

@@ -44,7 +44,8 @@ class CopyFailureTest {
     @MethodSource("badNames")
     void aNameThatIsNotPlainIsRefused(String name) throws IOException {
         Path folder = Files.createDirectory(to.resolve("inner"));
-        assertRefused(folder, new Offer(Mode.WRITE, new Plan(0, 1, 1), name), "not a plain name");
+        assertRefused(
+                folder, new Offer(Mode.WRITE, new ChunkLayout(0, 1, 1), name), "not a plain name");
         assertThat(to.toFile().list()).containsExactly("inner");
     }
 
@@ -52,7 +53,7 @@ class CopyFailureTest {
     void anAbsoluteNameIsRefused() {
         assertRefused(
                 to,
-                new Offer(Mode.WRITE, new Plan(0, 1, 1), "" + from.resolve("escaped")),
+                new Offer(Mode.WRITE, new ChunkLayout(0, 1, 1), "" + from.resolve("escaped")),
                 "not a plain name");
         assertThat(from).isEmptyDirectory();
     }
@@ -66,7 +67,7 @@ class CopyFailureTest {
         "9223372036854775807, 1, 1, disk is too full"
     })
     void sizesPastTheLimitsAreRefused(long bytes, int chunk, int slots, String why) {
-        assertRefused(to, new Offer(Mode.SEND, new Plan(bytes, chunk, slots), "data"), why);
+        assertRefused(to, new Offer(Mode.SEND, new ChunkLayout(bytes, chunk, slots), "data"), why);
     }
 
     @Test
@@ -74,7 +75,8 @@ class CopyFailureTest {
         assertThatThrownBy(
                         () ->
                                 Messages.agreed(
-                                        Messages.encode(new Plan(9, 4, 3)), new Plan(9, 4, 2)))
+                                        Messages.encode(new ChunkLayout(9, 4, 3)),
+                                        new ChunkLayout(9, 4, 2)))
                 .hasMessageContaining("beyond what was offered");
         assertThatThrownBy(() -> Messages.address(new byte[5])).hasMessageContaining("too short");
     }

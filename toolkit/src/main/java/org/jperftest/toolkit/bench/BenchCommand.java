@@ -2,17 +2,16 @@ package org.jperftest.toolkit.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import org.jperftest.cli.Interrupt;
+import org.jperftest.cli.internal.ChildJvm;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.verbs.Devices;
@@ -36,7 +35,6 @@ public final class BenchCommand implements Callable<Integer> {
     static final String REMOTE = "remote";
 
     private static final String JAR = "benchmarks/target/benchmarks.jar";
-    private static final Duration NAP = Duration.ofMillis(200);
 
     @Spec
     @SuppressWarnings("NullAway.Init")
@@ -126,35 +124,22 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     /** JMH's output is progress, and so goes to stderr. */
-    private int runJmh(Path jar, Path result) throws IOException, InterruptedException {
+    private int runJmh(Path jar, Path result) {
         BooleanSupplier interrupted = Interrupt.watch();
-        Process jmh = new ProcessBuilder(jmhCommand(jar, result)).redirectErrorStream(true).start();
-        try {
-            PrintWriter err = spec.commandLine().getErr();
-            Thread relay =
-                    Thread.ofPlatform()
-                            .daemon()
-                            .start(() -> jmh.inputReader().lines().forEach(err::println));
-            while (!jmh.waitFor(NAP)) {
-                if (interrupted.getAsBoolean()) {
-                    throw Failure.broken(
-                            "Interrupted, so nothing was kept.",
-                            "let the suite finish, or shorten it with --filter.");
-                }
+        var builder = new ProcessBuilder(jmhCommand(jar, result)).redirectErrorStream(true);
+        try (var jmh = new ChildJvm(builder, spec.commandLine().getErr()::println)) {
+            if (!jmh.await(interrupted)) {
+                throw Failure.broken(
+                        "Interrupted, so nothing was kept.",
+                        "let the suite finish, or shorten it with --filter.");
             }
-            relay.join();
-            return jmh.exitValue();
-        } finally {
-            jmh.descendants().forEach(ProcessHandle::destroy);
-            jmh.toHandle().destroy();
+            return jmh.stop();
         }
     }
 
     private List<String> jmhCommand(Path jar, Path result) {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        // The tools' collector, whose choice would otherwise depend on the host.
-        command.addAll(List.of("-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
         command.addAll(List.of("--sun-misc-unsafe-memory-access=allow", "-jar", jar.toString()));
         // First, because JMH would take it for one more value of a list option.
         command.addAll(filter == null ? List.of("-e", "\\.Scatter\\.") : List.of(filter));

@@ -22,7 +22,7 @@ import org.jperftest.verbs.Route;
 import org.jperftest.verbs.Transport;
 
 /** Two connected RC queue pairs on one device, and memory at the far one for writes to land in. */
-final class Wire {
+final class LoopedQueuePair {
     private static final long PATIENCE_NANOS = 10_000_000_000L;
     private static final int POLLS_PER_CLOCK = 4096;
     private static final int MIN_RNR_TIMER = 1;
@@ -33,7 +33,7 @@ final class Wire {
     final MemoryRegion target;
 
     /** Closing the device, as {@code owner} does, closes all the rest. */
-    Wire(String deviceName, int depth, int pieces, int targetBytes, CloseStack owner) {
+    LoopedQueuePair(String deviceName, int depth, int pieces, int targetBytes, CloseStack owner) {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         var wishes = new PortChoice.Wishes(deviceName, null, null, false);
         PortChoice choice = PortChoice.choose(wishes, loopback, loopback);

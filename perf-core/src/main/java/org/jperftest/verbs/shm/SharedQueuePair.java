@@ -18,7 +18,7 @@ import org.jperftest.verbs.Transport;
  * compete without a lock that a killed one would keep.
  */
 @SuppressWarnings("EnumOrdinal") // Nothing outlives the processes that share it.
-final class Mailbox {
+final class SharedQueuePair {
     static final long NONE = -1;
     static final int HAS_IMMEDIATE = 1;
     static final int ANNOUNCES_WRITE = 2;
@@ -68,7 +68,7 @@ final class Mailbox {
     private final long slotMask;
     private final long slotBytes;
 
-    Mailbox(Mapping file) {
+    SharedQueuePair(Mapping file) {
         this.file = file;
         memory = file.contents;
         transport = memory.get(JAVA_INT, TRANSPORT);
@@ -91,12 +91,12 @@ final class Mailbox {
         return (int) Math.ceilDiv(bytes, Mapping.CACHE_LINE) * Mapping.CACHE_LINE;
     }
 
-    static Mailbox format(Mapping file, QueuePairSpec spec) {
+    static SharedQueuePair format(Mapping file, QueuePairSpec spec) {
         file.contents.set(JAVA_INT, TRANSPORT, spec.transport().ordinal());
         file.contents.set(JAVA_INT, QUEUE_KEY, spec.queueKey());
         file.contents.set(JAVA_INT, SLOT_COUNT, ringSize(spec.receiveDepth()));
         file.contents.set(JAVA_INT, SLOT_BYTES, slotBytes(spec));
-        return new Mailbox(file);
+        return new SharedQueuePair(file);
     }
 
     void open(Gid peer, int peerQueuePair) {
@@ -105,8 +105,8 @@ final class Mailbox {
         INT.setVolatile(memory, STATE, READY);
     }
 
-    /** Enters the error state. The owner and its peer may both do this. */
-    void breakDown() {
+    /** The owner and its peer may both do this. */
+    void enterErrorState() {
         INT.setVolatile(memory, STATE, BROKEN);
     }
 
@@ -114,18 +114,18 @@ final class Mailbox {
         return state() == NEW;
     }
 
-    boolean isBroken() {
+    boolean isInErrorState() {
         return state() == BROKEN;
     }
 
     /** Whether it is connected to this queue pair of this process. */
-    boolean hears(Transport sender, int queuePair) {
+    boolean acceptsFrom(Transport sender, int queuePair) {
         return isReadyFor(sender)
                 && memory.get(JAVA_INT, PEER_QUEUE_PAIR) == queuePair
                 && memory.get(JAVA_LONG, PEER_PROCESS) == Processes.SELF.high();
     }
 
-    boolean hearsDatagrams(int key) {
+    boolean acceptsDatagrams(int key) {
         return isReadyFor(Transport.UD) && key == queueKey;
     }
 

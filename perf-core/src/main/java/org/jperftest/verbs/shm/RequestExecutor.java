@@ -23,15 +23,15 @@ import org.jspecify.annotations.Nullable;
  * Does both adapters' work for the requests of one queue pair. Each method returns the request's
  * status, or null if it has to wait for the peer.
  */
-final class Courier {
+final class RequestExecutor {
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
     /**
      * The other end of a connection.
      *
-     * @param patienceNanos how long a request waits for it to connect too
+     * @param retryNanos how long a request is retried while that end has not connected yet
      */
-    record Link(Peer peer, Mailbox mailbox, long patienceNanos) {}
+    record Link(Peer peer, SharedQueuePair shared, long retryNanos) {}
 
     private final Transport transport;
     private final Mapping own;
@@ -43,7 +43,7 @@ final class Courier {
     private boolean waiting;
     private long waitingSince;
 
-    Courier(Transport transport, Mapping own) {
+    RequestExecutor(Transport transport, Mapping own) {
         this.transport = transport;
         this.own = own;
     }
@@ -52,7 +52,7 @@ final class Courier {
         this.link = link;
     }
 
-    @Nullable CompletionStatus carry(WorkRequest request) {
+    @Nullable CompletionStatus execute(WorkRequest request) {
         long bytes = request.pieces.bytes();
         if (!request.pieces.areUsable(request.fetches())) {
             return LOC_PROT_ERR;
@@ -66,12 +66,12 @@ final class Courier {
             status =
                     link == null
                             ? sendDatagram(request, (int) bytes)
-                            : carryOver(link, request, (int) bytes);
+                            : executeConnected(link, request, (int) bytes);
         } catch (IllegalStateException unmappedMeanwhile) {
             if (!request.pieces.areUsable(false)) {
                 return LOC_PROT_ERR;
             }
-            status = link != null && link.mailbox.file.isOpen() ? REM_ACCESS_ERR : RETRY_EXC_ERR;
+            status = link != null && link.shared.file.isOpen() ? REM_ACCESS_ERR : RETRY_EXC_ERR;
         }
         // Without acknowledgements, the sender neither waits nor learns what happened.
         return transport == Transport.RC ? status : SUCCESS;
@@ -80,20 +80,20 @@ final class Courier {
     private @Nullable CompletionStatus sendDatagram(WorkRequest request, int bytes) {
         Destination destination = Objects.requireNonNull(request.destination);
         var peer = (Peer) destination.address();
-        Mailbox target = peer.mailbox(destination.queuePair());
-        return target != null && target.hearsDatagrams(destination.queueKey())
+        SharedQueuePair target = peer.queuePair(destination.queuePair());
+        return target != null && target.acceptsDatagrams(destination.queueKey())
                 ? send(peer, target, request, bytes)
                 : RETRY_EXC_ERR;
     }
 
-    private @Nullable CompletionStatus carryOver(Link link, WorkRequest request, int bytes) {
-        Mailbox target = link.mailbox;
+    private @Nullable CompletionStatus executeConnected(Link link, WorkRequest request, int bytes) {
+        SharedQueuePair target = link.shared;
         if (!target.file.isOpen()) {
             return RETRY_EXC_ERR;
         }
         boolean unconnected = target.isNew();
-        if (!target.hears(transport, own.handle)) {
-            return unconnected && hasPatience(link) ? null : RETRY_EXC_ERR;
+        if (!target.acceptsFrom(transport, own.handle)) {
+            return unconnected && mayRetry(link) ? null : RETRY_EXC_ERR;
         }
         if (request.isSend()) {
             return send(link.peer, target, request, bytes);
@@ -101,7 +101,7 @@ final class Courier {
         CompletionStatus status = locate(link.peer, target, request, bytes);
         if (status != SUCCESS) {
             if (transport == Transport.RC) {
-                target.breakDown();
+                target.enterErrorState();
             }
             return status;
         }
@@ -112,16 +112,17 @@ final class Courier {
         return write(target, request, bytes);
     }
 
-    private boolean hasPatience(Link link) {
+    private boolean mayRetry(Link link) {
         if (!waiting) {
             waiting = true;
             waitingSince = System.nanoTime();
         }
-        return System.nanoTime() - waitingSince < link.patienceNanos;
+        return System.nanoTime() - waitingSince < link.retryNanos;
     }
 
     /** Checks a one-sided request as its target would, and points {@link #remote} at the memory. */
-    private CompletionStatus locate(Peer peer, Mailbox target, WorkRequest request, int bytes) {
+    private CompletionStatus locate(
+            Peer peer, SharedQueuePair target, WorkRequest request, int bytes) {
         Access right =
                 request.isAtomic()
                         ? Access.REMOTE_ATOMIC
@@ -146,12 +147,12 @@ final class Courier {
     }
 
     /** Tells a peer that has just ended from a wrong key. Asks the kernel, so not for hot paths. */
-    private static boolean isGone(Peer peer, Mailbox target) {
+    private static boolean isGone(Peer peer, SharedQueuePair target) {
         return !target.file.isOpen() || !Processes.isRunning(peer.gid.low());
     }
 
     private static boolean permits(
-            Mapping region, Mailbox target, Access right, long offset, int bytes) {
+            Mapping region, SharedQueuePair target, Access right, long offset, int bytes) {
         return region.domain == target.file.domain
                 && region.allows(right)
                 && region.contains(offset, bytes);
@@ -175,7 +176,8 @@ final class Courier {
         Pieces.copy(atomicPieces, 0, request.pieces, 0, Long.BYTES);
     }
 
-    private @Nullable CompletionStatus write(Mailbox target, WorkRequest request, int bytes) {
+    private @Nullable CompletionStatus write(
+            SharedQueuePair target, WorkRequest request, int bytes) {
         if (request.opcode == Opcode.WRITE) {
             // The last word lands last, for a target that polls its memory.
             int body = Math.max(0, bytes - Long.BYTES);
@@ -185,7 +187,7 @@ final class Courier {
             return SUCCESS;
         }
         long receive = target.claim();
-        if (receive == Mailbox.NONE) {
+        if (receive == SharedQueuePair.NONE) {
             return null;
         }
         CompletionStatus status = CompletionStatus.LOC_ACCESS_ERR;
@@ -193,16 +195,16 @@ final class Courier {
             Pieces.copy(request.pieces, 0, remote, 0, bytes);
             status = SUCCESS;
         } finally {
-            int flags = Mailbox.HAS_IMMEDIATE | Mailbox.ANNOUNCES_WRITE;
+            int flags = SharedQueuePair.HAS_IMMEDIATE | SharedQueuePair.ANNOUNCES_WRITE;
             finish(target, receive, status, bytes, flags, request);
         }
         return SUCCESS;
     }
 
     private @Nullable CompletionStatus send(
-            Peer peer, Mailbox target, WorkRequest request, int bytes) {
+            Peer peer, SharedQueuePair target, WorkRequest request, int bytes) {
         long receive = target.claim();
-        if (receive == Mailbox.NONE) {
+        if (receive == SharedQueuePair.NONE) {
             return null;
         }
         int header = transport == Transport.UD ? Transport.GRH_BYTES : 0;
@@ -218,8 +220,8 @@ final class Courier {
             status = buffer;
         } finally {
             int flags =
-                    (request.opcode == Opcode.SEND ? 0 : Mailbox.HAS_IMMEDIATE)
-                            | (header == 0 ? 0 : Mailbox.HAS_GRH);
+                    (request.opcode == Opcode.SEND ? 0 : SharedQueuePair.HAS_IMMEDIATE)
+                            | (header == 0 ? 0 : SharedQueuePair.HAS_GRH);
             finish(target, receive, status, header + bytes, flags, request);
         }
         if (status == LOC_PROT_ERR) {
@@ -229,7 +231,8 @@ final class Courier {
     }
 
     /** Points {@link #remote} at a receive's buffer. The status is the receiver's. */
-    private CompletionStatus locateBuffer(Peer peer, Mailbox target, long receive, int bytes) {
+    private CompletionStatus locateBuffer(
+            Peer peer, SharedQueuePair target, long receive, int bytes) {
         remote.count = target.pieceCount(receive);
         for (int i = 0; i < remote.count; i++) {
             Mapping region = peer.region(target.key(receive, i));
@@ -244,14 +247,14 @@ final class Courier {
     }
 
     private void finish(
-            Mailbox target,
+            SharedQueuePair target,
             long receive,
             CompletionStatus status,
             int bytes,
             int flags,
             WorkRequest request) {
         if (status != SUCCESS) {
-            target.breakDown();
+            target.enterErrorState();
         }
         target.finish(receive, status.code(), bytes, flags, request.immediate, own.handle);
     }

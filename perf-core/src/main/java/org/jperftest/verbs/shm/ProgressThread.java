@@ -10,7 +10,7 @@ import org.jperftest.verbs.VerbsException;
  * A device's one thread. It notices dead peers, so that posting needs no system call, and moves
  * waiting sends whose poster does not poll.
  */
-final class Caretaker implements Resource {
+final class ProgressThread implements Resource {
     private static final long PERIOD_MILLIS = 50;
 
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -18,10 +18,10 @@ final class Caretaker implements Resource {
     private final Collection<ShmQueuePair> queuePairs;
     private final Thread thread;
 
-    Caretaker(PeerMappings mappings, Collection<ShmQueuePair> queuePairs) {
+    ProgressThread(PeerMappings mappings, Collection<ShmQueuePair> queuePairs) {
         this.mappings = mappings;
         this.queuePairs = queuePairs;
-        thread = Thread.ofPlatform().daemon().name("shm0-caretaker").start(this::run);
+        thread = Thread.ofPlatform().daemon().name("shm0-progress").start(this::run);
     }
 
     private void run() {
@@ -29,16 +29,16 @@ final class Caretaker implements Resource {
             while (!stop.await(PERIOD_MILLIS, TimeUnit.MILLISECONDS)) {
                 mappings.dropClosed();
                 mappings.dropOrphans();
-                queuePairs.forEach(Caretaker::attend);
+                queuePairs.forEach(ProgressThread::makeProgress);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private static void attend(ShmQueuePair queuePair) {
+    private static void makeProgress(ShmQueuePair queuePair) {
         try {
-            queuePair.attend();
+            queuePair.makeProgress();
         } catch (VerbsException unmappable) {
             // The request stays first in its queue, so its poster meets this at the next poll.
         }

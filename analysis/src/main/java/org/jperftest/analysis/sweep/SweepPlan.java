@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param fixed the tool's options that do not vary
  * @param varied the names of those that do, sorted
  */
-record Plan(
+record SweepPlan(
         String tool, @Nullable String host, SortedMap<String, String> fixed, List<String> varied) {
     String describe() {
         return "%s %s, varying %s, with %s"

@@ -15,7 +15,7 @@ import org.jperftest.verbs.GidEntry;
 import org.jspecify.annotations.Nullable;
 
 /** What one end saw of one connection. One thread fills it in. */
-final class Tally {
+final class PingCounts {
     final InetSocketAddress peer;
     int size;
     String device = "none";
@@ -35,7 +35,7 @@ final class Tally {
     private long startNanos;
     private long nanos;
 
-    Tally(InetSocketAddress peer, PingSettings settings) {
+    PingCounts(InetSocketAddress peer, PingSettings settings) {
         this.peer = peer;
         size = settings.size();
         level = settings.level();
@@ -82,7 +82,7 @@ final class Tally {
         }
     }
 
-    Tally finish() {
+    PingCounts finish() {
         if (host != null && countersBefore != null) {
             var after = PortCounters.read(device, host.adapter().port());
             host = host.withCounters(after.changeSince(countersBefore));
@@ -91,7 +91,7 @@ final class Tally {
     }
 
     /** Adds the counts of another client of the same size. */
-    Tally add(Tally other) {
+    PingCounts add(PingCounts other) {
         pings = pings() + other.pings();
         nanos += other.nanos;
         corrupt += other.corrupt;

@@ -4,7 +4,7 @@ package org.jperftest.recipes.mcast;
  * A datagram's immediate data, which leaves the whole payload to the user. mckey puts a 24-bit
  * queue pair number there, so the top bit tells ours from its.
  */
-final class Stamp {
+final class ImmediateData {
     static final int SEQUENCE_BITS = 24;
     static final int RUNS = 64;
 
@@ -12,7 +12,7 @@ final class Stamp {
     private static final int PATTERNED = 1 << 30;
     private static final int SEQUENCE = (1 << SEQUENCE_BITS) - 1;
 
-    private Stamp() {}
+    private ImmediateData() {}
 
     /** The run is random, to tell a restarted sender that got the same queue pair number. */
     static int of(int run, long sequence, boolean patterned) {

@@ -1,16 +1,19 @@
 package org.jperftest.recipes.copy;
 
-/** How a file is cut: chunk {@code n} goes through slot {@code n % slots} of both pools. */
-record Plan(long fileBytes, int chunkBytes, int slots) {
+/**
+ * How a file is split into chunks: chunk {@code n} goes through slot {@code n % slots} of both
+ * pools.
+ */
+record ChunkLayout(long fileBytes, int chunkBytes, int slots) {
     static final int MOST_SLOTS = 64;
     static final int LARGEST_CHUNK = 1 << 30;
 
-    /** The same file within one end's limits. Two slots, if the pool allows, keep the overlap. */
-    Plan within(long messageBytes, long poolBytes) {
+    /** The same file within one end's limits. With two slots or more, disk and network overlap. */
+    ChunkLayout within(long messageBytes, long poolBytes) {
         int chunk = Math.clamp(Math.min(messageBytes, poolBytes / 2), 1, chunkBytes);
         long room = Math.min(poolBytes, poolBytes()) / chunk;
         long useful = Math.min(room, Math.ceilDiv(fileBytes, chunk));
-        return new Plan(fileBytes, chunk, Math.clamp(useful, 1, MOST_SLOTS));
+        return new ChunkLayout(fileBytes, chunk, Math.clamp(useful, 1, MOST_SLOTS));
     }
 
     boolean isSound() {

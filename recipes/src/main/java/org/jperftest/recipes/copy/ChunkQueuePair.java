@@ -26,7 +26,7 @@ import org.jperftest.verbs.SendRequests;
 import org.jperftest.verbs.Transport;
 
 /** One end's queue pair and pool. Closing the device frees them. */
-final class Pipe {
+final class ChunkQueuePair {
     // The ids of requests, which say what a completion is for.
     static final int RECEIVE = 0;
     static final int CHUNK = 1;
@@ -37,7 +37,7 @@ final class Pipe {
     private static final int ACK_TIMEOUT = 18; // About a second.
     private static final int PSNS = 1 << 24;
 
-    private final Plan plan;
+    private final ChunkLayout layout;
     private final PortChoice choice;
     private final MemoryRegion pool;
     private final CompletionQueue completions;
@@ -48,14 +48,14 @@ final class Pipe {
     private Address peer;
 
     /** The peer gets only the {@code exposed} rights, and only on the pool. */
-    Pipe(Device device, PortChoice choice, Plan plan, Set<Access> exposed) {
-        this.plan = plan;
+    ChunkQueuePair(Device device, PortChoice choice, ChunkLayout layout, Set<Access> exposed) {
+        this.layout = layout;
         this.choice = choice;
         var access = EnumSet.of(Access.LOCAL_WRITE, Access.RELAXED_ORDERING);
         access.addAll(exposed);
-        pool = device.allocate(plan.poolBytes(), access);
-        int sendDepth = plan.slots() + 1; // A request for each slot, and a credit.
-        completions = device.createCompletionQueue(sendDepth + plan.slots());
+        pool = device.allocate(layout.poolBytes(), access);
+        int sendDepth = layout.slots() + 1; // A request for each slot, and a credit.
+        completions = device.createCompletionQueue(sendDepth + layout.slots());
         queuePair =
                 device.createQueuePair(
                         QueuePairSpec.of(
@@ -63,7 +63,7 @@ final class Pipe {
                                         completions,
                                         completions,
                                         sendDepth,
-                                        plan.slots())
+                                        layout.slots())
                                 .onPort(choice.port(), 0)
                                 .withRemoteAccess(exposed));
         send = queuePair.newSendRequests(1);
@@ -90,8 +90,8 @@ final class Pipe {
                 pool.remoteKey());
     }
 
-    Plan plan() {
-        return plan;
+    ChunkLayout layout() {
+        return layout;
     }
 
     Address address() {
@@ -138,32 +138,34 @@ final class Pipe {
 
     /** The chunk's place in the pool. */
     ByteBuffer bytesOf(long chunk) {
-        return pool.segment().asSlice(plan.poolOffset(chunk), plan.length(chunk)).asByteBuffer();
+        return pool.segment()
+                .asSlice(layout.poolOffset(chunk), layout.length(chunk))
+                .asByteBuffer();
     }
 
     /** Posts a receive for the slot of this chunk. */
-    void expectChunk(long chunk) {
-        receive.buffer(0, pool, plan.poolOffset(chunk), plan.chunkBytes());
+    void postChunkReceive(long chunk) {
+        receive.buffer(0, pool, layout.poolOffset(chunk), layout.chunkBytes());
         receive.post(0, 1);
     }
 
     /** Posts a receive for immediate data alone. */
-    void expectWord() {
+    void postEmptyReceive() {
         receive.pieceCount(0, 0);
         receive.post(0, 1);
     }
 
     /** Sends, writes or reads a chunk between the two ends' slots for it. */
-    void move(Opcode opcode, long chunk, int immediate) {
-        send.buffer(0, pool, plan.poolOffset(chunk), plan.length(chunk));
-        send.remote(0, peer.pool() + plan.poolOffset(chunk), peer.key());
+    void postChunk(Opcode opcode, long chunk, int immediate) {
+        send.buffer(0, pool, layout.poolOffset(chunk), layout.length(chunk));
+        send.remote(0, peer.pool() + layout.poolOffset(chunk), peer.key());
         post(opcode, CHUNK, immediate);
     }
 
     /** Sends immediate data alone. */
-    void say(int id, int word) {
+    void sendImmediate(int id, int immediate) {
         send.pieceCount(0, 0);
-        post(Opcode.SEND_WITH_IMMEDIATE, id, word);
+        post(Opcode.SEND_WITH_IMMEDIATE, id, immediate);
     }
 
     private void post(Opcode opcode, int id, int immediate) {

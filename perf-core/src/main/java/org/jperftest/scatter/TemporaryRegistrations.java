@@ -12,7 +12,7 @@ import org.jperftest.verbs.MemoryRegion;
 import org.jperftest.verbs.VerbsException;
 
 /** Gives the large unregistered pieces of one message a temporary registration. */
-final class Registrar {
+final class TemporaryRegistrations {
     private static final long PAGE = 4096;
 
     private final Device device;
@@ -20,7 +20,7 @@ final class Registrar {
     private final Queue<MemoryRegion> made = new ArrayDeque<>();
     private long registeredBytes;
 
-    Registrar(Device device, long smallest) {
+    TemporaryRegistrations(Device device, long smallest) {
         this.device = device;
         this.smallest = device.supports(Capability.REGISTER_MEMORY) ? smallest : Long.MAX_VALUE;
     }
@@ -76,7 +76,7 @@ final class Registrar {
         return all;
     }
 
-    /** Ties the registrations to the next request. */
+    /** Has the registrations closed when the next work request completes. */
     void handOver(InFlight inFlight) {
         while (!made.isEmpty()) {
             MemoryRegion region = made.remove();

@@ -8,7 +8,7 @@ import org.jperftest.recipes.mcast.SequenceWindow.Arrival;
 import org.jperftest.verbs.Gid;
 
 /** Checks and counts the messages of one group. */
-final class GroupTally {
+final class GroupChecker {
     /** Further senders are received, but without a sequence check. */
     static final int MOST_SENDERS = 1024;
 
@@ -29,7 +29,7 @@ final class GroupTally {
     private long firstNanos;
     private long lastNanos;
 
-    GroupTally(InetAddress address) {
+    GroupChecker(InetAddress address) {
         this.address = address;
         pattern = new TestPattern(address);
     }
@@ -58,7 +58,7 @@ final class GroupTally {
             duplicated++;
             return false;
         }
-        if (Stamp.isPatterned(stamp)
+        if (ImmediateData.isPatterned(stamp)
                 && payload.mismatch(pattern.of(stamp, payload.byteSize())) >= 0) {
             corrupt++;
             return false;
@@ -86,17 +86,21 @@ final class GroupTally {
     }
 
     private Arrival sequence(Gid source, int queuePair, int stamp) {
-        var sender = new Sender(source, queuePair, Stamp.isOurs(stamp) ? Stamp.run(stamp) : NO_RUN);
+        var sender =
+                new Sender(
+                        source,
+                        queuePair,
+                        ImmediateData.isOurs(stamp) ? ImmediateData.run(stamp) : NO_RUN);
         SequenceWindow window = senders.get(sender);
         if (window == null && senders.size() < MOST_SENDERS) {
-            window = new SequenceWindow(Stamp.sequence(stamp));
+            window = new SequenceWindow(ImmediateData.sequence(stamp));
             senders.put(sender, window);
         }
         if (window == null || sender.run() == NO_RUN) {
             unsequenced++;
             return Arrival.NEWEST;
         }
-        return window.accept(Stamp.sequence(stamp));
+        return window.accept(ImmediateData.sequence(stamp));
     }
 
     private void count(long length, long now) {

@@ -17,7 +17,7 @@ import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
 /** What both ends of a copy have: the side channel, the device, and what must be closed. */
-final class Session {
+final class CopyEnd {
     private static final int TOPIC = 0;
 
     private final FileCopy settings;
@@ -26,7 +26,7 @@ final class Session {
     private final PortChoice choice;
     private final Device device;
 
-    private Session(FileCopy settings, Link link, SideChannel channel, CloseStack owned) {
+    private CopyEnd(FileCopy settings, Link link, SideChannel channel, CloseStack owned) {
         this.settings = settings;
         this.channel = channel;
         this.owned = owned;
@@ -39,13 +39,14 @@ final class Session {
     }
 
     /** Runs one end and closes the link. A failure of either end is thrown on both. */
-    static Copied run(FileCopy settings, Link link, boolean sender, Function<Session, Copied> end) {
+    static Copied run(
+            FileCopy settings, Link link, boolean sender, Function<CopyEnd, Copied> work) {
         try (link;
                 var channel =
                         new SideChannel(link, sender, settings.timeout, settings.interrupted);
                 var owned = new CloseStack()) {
             try {
-                return end.apply(new Session(settings, link, channel, owned));
+                return work.apply(new CopyEnd(settings, link, channel, owned));
             } catch (RuntimeException e) {
                 throw channel.abort(e);
             }
@@ -56,35 +57,35 @@ final class Session {
         return owned.push(resource);
     }
 
-    /** The plan within this end's port, pool size and memlock limit. */
-    Plan fit(Plan plan) {
+    /** The layout within this end's port, pool size and memlock limit. */
+    ChunkLayout fit(ChunkLayout layout) {
         long poolBytes = PinnedMemory.allow(device, settings.poolBytes);
         if (settings.poolBytesChosen && poolBytes < settings.poolBytes) {
             settings.notices.accept(
                     "The memlock limit leaves room for a pool of %d bytes, not %d."
                             .formatted(poolBytes, settings.poolBytes));
         }
-        return plan.within(device.port(choice.port()).maxMessageBytes(), poolBytes);
+        return layout.within(device.port(choice.port()).maxMessageBytes(), poolBytes);
     }
 
-    Pipe openPipe(Plan plan, Set<Access> exposed) {
-        return new Pipe(device, choice, plan, exposed);
+    ChunkQueuePair createQueuePair(ChunkLayout layout, Set<Access> exposed) {
+        return new ChunkQueuePair(device, choice, layout, exposed);
     }
 
-    void tell(byte[] message) {
+    void send(byte[] message) {
         channel.send(TOPIC, message);
     }
 
-    byte[] hear() {
+    byte[] receive() {
         return channel.receive(TOPIC, settings.timeout);
     }
 
     /** Waits for as long as the peer's heartbeat comes: a sync may take minutes. */
-    byte[] hearEventually() {
+    byte[] receiveWithoutTimeout() {
         return channel.receive(TOPIC);
     }
 
-    byte @Nullable [] heard() {
+    byte @Nullable [] poll() {
         return channel.poll(TOPIC);
     }
 
@@ -101,30 +102,32 @@ final class Session {
         }
     }
 
-    void report(Plan plan, long chunksDone) {
+    void report(ChunkLayout layout, long chunksDone) {
         settings.progress.accept(
-                new FileCopy.Progress(plan.bytesBefore(chunksDone), plan.fileBytes()));
+                new FileCopy.Progress(layout.bytesBefore(chunksDone), layout.fileBytes()));
     }
 
-    Copied finished(Path file, Mode mode, Pipe pipe, long startNanos, int checksum) {
-        Plan plan = pipe.plan();
+    Copied finished(Path file, Mode mode, ChunkQueuePair queuePair, long startNanos, int checksum) {
+        ChunkLayout layout = queuePair.layout();
         return new Copied(
                 file,
-                plan.fileBytes(),
+                layout.fileBytes(),
                 (System.nanoTime() - startNanos) / 1e9,
                 checksum,
                 mode,
-                plan.chunkBytes(),
-                plan.slots(),
+                layout.chunkBytes(),
+                layout.slots(),
                 choice.device(),
-                pipe.isSoftware());
+                queuePair.isSoftware());
     }
 
-    static Failure stalled(Plan plan, long chunksDone, Patience patience) {
+    static Failure stalled(ChunkLayout layout, long chunksDone, Patience patience) {
         return Failure.broken(
                 "Nothing has moved for %s, after %d of %d bytes."
                         .formatted(
-                                patience.limit(), plan.bytesBefore(chunksDone), plan.fileBytes()),
+                                patience.limit(),
+                                layout.bytesBefore(chunksDone),
+                                layout.fileBytes()),
                 "check the link with `jperftest write-bw`; if a disk is that slow, raise --timeout"
                         + " on both ends.");
     }
