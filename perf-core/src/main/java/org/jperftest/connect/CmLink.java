@@ -22,6 +22,7 @@ import org.jperftest.verbs.QueuePair;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.SendRequests;
 import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
 /** A link over a control queue pair that rdma_cm connects, as perftest's -R and -z have it. */
 public final class CmLink implements Link {
@@ -73,12 +74,22 @@ public final class CmLink implements Link {
             InetSocketAddress server,
             Duration timeout,
             BooleanSupplier interrupted) {
+        return connect(manager, null, server, timeout, interrupted);
+    }
+
+    /** The same from a local address, or with null from the one that the routing table gives. */
+    public static CmLink connect(
+            ConnectionManager manager,
+            @Nullable InetAddress source,
+            InetSocketAddress server,
+            Duration timeout,
+            BooleanSupplier interrupted) {
         var redial = new Redial(timeout, interrupted);
         while (true) {
             var link =
                     new CmLink(
                             manager,
-                            manager.resolve(null, server, Transport.RC, null, timeout),
+                            manager.resolve(source, server, Transport.RC, null, timeout),
                             timeout);
             try {
                 return link.establish(() -> link.connection.connect(0, timeout));

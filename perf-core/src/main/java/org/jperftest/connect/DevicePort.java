@@ -33,12 +33,15 @@ public record DevicePort(String device, PortInfo info, List<GidEntry> gids) {
         return info.linkLayer() == PortInfo.LinkLayer.ETHERNET;
     }
 
-    /** The entry at the index if one is given; otherwise the best, or none on InfiniBand. */
+    /** The entry at the index if one is given; otherwise the best, or none where a LID will do. */
     public Optional<GidEntry> gid(@Nullable Integer index, InetAddress local) {
         if (index != null) {
             return gids.stream().filter(entry -> entry.index() == index).findFirst();
         }
-        return isEthernet() ? GidRanking.best(gids, local) : Optional.empty();
+        if (isEthernet()) {
+            return GidRanking.best(gids, local);
+        }
+        return info.needsGid() ? gids.stream().findFirst() : Optional.empty();
     }
 
     /** What keeps a run off this port, given the GID index that it asks for, if any. */
@@ -49,14 +52,19 @@ public record DevicePort(String device, PortInfo info, List<GidEntry> gids) {
                             "Port %s is %s, not ACTIVE.".formatted(name(), info.state()),
                             activationAdvice()));
         }
-        if (gids.isEmpty() && (isEthernet() || gidIndex != null)) {
+        if (gids.isEmpty() && (info.needsGid() || gidIndex != null)) {
             return Optional.of(
                     Failure.broken(
                             "Port %s has no usable GID: its table is empty.".formatted(name()),
                             isEthernet()
                                     ? "give its network interface an IP address (`rdma link` names"
                                             + " the interface), in this network namespace."
-                                    : "leave out -x: InfiniBand needs no GID within a subnet."));
+                                    : info.needsGid()
+                                            ? "this port addresses only by GID: give it a GUID (on"
+                                                  + " a virtual function, with `ip link set ... vf"
+                                                  + " N port_guid`)."
+                                            : "leave out -x: InfiniBand needs no GID within a"
+                                                    + " subnet."));
         }
         if (gidIndex != null && gids.stream().noneMatch(entry -> entry.index() == gidIndex)) {
             return Optional.of(

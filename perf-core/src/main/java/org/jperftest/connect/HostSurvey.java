@@ -64,6 +64,7 @@ public final class HostSurvey {
         return switch (linkLayer) {
             case INFINIBAND -> "InfiniBand";
             case ETHERNET -> "Ethernet";
+            case UNSPECIFIED -> "Unspecified";
         };
     }
 

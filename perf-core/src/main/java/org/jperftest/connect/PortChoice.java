@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The device, port and GID that one end of a run uses.
  *
- * @param gid absent on InfiniBand, unless an index was given
+ * @param gid absent on InfiniBand, unless the port needs one or an index was given
  * @param fallback whether this is shm0, chosen because the host has no RDMA device
  */
 public record PortChoice(String device, int port, @Nullable GidEntry gid, boolean fallback) {

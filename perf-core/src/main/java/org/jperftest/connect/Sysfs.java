@@ -9,9 +9,10 @@ import java.util.Optional;
 final class Sysfs {
     private Sysfs() {}
 
-    /** A device's directory, which shm0 and simnic0 lack. */
+    /** A device's directory, which shm0 lacks. {@code SYSFS_PATH} moves it, as for libibverbs. */
     static Path device(String name) {
-        return Path.of("/sys/class/infiniband", name);
+        return Path.of(
+                System.getenv().getOrDefault("SYSFS_PATH", "/sys"), "class/infiniband", name);
     }
 
     /** Empty if the file is missing or its driver refuses the read, both of which are common. */

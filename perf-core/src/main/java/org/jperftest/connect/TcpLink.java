@@ -10,6 +10,7 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A link over a TCP socket. */
 public final class TcpLink implements Link {
@@ -27,9 +28,21 @@ public final class TcpLink implements Link {
     /** Connects, and tries again for the length of the timeout while nobody listens. */
     public static TcpLink connect(
             InetSocketAddress server, Duration timeout, BooleanSupplier interrupted) {
+        return connect(null, server, timeout, interrupted);
+    }
+
+    /** The same from a local address, or with null from the one that the routing table gives. */
+    public static TcpLink connect(
+            @Nullable InetAddress source,
+            InetSocketAddress server,
+            Duration timeout,
+            BooleanSupplier interrupted) {
         var redial = new Redial(timeout, interrupted);
         while (true) {
             var socket = new Socket(java.net.Proxy.NO_PROXY);
+            if (source != null) {
+                bind(socket, source, server);
+            }
             try {
                 socket.connect(server, redial.remainingMillis());
                 // Redialling a free local port can connect a socket to itself.
@@ -51,6 +64,21 @@ public final class TcpLink implements Link {
                                     + " firewall.");
                 }
             }
+        }
+    }
+
+    private static void bind(Socket socket, InetAddress source, InetSocketAddress server) {
+        try {
+            if (server.getAddress() != null && !source.getClass().isInstance(server.getAddress())) {
+                throw new SocketException("the server's address is of the other family");
+            }
+            socket.bind(new InetSocketAddress(source, 0));
+        } catch (IOException e) {
+            close(socket);
+            throw Failure.broken(
+                    "Cannot connect from " + source.getHostAddress() + ": " + e.getMessage() + ".",
+                    "give an address of this host (`ip address` lists them), of the server's"
+                            + " family.");
         }
     }
 

@@ -7,5 +7,7 @@ public enum Access {
     REMOTE_READ,
     REMOTE_ATOMIC,
     /** Lets the adapter reorder its PCIe writes. Never for memory that is polled. */
-    RELAXED_ORDERING
+    RELAXED_ORDERING,
+    /** Pins nothing: the adapter faults pages in. Needs {@link Capability#ON_DEMAND_PAGING}. */
+    ON_DEMAND
 }

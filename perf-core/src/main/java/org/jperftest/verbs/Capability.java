@@ -10,5 +10,7 @@ public enum Capability {
     /** {@link Device#createCompletionChannel} works. */
     EVENTS,
     /** Memory regions count against the memlock limit. */
-    PINS_MEMORY
+    PINS_MEMORY,
+    /** {@link Access#ON_DEMAND} works, for the requests of {@link Device#supportsOnDemand}. */
+    ON_DEMAND_PAGING
 }

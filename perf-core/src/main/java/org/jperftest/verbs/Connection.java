@@ -19,8 +19,24 @@ public interface Connection extends CmEndpoint {
     QueuePair createUnmanagedQueuePair(Device device, QueuePairSpec spec);
 
     /**
-     * Asks the listener and waits until the connection stands. Retries are 7, and without end when
-     * the receiver is not ready.
+     * Sets {@link Peering#ackTimeout} for this end, before {@link #connect} or {@link #accept}.
+     * Without it rdma_cm chooses, on RoCE half a second or more.
+     *
+     * @return false if it has no effect: on UD, iWARP and shm0, and before Linux 5.1
+     */
+    default boolean setAckTimeout(int code) {
+        return false;
+    }
+
+    /**
+     * Sets {@link Peering#retryCount} before {@link #connect}. The request carries it to the
+     * listener, so the connecting end decides for both. iWARP and shm0 do not count retries.
+     */
+    default void setRetryCount(int count) {}
+
+    /**
+     * Asks the listener and waits until the connection stands. Retries are without end when the
+     * receiver is not ready.
      *
      * @param reads reads and atomics that may be outstanding, in each direction
      * @throws ConnectionRejectedException if nobody listens or the listener said no. Resolve again

@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** rdma_cm: connects queue pairs by IP address. Every wait is bounded. */
 public interface ConnectionManager {
-    /** Listens for RC connections or UD peers. Port 0 picks a free port. */
+    /**
+     * Listens for RC connections or UD peers. Port 0 picks a free port, and {@code ::} takes IPv4
+     * clients too.
+     */
     Listener listen(InetSocketAddress address, Transport transport);
 
     /**

@@ -3,6 +3,7 @@ package org.jperftest.verbs;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An open device with one protection domain. Any thread may create resources on it. */
@@ -16,6 +17,18 @@ public interface Device extends Resource {
     List<GidEntry> gids(int port);
 
     boolean supports(Capability capability);
+
+    /** Whether it has such queue pairs. iWARP has only RC, EFA only UD, and many lack UC. */
+    default boolean supports(Transport transport) {
+        return true;
+    }
+
+    /**
+     * Whether {@link Access#ON_DEMAND} memory can serve the poster, or the target, of a request.
+     */
+    default boolean supportsOnDemand(Transport transport, Opcode opcode, boolean target) {
+        return false;
+    }
 
     /** Zeroed, page-aligned, registered memory, which is freed when the region closes. */
     MemoryRegion allocate(long bytes, Set<Access> access);
@@ -49,6 +62,20 @@ public interface Device extends Resource {
     QueuePair createQueuePair(QueuePairSpec spec);
 
     AddressHandle createAddressHandle(Route route);
+
+    /** Never fails for want of one: see {@link ThreadDomain#isDedicated}. */
+    default ThreadDomain createThreadDomain() {
+        return ThreadDomain.NONE;
+    }
+
+    /**
+     * Starts to watch for trouble that no completion reports. The supplier gives the events since
+     * this call, oldest first; it makes system calls, but does not block. Ask it before closing the
+     * queues, since the kernel drops their unread events.
+     */
+    default Supplier<List<AsyncEvent>> watchAsyncEvents() {
+        return List::of;
+    }
 
     /** Also closes what is still open on the device, queue pairs first and memory last. */
     @Override

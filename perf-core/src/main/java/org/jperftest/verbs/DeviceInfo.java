@@ -30,4 +30,11 @@ public record DeviceInfo(
         long maxRegionBytes,
         boolean atomics,
         int maxGroups,
-        int maxGroupMembers) {}
+        int maxGroupMembers) {
+    private static final int AMAZON = 0x1d0f;
+
+    /** Whether it is Amazon's Elastic Fabric Adapter, which refuses an unsignalled send. */
+    public boolean efa() {
+        return vendorId == AMAZON;
+    }
+}

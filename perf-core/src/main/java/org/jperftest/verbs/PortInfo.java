@@ -5,6 +5,8 @@ package org.jperftest.verbs;
  *
  * @param gigabitsPerSecond the link's rate, or 0 if it has none
  * @param partitionKeys the length of the partition key table
+ * @param needsGid whether a route from it must have a GID: on Ethernet, on EFA, and on an
+ *     InfiniBand port that requires a GRH, as a virtual function's does
  */
 public record PortInfo(
         int number,
@@ -15,7 +17,31 @@ public record PortInfo(
         int maxMtu,
         long maxMessageBytes,
         double gigabitsPerSecond,
-        int partitionKeys) {
+        int partitionKeys,
+        boolean needsGid) {
+
+    public PortInfo(
+            int number,
+            State state,
+            LinkLayer linkLayer,
+            int lid,
+            int activeMtu,
+            int maxMtu,
+            long maxMessageBytes,
+            double gigabitsPerSecond,
+            int partitionKeys) {
+        this(
+                number,
+                state,
+                linkLayer,
+                lid,
+                activeMtu,
+                maxMtu,
+                maxMessageBytes,
+                gigabitsPerSecond,
+                partitionKeys,
+                linkLayer != LinkLayer.INFINIBAND);
+    }
 
     /** The logical port state. Only an active port carries data. */
     public enum State {
@@ -25,9 +51,13 @@ public record PortInfo(
         ACTIVE
     }
 
-    /** Ethernet (RoCE, iWARP) addresses by GID; InfiniBand by LID, with a GID only if asked. */
+    /**
+     * Ethernet (RoCE, iWARP) addresses by GID; InfiniBand by LID, with a GID if needed or asked.
+     */
     public enum LinkLayer {
         INFINIBAND,
-        ETHERNET
+        ETHERNET,
+        /** Neither, as on EFA, which addresses by GID. */
+        UNSPECIFIED
     }
 }

@@ -16,4 +16,9 @@ public interface QueuePair extends ReceiveQueue {
 
     /** Changes {@link Peering#minRnrTimer} of a connected RC queue pair. rdma_cm sets 655 ms. */
     void setMinRnrTimer(int code);
+
+    /** The {@link Route#staticRate} that the device applies to a connected RC or UC queue pair. */
+    default int staticRate() {
+        return 0;
+    }
 }

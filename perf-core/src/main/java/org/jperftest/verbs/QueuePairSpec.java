@@ -23,10 +23,40 @@ public record QueuePairSpec(
         int inlineBytes,
         Set<Access> remoteAccess,
         int queueKey,
-        @Nullable SharedReceiveQueue sharedReceives) {
+        @Nullable SharedReceiveQueue sharedReceives,
+        ThreadDomain threadDomain) {
 
     /** The Q_Key that perftest uses. */
     public static final int DEFAULT_QUEUE_KEY = 0x11111111;
+
+    public QueuePairSpec(
+            Transport transport,
+            CompletionQueue sendCompletions,
+            CompletionQueue receiveCompletions,
+            int sendDepth,
+            int receiveDepth,
+            int port,
+            int partitionIndex,
+            int pieces,
+            int inlineBytes,
+            Set<Access> remoteAccess,
+            int queueKey,
+            @Nullable SharedReceiveQueue sharedReceives) {
+        this(
+                transport,
+                sendCompletions,
+                receiveCompletions,
+                sendDepth,
+                receiveDepth,
+                port,
+                partitionIndex,
+                pieces,
+                inlineBytes,
+                remoteAccess,
+                queueKey,
+                sharedReceives,
+                ThreadDomain.NONE);
+    }
 
     /** On port 1, with one piece per request, nothing inline and no remote access. */
     public static QueuePairSpec of(
@@ -63,7 +93,8 @@ public record QueuePairSpec(
                 inlineBytes,
                 remoteAccess,
                 queueKey,
-                sharedReceives);
+                sharedReceives,
+                threadDomain);
     }
 
     public QueuePairSpec withPieces(int pieces) {
@@ -79,7 +110,8 @@ public record QueuePairSpec(
                 inlineBytes,
                 remoteAccess,
                 queueKey,
-                sharedReceives);
+                sharedReceives,
+                threadDomain);
     }
 
     public QueuePairSpec withInlineBytes(int inlineBytes) {
@@ -95,7 +127,8 @@ public record QueuePairSpec(
                 inlineBytes,
                 remoteAccess,
                 queueKey,
-                sharedReceives);
+                sharedReceives,
+                threadDomain);
     }
 
     public QueuePairSpec withRemoteAccess(Set<Access> remoteAccess) {
@@ -111,7 +144,8 @@ public record QueuePairSpec(
                 inlineBytes,
                 remoteAccess,
                 queueKey,
-                sharedReceives);
+                sharedReceives,
+                threadDomain);
     }
 
     public QueuePairSpec withQueueKey(int queueKey) {
@@ -127,7 +161,8 @@ public record QueuePairSpec(
                 inlineBytes,
                 remoteAccess,
                 queueKey,
-                sharedReceives);
+                sharedReceives,
+                threadDomain);
     }
 
     public QueuePairSpec withSharedReceives(@Nullable SharedReceiveQueue sharedReceives) {
@@ -143,6 +178,24 @@ public record QueuePairSpec(
                 inlineBytes,
                 remoteAccess,
                 queueKey,
-                sharedReceives);
+                sharedReceives,
+                threadDomain);
+    }
+
+    public QueuePairSpec inThreadDomain(ThreadDomain threadDomain) {
+        return new QueuePairSpec(
+                transport,
+                sendCompletions,
+                receiveCompletions,
+                sendDepth,
+                receiveDepth,
+                port,
+                partitionIndex,
+                pieces,
+                inlineBytes,
+                remoteAccess,
+                queueKey,
+                sharedReceives,
+                threadDomain);
     }
 }

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param gid the peer's GID, or null to address by LID alone
  * @param gidIndex the local GID table entry to send from; unused without a GID
  * @param staticRate an {@code ibv_rate} code that caps the sender, or 0
+ * @param flowLabel the GRH's 20 bits, from which RoCE v2 derives the UDP source port; 0 leaves that
+ *     to the driver. Unused without a GID
  */
 public record Route(
         int port,
@@ -16,7 +18,20 @@ public record Route(
         int gidIndex,
         int serviceLevel,
         int trafficClass,
-        int staticRate) {
+        int staticRate,
+        int flowLabel) {
+    public static final int MAX_FLOW_LABEL = 0xfffff;
+
+    public Route(
+            int port,
+            int lid,
+            @Nullable Gid gid,
+            int gidIndex,
+            int serviceLevel,
+            int trafficClass,
+            int staticRate) {
+        this(port, lid, gid, gidIndex, serviceLevel, trafficClass, staticRate, 0);
+    }
 
     public static Route to(int port, int lid, @Nullable Gid gid, int gidIndex) {
         return new Route(port, lid, gid, gidIndex, 0, 0, 0);

@@ -42,6 +42,15 @@ public class ibverbs_h extends ibverbs_h$shared {
     public static int IBV_GID_TYPE_ROCE_V2() {
         return IBV_GID_TYPE_ROCE_V2;
     }
+    private static final int IBV_TRANSPORT_IB = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_transport_type.IBV_TRANSPORT_IB = 0
+     * }
+     */
+    public static int IBV_TRANSPORT_IB() {
+        return IBV_TRANSPORT_IB;
+    }
     private static final int IBV_TRANSPORT_IWARP = (int)1L;
     /**
      * {@snippet lang=c :
@@ -59,6 +68,69 @@ public class ibverbs_h extends ibverbs_h$shared {
      */
     public static int IBV_ATOMIC_NONE() {
         return IBV_ATOMIC_NONE;
+    }
+    private static final int IBV_ODP_SUPPORT_SEND = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_transport_cap_bits.IBV_ODP_SUPPORT_SEND = 1
+     * }
+     */
+    public static int IBV_ODP_SUPPORT_SEND() {
+        return IBV_ODP_SUPPORT_SEND;
+    }
+    private static final int IBV_ODP_SUPPORT_RECV = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_transport_cap_bits.IBV_ODP_SUPPORT_RECV = 2
+     * }
+     */
+    public static int IBV_ODP_SUPPORT_RECV() {
+        return IBV_ODP_SUPPORT_RECV;
+    }
+    private static final int IBV_ODP_SUPPORT_WRITE = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_transport_cap_bits.IBV_ODP_SUPPORT_WRITE = 4
+     * }
+     */
+    public static int IBV_ODP_SUPPORT_WRITE() {
+        return IBV_ODP_SUPPORT_WRITE;
+    }
+    private static final int IBV_ODP_SUPPORT_READ = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_transport_cap_bits.IBV_ODP_SUPPORT_READ = 8
+     * }
+     */
+    public static int IBV_ODP_SUPPORT_READ() {
+        return IBV_ODP_SUPPORT_READ;
+    }
+    private static final int IBV_ODP_SUPPORT_ATOMIC = (int)16L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_transport_cap_bits.IBV_ODP_SUPPORT_ATOMIC = 16
+     * }
+     */
+    public static int IBV_ODP_SUPPORT_ATOMIC() {
+        return IBV_ODP_SUPPORT_ATOMIC;
+    }
+    private static final int IBV_ODP_SUPPORT_SRQ_RECV = (int)32L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_transport_cap_bits.IBV_ODP_SUPPORT_SRQ_RECV = 32
+     * }
+     */
+    public static int IBV_ODP_SUPPORT_SRQ_RECV() {
+        return IBV_ODP_SUPPORT_SRQ_RECV;
+    }
+    private static final int IBV_ODP_SUPPORT = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_odp_general_caps.IBV_ODP_SUPPORT = 1
+     * }
+     */
+    public static int IBV_ODP_SUPPORT() {
+        return IBV_ODP_SUPPORT;
     }
     private static final int IBV_MTU_256 = (int)1L;
     /**
@@ -114,6 +186,15 @@ public class ibverbs_h extends ibverbs_h$shared {
     public static int IBV_PORT_ACTIVE_DEFER() {
         return IBV_PORT_ACTIVE_DEFER;
     }
+    private static final int IBV_LINK_LAYER_UNSPECIFIED = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.IBV_LINK_LAYER_UNSPECIFIED = 0
+     * }
+     */
+    public static int IBV_LINK_LAYER_UNSPECIFIED() {
+        return IBV_LINK_LAYER_UNSPECIFIED;
+    }
     private static final int IBV_LINK_LAYER_ETHERNET = (int)2L;
     /**
      * {@snippet lang=c :
@@ -122,6 +203,96 @@ public class ibverbs_h extends ibverbs_h$shared {
      */
     public static int IBV_LINK_LAYER_ETHERNET() {
         return IBV_LINK_LAYER_ETHERNET;
+    }
+    private static final int IBV_EVENT_CQ_ERR = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_CQ_ERR = 0
+     * }
+     */
+    public static int IBV_EVENT_CQ_ERR() {
+        return IBV_EVENT_CQ_ERR;
+    }
+    private static final int IBV_EVENT_QP_FATAL = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_QP_FATAL = 1
+     * }
+     */
+    public static int IBV_EVENT_QP_FATAL() {
+        return IBV_EVENT_QP_FATAL;
+    }
+    private static final int IBV_EVENT_QP_REQ_ERR = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_QP_REQ_ERR = 2
+     * }
+     */
+    public static int IBV_EVENT_QP_REQ_ERR() {
+        return IBV_EVENT_QP_REQ_ERR;
+    }
+    private static final int IBV_EVENT_QP_ACCESS_ERR = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_QP_ACCESS_ERR = 3
+     * }
+     */
+    public static int IBV_EVENT_QP_ACCESS_ERR() {
+        return IBV_EVENT_QP_ACCESS_ERR;
+    }
+    private static final int IBV_EVENT_DEVICE_FATAL = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_DEVICE_FATAL = 8
+     * }
+     */
+    public static int IBV_EVENT_DEVICE_FATAL() {
+        return IBV_EVENT_DEVICE_FATAL;
+    }
+    private static final int IBV_EVENT_PORT_ERR = (int)10L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_PORT_ERR = 10
+     * }
+     */
+    public static int IBV_EVENT_PORT_ERR() {
+        return IBV_EVENT_PORT_ERR;
+    }
+    private static final int IBV_EVENT_LID_CHANGE = (int)11L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_LID_CHANGE = 11
+     * }
+     */
+    public static int IBV_EVENT_LID_CHANGE() {
+        return IBV_EVENT_LID_CHANGE;
+    }
+    private static final int IBV_EVENT_PKEY_CHANGE = (int)12L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_PKEY_CHANGE = 12
+     * }
+     */
+    public static int IBV_EVENT_PKEY_CHANGE() {
+        return IBV_EVENT_PKEY_CHANGE;
+    }
+    private static final int IBV_EVENT_SRQ_ERR = (int)14L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_SRQ_ERR = 14
+     * }
+     */
+    public static int IBV_EVENT_SRQ_ERR() {
+        return IBV_EVENT_SRQ_ERR;
+    }
+    private static final int IBV_EVENT_GID_CHANGE = (int)18L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_event_type.IBV_EVENT_GID_CHANGE = 18
+     * }
+     */
+    public static int IBV_EVENT_GID_CHANGE() {
+        return IBV_EVENT_GID_CHANGE;
     }
     private static final int IBV_WC_SUCCESS = (int)0L;
     /**
@@ -195,6 +366,15 @@ public class ibverbs_h extends ibverbs_h$shared {
     public static int IBV_ACCESS_REMOTE_ATOMIC() {
         return IBV_ACCESS_REMOTE_ATOMIC;
     }
+    private static final int IBV_ACCESS_ON_DEMAND = (int)64L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_access_flags.IBV_ACCESS_ON_DEMAND = 64
+     * }
+     */
+    public static int IBV_ACCESS_ON_DEMAND() {
+        return IBV_ACCESS_ON_DEMAND;
+    }
     private static final int IBV_ACCESS_RELAXED_ORDERING = (int)1048576L;
     /**
      * {@snippet lang=c :
@@ -230,6 +410,87 @@ public class ibverbs_h extends ibverbs_h$shared {
      */
     public static int IBV_QPT_UD() {
         return IBV_QPT_UD;
+    }
+    private static final int IBV_QP_INIT_ATTR_PD = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_init_attr_mask.IBV_QP_INIT_ATTR_PD = 1
+     * }
+     */
+    public static int IBV_QP_INIT_ATTR_PD() {
+        return IBV_QP_INIT_ATTR_PD;
+    }
+    private static final int IBV_QP_INIT_ATTR_SEND_OPS_FLAGS = (int)64L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_init_attr_mask.IBV_QP_INIT_ATTR_SEND_OPS_FLAGS = 64
+     * }
+     */
+    public static int IBV_QP_INIT_ATTR_SEND_OPS_FLAGS() {
+        return IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
+    }
+    private static final int IBV_QP_EX_WITH_RDMA_WRITE = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_RDMA_WRITE = 1
+     * }
+     */
+    public static int IBV_QP_EX_WITH_RDMA_WRITE() {
+        return IBV_QP_EX_WITH_RDMA_WRITE;
+    }
+    private static final int IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM = 2
+     * }
+     */
+    public static int IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM() {
+        return IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM;
+    }
+    private static final int IBV_QP_EX_WITH_SEND = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_SEND = 4
+     * }
+     */
+    public static int IBV_QP_EX_WITH_SEND() {
+        return IBV_QP_EX_WITH_SEND;
+    }
+    private static final int IBV_QP_EX_WITH_SEND_WITH_IMM = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_SEND_WITH_IMM = 8
+     * }
+     */
+    public static int IBV_QP_EX_WITH_SEND_WITH_IMM() {
+        return IBV_QP_EX_WITH_SEND_WITH_IMM;
+    }
+    private static final int IBV_QP_EX_WITH_RDMA_READ = (int)16L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_RDMA_READ = 16
+     * }
+     */
+    public static int IBV_QP_EX_WITH_RDMA_READ() {
+        return IBV_QP_EX_WITH_RDMA_READ;
+    }
+    private static final int IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP = (int)32L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP = 32
+     * }
+     */
+    public static int IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP() {
+        return IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP;
+    }
+    private static final int IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD = (int)64L;
+    /**
+     * {@snippet lang=c :
+     * enum ibv_qp_create_send_ops_flags.IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD = 64
+     * }
+     */
+    public static int IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD() {
+        return IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
     }
     private static final int IBV_QP_STATE = (int)1L;
     /**
@@ -732,6 +993,126 @@ public class ibverbs_h extends ibverbs_h$shared {
         }
     }
 
+    private static class ibv_get_async_event {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            ibverbs_h.C_INT,
+            ibverbs_h.C_POINTER,
+            ibverbs_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("ibv_get_async_event");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static FunctionDescriptor ibv_get_async_event$descriptor() {
+        return ibv_get_async_event.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static MethodHandle ibv_get_async_event$handle() {
+        return ibv_get_async_event.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static MemorySegment ibv_get_async_event$address() {
+        return ibv_get_async_event.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
+     * }
+     */
+    public static int ibv_get_async_event(MemorySegment context, MemorySegment event) {
+        var mh$ = ibv_get_async_event.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_get_async_event", context, event);
+            }
+            return (int)mh$.invokeExact(context, event);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class ibv_ack_async_event {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+            ibverbs_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("ibv_ack_async_event");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static FunctionDescriptor ibv_ack_async_event$descriptor() {
+        return ibv_ack_async_event.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static MethodHandle ibv_ack_async_event$handle() {
+        return ibv_ack_async_event.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static MemorySegment ibv_ack_async_event$address() {
+        return ibv_ack_async_event.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * void ibv_ack_async_event(struct ibv_async_event *event)
+     * }
+     */
+    public static void ibv_ack_async_event(MemorySegment event) {
+        var mh$ = ibv_ack_async_event.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_ack_async_event", event);
+            }
+            mh$.invokeExact(event);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class ibv_query_device {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             ibverbs_h.C_INT,
@@ -848,6 +1229,69 @@ public class ibverbs_h extends ibverbs_h$shared {
                 traceDowncall("ibv_query_port", context, port_num, port_attr);
             }
             return (int)mh$.invokeExact(context, port_num, port_attr);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class ibv_query_gid {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            ibverbs_h.C_INT,
+            ibverbs_h.C_POINTER,
+            ibverbs_h.C_CHAR,
+            ibverbs_h.C_INT,
+            ibverbs_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("ibv_query_gid");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int index, union ibv_gid *gid)
+     * }
+     */
+    public static FunctionDescriptor ibv_query_gid$descriptor() {
+        return ibv_query_gid.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int index, union ibv_gid *gid)
+     * }
+     */
+    public static MethodHandle ibv_query_gid$handle() {
+        return ibv_query_gid.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int index, union ibv_gid *gid)
+     * }
+     */
+    public static MemorySegment ibv_query_gid$address() {
+        return ibv_query_gid.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int ibv_query_gid(struct ibv_context *context, uint8_t port_num, int index, union ibv_gid *gid)
+     * }
+     */
+    public static int ibv_query_gid(MemorySegment context, byte port_num, int index, MemorySegment gid) {
+        var mh$ = ibv_query_gid.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_query_gid", context, port_num, index, gid);
+            }
+            return (int)mh$.invokeExact(context, port_num, index, gid);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1774,6 +2218,69 @@ public class ibverbs_h extends ibverbs_h$shared {
         }
     }
 
+    private static class ibv_query_qp {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            ibverbs_h.C_INT,
+            ibverbs_h.C_POINTER,
+            ibverbs_h.C_POINTER,
+            ibverbs_h.C_INT,
+            ibverbs_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("ibv_query_qp");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)
+     * }
+     */
+    public static FunctionDescriptor ibv_query_qp$descriptor() {
+        return ibv_query_qp.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)
+     * }
+     */
+    public static MethodHandle ibv_query_qp$handle() {
+        return ibv_query_qp.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)
+     * }
+     */
+    public static MemorySegment ibv_query_qp$address() {
+        return ibv_query_qp.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask, struct ibv_qp_init_attr *init_attr)
+     * }
+     */
+    public static int ibv_query_qp(MemorySegment qp, MemorySegment attr, int attr_mask, MemorySegment init_attr) {
+        var mh$ = ibv_query_qp.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("ibv_query_qp", qp, attr, attr_mask, init_attr);
+            }
+            return (int)mh$.invokeExact(qp, attr, attr_mask, init_attr);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class ibv_destroy_qp {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             ibverbs_h.C_INT,
@@ -2016,6 +2523,15 @@ public class ibverbs_h extends ibverbs_h$shared {
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
+    }
+    private static final int IBV_QPF_GRH_REQUIRED = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * #define IBV_QPF_GRH_REQUIRED 1
+     * }
+     */
+    public static int IBV_QPF_GRH_REQUIRED() {
+        return IBV_QPF_GRH_REQUIRED;
     }
 }
 

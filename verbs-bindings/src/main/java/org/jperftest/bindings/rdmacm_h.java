@@ -647,6 +647,67 @@ public class rdmacm_h extends rdmacm_h$shared {
         }
     }
 
+    private static class rdma_create_qp_ex {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            rdmacm_h.C_INT,
+            rdmacm_h.C_POINTER,
+            rdmacm_h.C_POINTER
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("rdma_create_qp_ex");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int rdma_create_qp_ex(struct rdma_cm_id *id, struct ibv_qp_init_attr_ex *qp_init_attr)
+     * }
+     */
+    public static FunctionDescriptor rdma_create_qp_ex$descriptor() {
+        return rdma_create_qp_ex.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int rdma_create_qp_ex(struct rdma_cm_id *id, struct ibv_qp_init_attr_ex *qp_init_attr)
+     * }
+     */
+    public static MethodHandle rdma_create_qp_ex$handle() {
+        return rdma_create_qp_ex.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int rdma_create_qp_ex(struct rdma_cm_id *id, struct ibv_qp_init_attr_ex *qp_init_attr)
+     * }
+     */
+    public static MemorySegment rdma_create_qp_ex$address() {
+        return rdma_create_qp_ex.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int rdma_create_qp_ex(struct rdma_cm_id *id, struct ibv_qp_init_attr_ex *qp_init_attr)
+     * }
+     */
+    public static int rdma_create_qp_ex(MemorySegment id, MemorySegment qp_init_attr) {
+        var mh$ = rdma_create_qp_ex.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("rdma_create_qp_ex", id, qp_init_attr);
+            }
+            return (int)mh$.invokeExact(id, qp_init_attr);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class rdma_destroy_qp {
         public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
             rdmacm_h.C_POINTER
@@ -1400,6 +1461,24 @@ public class rdmacm_h extends rdmacm_h$shared {
      */
     public static int RDMA_OPTION_ID_REUSEADDR() {
         return RDMA_OPTION_ID_REUSEADDR;
+    }
+    private static final int RDMA_OPTION_ID_AFONLY = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.RDMA_OPTION_ID_AFONLY = 2
+     * }
+     */
+    public static int RDMA_OPTION_ID_AFONLY() {
+        return RDMA_OPTION_ID_AFONLY;
+    }
+    private static final int RDMA_OPTION_ID_ACK_TIMEOUT = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.RDMA_OPTION_ID_ACK_TIMEOUT = 3
+     * }
+     */
+    public static int RDMA_OPTION_ID_ACK_TIMEOUT() {
+        return RDMA_OPTION_ID_ACK_TIMEOUT;
     }
 
     private static class rdma_set_option {

@@ -1,5 +1,6 @@
 package org.jperftest.verbs.ibverbs;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.jperftest.bindings.ibverbs_h.IBV_QPS_INIT;
 import static org.jperftest.bindings.ibverbs_h.IBV_QPS_RTR;
 import static org.jperftest.bindings.ibverbs_h.IBV_QPS_RTS;
@@ -8,6 +9,7 @@ import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_CONNECT;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_DISCONNECT;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_ESTABLISH;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_REJECT;
+import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_SET_OPTION;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -21,6 +23,7 @@ import org.jperftest.verbs.ConnectionRejectedException;
 import org.jperftest.verbs.Destination;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.DeviceInfo;
+import org.jperftest.verbs.Peering;
 import org.jperftest.verbs.QueuePair;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.Transport;
@@ -37,6 +40,9 @@ final class CmConnection extends BoundId implements Connection {
     /** The count travels in a byte, in which all ones means the device's limit. */
     private static final int MOST_READS = 254;
 
+    private static final String START_THE_SERVER =
+            "start the server first, with rdma_cm and on the same port (-p).";
+
     private enum State {
         NEW,
         CONNECTING,
@@ -48,6 +54,7 @@ final class CmConnection extends BoundId implements Connection {
     private final InetSocketAddress localAddress;
     private final InetSocketAddress remoteAddress;
     private boolean unmanaged;
+    private int retryCount = Peering.MAX_RETRY_COUNT;
     private @Nullable Destination destination;
     private volatile State state = State.NEW;
     private volatile boolean peerLeft;
@@ -79,6 +86,38 @@ final class CmConnection extends BoundId implements Connection {
         unmanaged = true;
         Transitions.follow(id.pointer(), made, IBV_QPS_INIT());
         return made;
+    }
+
+    @Override
+    public boolean setAckTimeout(int code) {
+        requireNew();
+        Transitions.requireAckTimeout(code);
+        if (id.transport != Transport.RC || DeviceQueries.isIwarp(id.context())) {
+            return false;
+        }
+        try (var arena = Arena.ofConfined()) {
+            int error =
+                    id.setOption(
+                            rdmacm_h.RDMA_OPTION_ID_ACK_TIMEOUT(),
+                            arena.allocateFrom(JAVA_BYTE, (byte) code));
+            if (error != 0 && error != libc_h.ENOSYS()) {
+                throw RDMA_SET_OPTION.failure("set the ACK timeout", error);
+            }
+            return error == 0;
+        }
+    }
+
+    @Override
+    public void setRetryCount(int count) {
+        requireNew();
+        Transitions.requireRetryCount(count);
+        retryCount = count;
+    }
+
+    private void requireNew() {
+        if (state != State.NEW) {
+            throw new IllegalStateException("A connection is made only once.");
+        }
     }
 
     @Override
@@ -121,7 +160,7 @@ final class CmConnection extends BoundId implements Connection {
         return nobody
                 ? new ConnectionRejectedException(
                         "Cannot " + action + ": nobody is listening (" + event + ").",
-                        "start the server first, with rdma_cm and on the same port (-p).")
+                        START_THE_SERVER)
                 : new ConnectionRejectedException(
                         "Cannot " + action + ": the server refused (" + event + ").",
                         "look at the server's output; it may be busy with another client.");
@@ -155,21 +194,24 @@ final class CmConnection extends BoundId implements Connection {
     }
 
     private void begin(NativeFunction function, int incoming, int outgoing, String action) {
-        if (state != State.NEW) {
-            throw new IllegalStateException("A connection is made only once.");
-        }
+        requireNew();
         IbvQueuePair queuePair = queuePair();
         DeviceInfo info = queuePair.device.info();
         try (var arena = Arena.ofConfined()) {
             MemorySegment param = rdma_conn_param.allocate(arena);
             rdma_conn_param.responder_resources(param, within(incoming, info.maxIncomingReads()));
             rdma_conn_param.initiator_depth(param, within(outgoing, info.maxOutgoingReads()));
-            rdma_conn_param.retry_count(param, Transitions.RETRIES);
-            rdma_conn_param.rnr_retry_count(param, Transitions.RETRIES);
+            rdma_conn_param.retry_count(param, (byte) retryCount);
+            rdma_conn_param.rnr_retry_count(param, Transitions.ENDLESS_RNR_RETRY);
             rdma_conn_param.qp_num(param, queuePair.number());
             rdma_conn_param.srq(param, (byte) (queuePair.spec().sharedReceives() == null ? 0 : 1));
             if (function.callInt(id.pointer(), param.address()) != 0) {
-                throw function.failure(action, Errno.last());
+                int errno = Errno.last();
+                // siw makes its TCP connection within the call.
+                throw errno == libc_h.ECONNREFUSED()
+                        ? new ConnectionRejectedException(
+                                function.describe(action, errno), START_THE_SERVER)
+                        : function.failure(action, errno);
             }
         }
         state = State.CONNECTING;

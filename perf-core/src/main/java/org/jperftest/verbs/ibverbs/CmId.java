@@ -8,11 +8,13 @@ import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_DESTROY_EVENT_CHAN
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_DESTROY_ID;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_GET_CM_EVENT;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_MIGRATE_ID;
+import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_SET_OPTION;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jperftest.bindings.libc_h;
 import org.jperftest.bindings.rdma_addr;
@@ -122,6 +124,18 @@ final class CmId implements Resource {
         return id;
     }
 
+    /** Sets one of the {@code RDMA_OPTION_ID} options. Returns 0, or the error number. */
+    int setOption(int option, MemorySegment value) {
+        int result =
+                RDMA_SET_OPTION.callInt(
+                        pointer(),
+                        rdmacm_h.RDMA_OPTION_ID(),
+                        option,
+                        value.address(),
+                        value.byteSize());
+        return result == 0 ? 0 : Errno.last();
+    }
+
     /** The {@code ibv_context} of the id's device, or 0 if it has none yet. */
     synchronized long context() {
         return NativeMemory.getLong(pointer() + rdma_cm_id.verbs$offset());
@@ -143,16 +157,18 @@ final class CmId implements Resource {
     /** The next event, or null if none comes before the {@link System#nanoTime} deadline. */
     @Nullable CmEvent await(long deadline) {
         CmEvent event = poll();
-        while (event == null && sleepUntilEvent(deadline)) {
+        while (event == null && sleepUntilEvent(deadline, List.of(this))) {
             event = poll();
         }
         return event;
     }
 
     /** May wake early. Returns false, at once, if the deadline has passed. */
-    boolean sleepUntilEvent(long deadline) {
+    static boolean sleepUntilEvent(long deadline, List<CmId> ids) {
+        int[] descriptors = ids.stream().mapToInt(each -> each.descriptor).toArray();
         long now = System.nanoTime();
-        return Descriptors.await(descriptor, now + Math.min(deadline - now, WAKE_NANOS));
+        Descriptors.await(now + Math.min(deadline - now, WAKE_NANOS), descriptors);
+        return deadline - now > 0;
     }
 
     /** The next event that is already there. Notices that ask for nothing are skipped. */

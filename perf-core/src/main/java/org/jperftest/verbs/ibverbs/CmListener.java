@@ -2,19 +2,21 @@ package org.jperftest.verbs.ibverbs;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import org.jperftest.bindings.rdmacm_h;
 import org.jperftest.verbs.Connection;
 import org.jperftest.verbs.Listener;
+import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
-/** A listening rdma_cm id. */
+/** Listening rdma_cm ids: one, or one for each address family. */
 final class CmListener implements Listener {
-    private final CmId id;
+    private final List<CmId> ids;
     private final InetSocketAddress address;
 
-    CmListener(CmId id) {
-        this.id = id;
-        address = id.localAddress();
+    CmListener(List<CmId> ids) {
+        this.ids = ids;
+        address = ids.getFirst().localAddress();
     }
 
     @Override
@@ -26,29 +28,31 @@ final class CmListener implements Listener {
     public @Nullable Connection next(Duration timeout) {
         long deadline = CmId.deadlineAfter(timeout);
         do {
-            // A request's id depends on the listener's channel until it has been adopted.
-            synchronized (id) {
-                CmEvent event = id.poll();
-                if (event != null) {
-                    return adopt(event);
+            for (CmId id : ids) {
+                // A request's id depends on the listener's channel until it has been adopted.
+                synchronized (id) {
+                    CmEvent event = id.poll();
+                    if (event != null) {
+                        return adopt(event, id.transport);
+                    }
                 }
             }
-        } while (id.sleepUntilEvent(deadline));
+        } while (CmId.sleepUntilEvent(deadline, ids));
         return null;
     }
 
-    private Connection adopt(CmEvent event) {
+    private Connection adopt(CmEvent event, Transport transport) {
         if (!event.is(rdmacm_h.RDMA_CM_EVENT_CONNECT_REQUEST())) {
             throw CmId.unexpected(
                     event,
                     "go on listening on " + SocketAddresses.text(address),
                     "read the kernel log (dmesg) to see what became of the device.");
         }
-        return new CmConnection(CmId.adopt(event.id(), id.transport), event);
+        return new CmConnection(CmId.adopt(event.id(), transport), event);
     }
 
     @Override
     public void close() {
-        id.close();
+        ids.forEach(CmId::close);
     }
 }

@@ -43,6 +43,7 @@ final class Codes {
                         case REMOTE_READ -> ibverbs_h.IBV_ACCESS_REMOTE_READ();
                         case REMOTE_ATOMIC -> ibverbs_h.IBV_ACCESS_REMOTE_ATOMIC();
                         case RELAXED_ORDERING -> ibverbs_h.IBV_ACCESS_RELAXED_ORDERING();
+                        case ON_DEMAND -> ibverbs_h.IBV_ACCESS_ON_DEMAND();
                     };
         }
         return flags;

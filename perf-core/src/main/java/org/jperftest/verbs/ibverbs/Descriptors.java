@@ -26,20 +26,32 @@ final class Descriptors {
      * @param deadline on the scale of {@link System#nanoTime}
      * @return false, at once, if the deadline has passed
      */
-    static boolean await(int descriptor, long deadline) {
+    static boolean await(long deadline, int... descriptors) {
         long nanos = deadline - System.nanoTime();
         if (nanos <= 0) {
             return false;
         }
-        long millis = Math.min(Math.ceilDiv(nanos, NANOS_PER_MILLI), Integer.MAX_VALUE);
+        poll(Math.min(Math.ceilDiv(nanos, NANOS_PER_MILLI), Integer.MAX_VALUE), descriptors);
+        return true;
+    }
+
+    /** Whether a read would return at once, perhaps with an error. */
+    static boolean isReadable(int descriptor) {
+        return poll(0, descriptor) > 0;
+    }
+
+    private static int poll(long millis, int... descriptors) {
         try (var arena = Arena.ofConfined()) {
-            MemorySegment wanted = pollfd.allocate(arena);
-            pollfd.fd(wanted, descriptor);
-            pollfd.events(wanted, (short) libc_h.POLLIN());
-            if (POLL.callInt(wanted.address(), 1, millis) < 0 && Errno.last() != libc_h.EINTR()) {
+            MemorySegment wanted = pollfd.allocateArray(descriptors.length, arena);
+            for (int i = 0; i < descriptors.length; i++) {
+                pollfd.fd(pollfd.asSlice(wanted, i), descriptors[i]);
+                pollfd.events(pollfd.asSlice(wanted, i), (short) libc_h.POLLIN());
+            }
+            int ready = POLL.callInt(wanted.address(), descriptors.length, millis);
+            if (ready < 0 && Errno.last() != libc_h.EINTR()) {
                 throw POLL.failure("wait for an event", Errno.last());
             }
+            return ready;
         }
-        return true;
     }
 }

@@ -1,36 +1,34 @@
 package org.jperftest.verbs.ibverbs;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_QUERY_DEVICE;
 import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_QUERY_PORT;
-import static org.jperftest.verbs.ibverbs.NativeFunction.IF_INDEXTONAME;
-import static org.jperftest.verbs.ibverbs.NativeFunction._IBV_QUERY_GID_EX;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jperftest.bindings.ibv_context;
 import org.jperftest.bindings.ibv_device;
 import org.jperftest.bindings.ibv_device_attr;
-import org.jperftest.bindings.ibv_gid_entry;
 import org.jperftest.bindings.ibv_port_attr;
 import org.jperftest.bindings.ibverbs_h;
-import org.jperftest.bindings.libc_h;
 import org.jperftest.verbs.DeviceInfo;
-import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.PortInfo;
 import org.jperftest.verbs.VerbsException;
-import org.jspecify.annotations.Nullable;
 
 /** What an open context says about its device, ports and GIDs. */
 final class DeviceQueries {
     /** None (simnic, and rxe on old kernels), rxe's and siw's. A device's name proves nothing. */
     private static final Set<Integer> SOFTWARE_VENDORS = Set.of(0, 0xffffff, 0x626d74);
 
+    private static final Pattern RATE = Pattern.compile("(\\d+(?:\\.\\d+)?) Gb/sec");
+
     final DeviceInfo info;
+    final OnDemandPaging onDemand;
     final int maxSharedDepth;
 
     /** Whether a kernel driver stands behind the device, to pin memory and deliver events. */
@@ -40,12 +38,9 @@ final class DeviceQueries {
 
     DeviceQueries(long context) {
         this.context = context;
-        MemorySegment device =
-                NativeMemory.struct(
-                        NativeMemory.getLong(context + ibv_context.device$offset()),
-                        ibv_device.layout());
+        MemorySegment device = deviceOf(context);
         String name = ibv_device.name(device).getString(0);
-        boolean iwarp = ibv_device.transport_type(device) == ibverbs_h.IBV_TRANSPORT_IWARP();
+        onDemand = OnDemandPaging.of(context);
         inKernel = !ibv_device.dev_name(device).getString(0).isEmpty();
         try (var arena = Arena.ofConfined()) {
             MemorySegment attr = ibv_device_attr.allocate(arena);
@@ -53,7 +48,7 @@ final class DeviceQueries {
             if (error != 0) {
                 throw IBV_QUERY_DEVICE.failure("query " + name, error);
             }
-            info = describe(name, iwarp, attr);
+            info = describe(name, isIwarp(context), attr);
             maxSharedDepth =
                     ibv_device_attr.max_srq(attr) > 0 ? ibv_device_attr.max_srq_wr(attr) : 0;
         }
@@ -86,20 +81,19 @@ final class DeviceQueries {
     PortInfo port(int number) {
         try (var arena = Arena.ofConfined()) {
             MemorySegment attr = queryPort(number, arena);
+            PortInfo.LinkLayer linkLayer = linkLayer(ibv_port_attr.link_layer(attr));
             return new PortInfo(
                     number,
                     state(ibv_port_attr.state(attr)),
-                    ibv_port_attr.link_layer(attr) == ibverbs_h.IBV_LINK_LAYER_ETHERNET()
-                            ? PortInfo.LinkLayer.ETHERNET
-                            : PortInfo.LinkLayer.INFINIBAND,
+                    linkLayer,
                     Short.toUnsignedInt(ibv_port_attr.lid(attr)),
                     Codes.mtuBytes(ibv_port_attr.active_mtu(attr)),
                     Codes.mtuBytes(ibv_port_attr.max_mtu(attr)),
                     Integer.toUnsignedLong(ibv_port_attr.max_msg_sz(attr)),
-                    Codes.gigabitsPerSecond(
-                            Byte.toUnsignedInt(ibv_port_attr.active_width(attr)),
-                            Byte.toUnsignedInt(ibv_port_attr.active_speed(attr))),
-                    Short.toUnsignedInt(ibv_port_attr.pkey_tbl_len(attr)));
+                    gigabitsPerSecond(number, attr),
+                    Short.toUnsignedInt(ibv_port_attr.pkey_tbl_len(attr)),
+                    linkLayer != PortInfo.LinkLayer.INFINIBAND
+                            || (ibv_port_attr.flags(attr) & ibverbs_h.IBV_QPF_GRH_REQUIRED()) != 0);
         }
     }
 
@@ -133,44 +127,53 @@ final class DeviceQueries {
     }
 
     List<GidEntry> gids(int port) {
-        var filled = new ArrayList<GidEntry>();
         try (var arena = Arena.ofConfined()) {
             int length = ibv_port_attr.gid_tbl_len(queryPort(port, arena));
-            MemorySegment entry = ibv_gid_entry.allocate(arena);
-            for (int index = 0; index < length; index++) {
-                int error =
-                        _IBV_QUERY_GID_EX.callInt(
-                                context, port, index, entry.address(), 0, entry.byteSize());
-                if (error != 0) {
-                    continue; // a hole: later entries may well be filled
-                }
-                Gid gid = Gid.of(ibv_gid_entry.gid(entry).toArray(JAVA_BYTE));
-                GidEntry.Type type = type(ibv_gid_entry.gid_type(entry));
-                // InfiniBand shows an unassigned entry as the subnet prefix alone.
-                boolean unassigned =
-                        gid.low() == 0 && type == GidEntry.Type.INFINIBAND && !info.iwarp();
-                if (!unassigned) {
-                    String network = interfaceName(ibv_gid_entry.ndev_ifindex(entry), arena);
-                    filled.add(new GidEntry(index, gid, type, network));
-                }
-            }
+            return new GidTable(context, port, portDirectory(port), info.iwarp()).filled(length);
         }
-        return List.copyOf(filled);
     }
 
-    private static GidEntry.Type type(int code) {
-        if (code == ibverbs_h.IBV_GID_TYPE_ROCE_V2()) {
-            return GidEntry.Type.ROCE_V2;
+    private PortInfo.LinkLayer linkLayer(int code) {
+        if (code == ibverbs_h.IBV_LINK_LAYER_ETHERNET()) {
+            return PortInfo.LinkLayer.ETHERNET;
         }
-        return code == ibverbs_h.IBV_GID_TYPE_ROCE_V1()
-                ? GidEntry.Type.ROCE_V1
-                : GidEntry.Type.INFINIBAND;
+        // Drivers from before RoCE leave it unspecified too, and mean InfiniBand.
+        return code == ibverbs_h.IBV_LINK_LAYER_UNSPECIFIED()
+                        && transportOf(context) != ibverbs_h.IBV_TRANSPORT_IB()
+                ? PortInfo.LinkLayer.UNSPECIFIED
+                : PortInfo.LinkLayer.INFINIBAND;
     }
 
-    private static @Nullable String interfaceName(int index, Arena arena) {
-        MemorySegment name = arena.allocate(libc_h.IF_NAMESIZE());
-        return index == 0 || IF_INDEXTONAME.call(index, name.address()) == 0
-                ? null
-                : name.getString(0);
+    /** The query's one byte for the speed ends at NDR, and sysfs has no such limit. */
+    private double gigabitsPerSecond(int port, MemorySegment attr) {
+        return SysfsFile.read(portDirectory(port).resolve("rate"))
+                .map(RATE::matcher)
+                .filter(Matcher::lookingAt)
+                .map(rate -> Double.parseDouble(rate.group(1)))
+                .orElse(
+                        Codes.gigabitsPerSecond(
+                                Byte.toUnsignedInt(ibv_port_attr.active_width(attr)),
+                                Byte.toUnsignedInt(ibv_port_attr.active_speed(attr))));
+    }
+
+    private Path portDirectory(int port) {
+        return Path.of(
+                "/",
+                ibv_device.ibdev_path(deviceOf(context)).getString(0),
+                "ports",
+                Integer.toString(port));
+    }
+
+    static boolean isIwarp(long context) {
+        return transportOf(context) == ibverbs_h.IBV_TRANSPORT_IWARP();
+    }
+
+    private static int transportOf(long context) {
+        return ibv_device.transport_type(deviceOf(context));
+    }
+
+    private static MemorySegment deviceOf(long context) {
+        return NativeMemory.struct(
+                NativeMemory.getLong(context + ibv_context.device$offset()), ibv_device.layout());
     }
 }

@@ -9,6 +9,7 @@ abstract class DeviceResource implements Resource {
     /** In the order of teardown: each may use those after it. */
     enum Kind {
         QUEUE_PAIR("queue pair", NativeFunction.IBV_DESTROY_QP),
+        THREAD_DOMAIN("thread domain", NativeFunction.IBV_DEALLOC_PD),
         SHARED_RECEIVE_QUEUE("shared receive queue", NativeFunction.IBV_DESTROY_SRQ),
         ADDRESS_HANDLE("address handle", NativeFunction.IBV_DESTROY_AH),
         COMPLETION_QUEUE("completion queue", NativeFunction.IBV_DESTROY_CQ),

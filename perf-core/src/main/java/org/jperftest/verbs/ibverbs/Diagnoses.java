@@ -80,9 +80,14 @@ final class Diagnoses {
         }
         Gid peer = route.gid();
         if (peer == null) {
-            return port.linkLayer() == PortInfo.LinkLayer.ETHERNET
+            return port.needsGid()
                     ? new VerbsException(
-                            cause + " RoCE addresses by GID.", "give both ends a GID index (-x).")
+                            cause
+                                    + (port.linkLayer() == PortInfo.LinkLayer.ETHERNET
+                                            ? " RoCE"
+                                            : " This port")
+                                    + " addresses by GID.",
+                            "give both ends a GID index (-x).")
                     : new VerbsException(
                             cause, "check the service level (-S), the rate and the MTU (-m).");
         }

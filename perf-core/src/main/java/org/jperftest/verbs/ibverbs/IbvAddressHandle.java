@@ -7,6 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jperftest.bindings.ibv_ah_attr;
 import org.jperftest.bindings.ibv_global_route;
+import org.jperftest.bindings.libc_h;
 import org.jperftest.verbs.AddressHandle;
 import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.Route;
@@ -76,14 +77,21 @@ final class IbvAddressHandle extends DeviceResource implements AddressHandle {
         ibv_ah_attr.sl(attr, (byte) route.serviceLevel());
         ibv_ah_attr.static_rate(attr, (byte) route.staticRate());
         Gid gid = route.gid();
+        // EFA would take a route without one, and lose every datagram.
+        if (gid == null && device.info().efa()) {
+            throw Diagnoses.route(device, IBV_CREATE_AH, route, libc_h.EINVAL());
+        }
         if (gid != null) {
             device.requireWithin("as the GID index", route.gidIndex(), 255, "-x");
             device.requireWithin("as the traffic class", route.trafficClass(), 255, "--tclass");
+            device.requireWithin(
+                    "as the flow label", route.flowLabel(), Route.MAX_FLOW_LABEL, "--flow_label");
             ibv_ah_attr.is_global(attr, (byte) 1);
             MemorySegment grh = ibv_ah_attr.grh(attr);
             ibv_global_route.dgid(grh, MemorySegment.ofArray(gid.bytes()));
             ibv_global_route.sgid_index(grh, (byte) route.gidIndex());
             ibv_global_route.traffic_class(grh, (byte) route.trafficClass());
+            ibv_global_route.flow_label(grh, route.flowLabel());
             ibv_global_route.hop_limit(grh, HOP_LIMIT);
         }
     }

@@ -41,7 +41,7 @@ final class IbvCompletionChannel extends DeviceResource implements CompletionCha
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
         boolean timeLeft;
         do {
-            timeLeft = Descriptors.await(descriptor, deadline);
+            timeLeft = Descriptors.await(deadline, descriptor);
             if (takeEvent()) {
                 return true;
             }

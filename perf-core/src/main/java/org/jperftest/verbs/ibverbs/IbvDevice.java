@@ -6,13 +6,16 @@ import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_DEALLOC_PD;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jperftest.bindings.ibv_context;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.AddressHandle;
+import org.jperftest.verbs.AsyncEvent;
 import org.jperftest.verbs.Capability;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionChannel;
@@ -21,12 +24,15 @@ import org.jperftest.verbs.Device;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.MemoryRegion;
+import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.PortInfo;
 import org.jperftest.verbs.QueuePair;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.Route;
 import org.jperftest.verbs.SharedReceiveQueue;
+import org.jperftest.verbs.ThreadDomain;
+import org.jperftest.verbs.Transport;
 import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +44,18 @@ final class IbvDevice implements Device {
 
     private final boolean ownsContext;
     private final Set<DeviceResource> resources = new LinkedHashSet<>();
+    private final AsyncEventLog events;
+    private final Map<Transport, Boolean> transports = new EnumMap<>(Transport.class);
     private boolean closed;
 
     private IbvDevice(long context, boolean ownsContext) {
         this.context = context;
         this.ownsContext = ownsContext;
         queries = new DeviceQueries(context);
+        events =
+                ownsContext
+                        ? new AsyncEventLog(context, queries.info.name())
+                        : AsyncEventLog.shared(context, queries.info.name());
         protectionDomain = IBV_ALLOC_PD.call(context);
         if (protectionDomain == 0) {
             throw IBV_ALLOC_PD.failure(
@@ -98,7 +110,37 @@ final class IbvDevice implements Device {
             case REGISTER_MEMORY, HUGE_PAGES -> true;
             case SHARED_RECEIVE_QUEUE -> queries.maxSharedDepth > 0;
             case EVENTS, PINS_MEMORY -> queries.inKernel;
+            case ON_DEMAND_PAGING -> queries.onDemand.exists();
         };
+    }
+
+    @Override
+    public synchronized boolean supports(Transport transport) {
+        requireOpen();
+        return transports.computeIfAbsent(transport, _ -> QueuePairFactory.exists(this, transport));
+    }
+
+    @Override
+    public boolean supportsOnDemand(Transport transport, Opcode opcode, boolean target) {
+        return queries.onDemand.serves(transport, opcode, target);
+    }
+
+    @Override
+    public synchronized Supplier<List<AsyncEvent>> watchAsyncEvents() {
+        requireOpen();
+        long earlier = events.count();
+        return () -> {
+            synchronized (this) {
+                return closed ? List.of() : events.after(earlier);
+            }
+        };
+    }
+
+    @Override
+    public synchronized ThreadDomain createThreadDomain() {
+        requireOpen();
+        IbvThreadDomain domain = IbvThreadDomain.tryCreate(this);
+        return domain == null ? ThreadDomain.NONE : create(() -> domain);
     }
 
     @Override

@@ -1,8 +1,16 @@
 package org.jperftest.verbs.ibverbs;
 
+import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_QUERY_QP;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jperftest.bindings.ibv_ah_attr;
 import org.jperftest.bindings.ibv_context_ops;
 import org.jperftest.bindings.ibv_qp;
+import org.jperftest.bindings.ibv_qp_attr;
+import org.jperftest.bindings.ibv_qp_init_attr;
 import org.jperftest.bindings.ibv_recv_wr;
+import org.jperftest.bindings.ibverbs_h;
 import org.jperftest.verbs.Peering;
 import org.jperftest.verbs.QueuePair;
 import org.jperftest.verbs.QueuePairSpec;
@@ -94,6 +102,26 @@ final class IbvQueuePair extends WorkQueue implements QueuePair {
         // iWARP never retries a send that found no receive.
         if (!device.info().iwarp()) {
             Transitions.setMinRnrTimer(this, code);
+        }
+    }
+
+    @Override
+    public int staticRate() {
+        synchronized (device) {
+            requireOpen();
+            try (var arena = Arena.ofConfined()) {
+                MemorySegment attr = ibv_qp_attr.allocate(arena);
+                int error =
+                        IBV_QUERY_QP.callInt(
+                                pointer,
+                                attr.address(),
+                                ibverbs_h.IBV_QP_AV(),
+                                ibv_qp_init_attr.allocate(arena).address());
+                if (error != 0) {
+                    throw IBV_QUERY_QP.failure("query a queue pair on " + device.name(), error);
+                }
+                return Byte.toUnsignedInt(ibv_ah_attr.static_rate(ibv_qp_attr.ah_attr(attr)));
+            }
         }
     }
 

@@ -8,7 +8,9 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jperftest.bindings.ibv_mr;
 import org.jperftest.verbs.Access;
+import org.jperftest.verbs.Capability;
 import org.jperftest.verbs.MemoryRegion;
+import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** Registered memory. */
@@ -71,6 +73,11 @@ final class IbvRegion extends DeviceResource implements MemoryRegion {
 
     /** Only this variant of ibv_reg_mr takes optional flags such as relaxed ordering. */
     private static long pin(IbvDevice device, MemorySegment memory, Set<Access> access) {
+        if (access.contains(Access.ON_DEMAND) && !device.supports(Capability.ON_DEMAND_PAGING)) {
+            throw new VerbsException(
+                    device.name() + " has no on-demand paging.",
+                    "register pinned memory (leave out --odp).");
+        }
         long bytes = memory.byteSize();
         long region =
                 IBV_REG_MR_IOVA2.call(

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 enum NativeFunction {
     MMAP(6),
     MUNMAP(2),
+    MADVISE(3),
     POLL(3),
     FCNTL(3),
     STRERROR(1),
@@ -31,8 +32,11 @@ enum NativeFunction {
     IBV_FREE_DEVICE_LIST(1),
     IBV_OPEN_DEVICE(1),
     IBV_CLOSE_DEVICE(1),
+    IBV_GET_ASYNC_EVENT(2),
+    IBV_ACK_ASYNC_EVENT(1),
     IBV_QUERY_DEVICE(2),
     IBV_QUERY_PORT(3),
+    IBV_QUERY_GID(4),
     _IBV_QUERY_GID_EX(6),
     IBV_ALLOC_PD(1),
     IBV_DEALLOC_PD(1),
@@ -48,6 +52,7 @@ enum NativeFunction {
     IBV_DESTROY_SRQ(1),
     IBV_CREATE_QP(2),
     IBV_MODIFY_QP(3),
+    IBV_QUERY_QP(4),
     IBV_DESTROY_QP(1),
     IBV_CREATE_AH(2),
     IBV_CREATE_AH_FROM_WC(4),
@@ -67,6 +72,7 @@ enum NativeFunction {
     RDMA_RESOLVE_ADDR(4),
     RDMA_RESOLVE_ROUTE(2),
     RDMA_CREATE_QP(3),
+    RDMA_CREATE_QP_EX(2),
     RDMA_DESTROY_QP(1),
     RDMA_INIT_QP_ATTR(3),
     RDMA_CONNECT(2),
@@ -109,6 +115,11 @@ enum NativeFunction {
             return NativeLibrary.RDMACM;
         }
         return name().contains("IBV_") ? NativeLibrary.IBVERBS : NativeLibrary.LIBC;
+    }
+
+    /** Whether the installed library is recent enough to have it. */
+    boolean exists() {
+        return address != null || library().load().find(symbol()).isPresent();
     }
 
     /** Calls a function that returns a pointer, or nothing. Sets {@link Errno#last}. */

@@ -12,11 +12,11 @@ enum NativeLibrary {
     LIBC("libc.so.6", "install glibc."),
     IBVERBS(
             "libibverbs.so.1",
-            "install rdma-core 32 or later (Debian: libibverbs1 and ibverbs-providers; Red Hat:"
+            "install rdma-core 28 or later (Debian: libibverbs1 and ibverbs-providers; Red Hat:"
                     + " libibverbs)."),
     RDMACM(
             "librdmacm.so.1",
-            "install rdma-core 32 or later (Debian: librdmacm1; Red Hat: librdmacm).");
+            "install rdma-core 28 or later (Debian: librdmacm1; Red Hat: librdmacm).");
 
     private final String soname;
     private final String remedy;
@@ -54,16 +54,22 @@ enum NativeLibrary {
         return address.get();
     }
 
-    /** Elsewhere the structures differ, and a call would go through the wrong pointer. */
+    /**
+     * The bindings were generated on x86-64. On aarch64 only what follows a pthread mutex moves,
+     * and {@link ExtendedVerb} allows for that. Elsewhere a call could go through the wrong
+     * pointer.
+     */
     static void requireGeneratedLayouts(String system, String architecture) {
-        if (!system.equals("Linux") || !architecture.equals("amd64")) {
+        if (!system.equals("Linux")
+                || !(architecture.equals("amd64") || architecture.equals("aarch64"))) {
             throw new VerbsException(
-                    "The RDMA bindings hold the structure layouts of x86-64 Linux, but this is "
+                    "The RDMA bindings hold the structure layouts of x86-64 Linux and aarch64"
+                            + " Linux, but this is "
                             + system
                             + " on "
                             + architecture
                             + ".",
-                    "run on an x86-64 Linux host, or use the software device shm0.");
+                    "run on one of those, or use the software device shm0.");
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.jperftest.verbs.ibverbs;
 
+import static org.jperftest.verbs.ibverbs.NativeFunction.MADVISE;
 import static org.jperftest.verbs.ibverbs.NativeFunction.MMAP;
 import static org.jperftest.verbs.ibverbs.NativeFunction.MUNMAP;
 
@@ -16,9 +17,18 @@ import org.jperftest.verbs.VerbsException;
 final class Pages {
     private static final long MAP_FAILED = -1;
 
+    /** The size of a transparent huge page, 2 MiB where pages have 4 KiB; 0 if there are none. */
+    private static final long TRANSPARENT_BYTES =
+            SysfsFile.read(Path.of("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"))
+                    .map(Long::parseLong)
+                    .orElse(0L);
+
     private Pages() {}
 
-    /** Closing the arena unmaps them. */
+    /**
+     * Closing the arena unmaps them. A large mapping asks for transparent huge pages, so that a
+     * pool takes few entries in the processor's and the adapter's translation caches.
+     */
     static MemorySegment map(long bytes, Arena arena) {
         // The kernel would grant the mapping, and kill the process when it is pinned.
         long available = memoryInfo("MemAvailable");
@@ -27,13 +37,23 @@ final class Pages {
                     "Cannot allocate " + bytes + " bytes: the host has " + available + " free.",
                     "choose a smaller --size or --pool-memory.");
         }
-        long address = mmap(bytes, 0);
+        boolean huge = TRANSPARENT_BYTES > 0 && bytes >= TRANSPARENT_BYTES;
+        // The slack for aligning the start is never touched, so it takes no memory.
+        long mapped = huge ? bytes + TRANSPARENT_BYTES : bytes;
+        long address = mmap(mapped, 0);
         if (address == MAP_FAILED) {
             throw new VerbsException(
                     MMAP.describe("allocate " + bytes + " bytes", Errno.last()),
                     "choose a smaller --size or --pool-memory, or raise ulimit -v.");
         }
-        return owned(address, bytes, arena);
+        MemorySegment pages =
+                owned(address, mapped, arena)
+                        .asSlice(huge ? Math.floorMod(-address, TRANSPARENT_BYTES) : 0, bytes);
+        if (huge) {
+            // Only advice: a kernel that declines it gives small pages.
+            MADVISE.call(pages.address(), bytes, libc_h.MADV_HUGEPAGE());
+        }
+        return pages;
     }
 
     static MemorySegment mapHuge(long bytes, Arena arena) {

@@ -1,6 +1,7 @@
 package org.jperftest.verbs.ibverbs;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_BIND_ADDR;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_LISTEN;
 import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_RESOLVE_ADDR;
@@ -9,11 +10,13 @@ import static org.jperftest.verbs.ibverbs.NativeFunction.RDMA_SET_OPTION;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.concurrent.TimeUnit;
 import org.jperftest.bindings.libc_h;
 import org.jperftest.bindings.rdmacm_h;
@@ -31,22 +34,52 @@ final class RdmaCm implements ConnectionManager {
     /** The kernel drops requests beyond this, and their senders retry only after seconds. */
     private static final int BACKLOG = 1024;
 
+    private static final InetAddress ANY_IPV4 = InetAddress.ofLiteral("0.0.0.0");
+
     private static final String USE_RDMA_ADDRESS =
             "use an address on the network of an RDMA port (see `jperftest devices`). A loopback"
                     + " address has no RDMA device, and InfiniBand needs IPoIB.";
 
     @Override
     public Listener listen(InetSocketAddress address, Transport transport) {
+        String action = "listen on " + SocketAddresses.text(address);
         try (var undo = new CloseStack()) {
-            CmId id = undo.push(CmId.create(transport));
-            String action = "listen on " + SocketAddresses.text(address);
-            bind(id, address, action);
-            if (RDMA_LISTEN.callInt(id.pointer(), BACKLOG) != 0) {
-                throw addressFailure(RDMA_LISTEN, action, Errno.last());
+            var ids = new ArrayList<CmId>();
+            CmId first = undo.push(CmId.create(transport));
+            ids.add(first);
+            // iWARP hands an IPv4 client to an IPv6 listener under a mapped address, for which
+            // rdma_cm finds no device. So each family gets a listener of its own.
+            if (address.getAddress() instanceof Inet6Address host && host.isAnyLocalAddress()) {
+                keepToItsFamily(first, action);
+                bind(first, address, action);
+                CmId second = undo.push(CmId.create(transport));
+                ids.add(second);
+                keepToItsFamily(second, action);
+                bind(
+                        second,
+                        new InetSocketAddress(ANY_IPV4, first.localAddress().getPort()),
+                        action);
+            } else {
+                bind(first, address, action);
             }
-            var listener = new CmListener(id);
+            for (CmId id : ids) {
+                if (RDMA_LISTEN.callInt(id.pointer(), BACKLOG) != 0) {
+                    throw addressFailure(RDMA_LISTEN, action, Errno.last());
+                }
+            }
+            var listener = new CmListener(ids);
             undo.transfer();
             return listener;
+        }
+    }
+
+    private static void keepToItsFamily(CmId id, String action) {
+        try (var arena = Arena.ofConfined()) {
+            int error =
+                    id.setOption(rdmacm_h.RDMA_OPTION_ID_AFONLY(), arena.allocateFrom(JAVA_INT, 1));
+            if (error != 0) {
+                throw RDMA_SET_OPTION.failure(action, error);
+            }
         }
     }
 
@@ -150,15 +183,9 @@ final class RdmaCm implements ConnectionManager {
         }
         try (var arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocateFrom(JAVA_BYTE, (byte) typeOfService);
-            int result =
-                    RDMA_SET_OPTION.callInt(
-                            id.pointer(),
-                            rdmacm_h.RDMA_OPTION_ID(),
-                            rdmacm_h.RDMA_OPTION_ID_TOS(),
-                            value.address(),
-                            value.byteSize());
-            if (result != 0) {
-                throw RDMA_SET_OPTION.failure("set the type of service", Errno.last());
+            int error = id.setOption(rdmacm_h.RDMA_OPTION_ID_TOS(), value);
+            if (error != 0) {
+                throw RDMA_SET_OPTION.failure("set the type of service", error);
             }
         }
     }

@@ -33,11 +33,11 @@ import org.jperftest.verbs.Access;
 import org.jperftest.verbs.Peering;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.Transport;
+import org.jperftest.verbs.VerbsException;
 
 /** Moves a queue pair through its states. Adapters insist on each transport's exact mask. */
 final class Transitions {
-    /** Seven tries for an acknowledgement; for a receiver that is not ready, 7 means for ever. */
-    static final byte RETRIES = 7;
+    static final byte ENDLESS_RNR_RETRY = 7;
 
     private static final int PSN_MASK = 0xffffff;
     private static final int LARGEST_TIMER_CODE = 31;
@@ -89,6 +89,20 @@ final class Transitions {
         device.requireWithin(
                 "outgoing reads", peering.outgoingReads(), device.info().maxOutgoingReads(), "-o");
         device.requireWithin("as the timeout code", peering.ackTimeout(), LARGEST_TIMER_CODE, "-u");
+        requireRetryCount(peering.retryCount());
+    }
+
+    static void requireAckTimeout(int code) {
+        if (code < 0 || code > LARGEST_TIMER_CODE) {
+            throw new VerbsException(
+                    "There is no timeout code " + code + ".", "choose 0 to 31 (-u).");
+        }
+    }
+
+    static void requireRetryCount(int count) {
+        if (count < 0 || count > Peering.MAX_RETRY_COUNT) {
+            throw new VerbsException("There is no retry count of " + count + ".", "choose 0 to 7.");
+        }
     }
 
     private static int readyToReceive(IbvQueuePair queuePair, Peering peering, MemorySegment attr) {
@@ -120,8 +134,8 @@ final class Transitions {
         int mask = IBV_QP_STATE() | IBV_QP_SQ_PSN();
         if (transport == Transport.RC) {
             ibv_qp_attr.timeout(attr, (byte) peering.ackTimeout());
-            ibv_qp_attr.retry_cnt(attr, RETRIES);
-            ibv_qp_attr.rnr_retry(attr, RETRIES);
+            ibv_qp_attr.retry_cnt(attr, (byte) peering.retryCount());
+            ibv_qp_attr.rnr_retry(attr, ENDLESS_RNR_RETRY);
             ibv_qp_attr.max_rd_atomic(attr, (byte) peering.outgoingReads());
             mask |= IBV_QP_TIMEOUT() | IBV_QP_RETRY_CNT() | IBV_QP_RNR_RETRY();
             mask |= IBV_QP_MAX_QP_RD_ATOMIC();

@@ -103,6 +103,9 @@ final class ShmDevice implements Device {
     @Override
     public MemoryRegion allocate(long bytes, Set<Access> access) {
         Limits.require("the bytes of a memory region", bytes, 1, Limits.REGION_BYTES);
+        if (access.contains(Access.ON_DEMAND)) {
+            throw Limits.unsupported("on-demand paging");
+        }
         var rights = new HashSet<>(access);
         if (access.contains(Access.REMOTE_WRITE) || access.contains(Access.REMOTE_ATOMIC)) {
             rights.add(Access.LOCAL_WRITE);

@@ -22,17 +22,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What the hand-written code assumes about the generated bindings. */
 class BindingsTest {
     @ParameterizedTest
-    @CsvSource({"Linux, aarch64", "Linux, ppc64le", "Linux, i386", "FreeBSD, amd64"})
+    @CsvSource({"Mac OS X, aarch64", "Linux, ppc64le", "Linux, i386", "FreeBSD, amd64"})
     void otherLayoutsAreRefused(String system, String architecture) {
         assertThatThrownBy(() -> NativeLibrary.requireGeneratedLayouts(system, architecture))
                 .isInstanceOf(VerbsException.class)
                 .hasMessageContainingAll("x86-64 Linux", system + " on " + architecture, "shm0");
     }
 
-    @Test
-    void theGeneratedLayoutsAreAccepted() {
+    @ParameterizedTest
+    @CsvSource({"amd64", "aarch64"})
+    void theGeneratedLayoutsAreAccepted(String architecture) {
         assertThatNoException()
-                .isThrownBy(() -> NativeLibrary.requireGeneratedLayouts("Linux", "amd64"));
+                .isThrownBy(() -> NativeLibrary.requireGeneratedLayouts("Linux", architecture));
     }
 
     @ParameterizedTest
