@@ -1,7 +1,7 @@
 // The data path: posting, carrying out requests and polling. It is the baseline of our speed figures, so keep it cheap.
 #include "simnic.h"
 
-enum { WAIT = -1, FAULT_MIN = 256 };
+enum { FAULT_MIN = 256 };
 
 static inline int allows(const struct region *r, uint32_t key, uint64_t addr, uint64_t length, uint32_t access) {
     return key && r->key == key && addr >= r->addr && length <= r->length && addr - r->addr <= r->length - length && (r->access & access) == access;
@@ -33,7 +33,7 @@ static inline int arrive(struct qp *qp, const struct ibv_send_wr *wr, uint64_t l
     int status = IBV_WC_SUCCESS, datagram = qp->verbs.qp_type == IBV_QPT_UD, write = wr->opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
     uint64_t copied = write ? length : 0, header = datagram ? GRH : 0;
     for (uint32_t i = 0, pad = header; copied < length && i < in->receives[slot].num_sge && !status; i++) {
-        struct ibv_sge s = i ? in->more[slot][i - 1] : in->receives[slot].first;
+        struct ibv_sge s = i ? in->more[slot * in->more_each + i - 1] : in->receives[slot].first;
         uint32_t skipped = pad < s.length ? pad : s.length;
         s.addr += skipped, s.length -= skipped, pad -= skipped;
         uint64_t n = s.length < length - copied ? s.length : length - copied;
@@ -78,6 +78,8 @@ static inline int transfer(struct qp *qp, const struct ibv_send_wr *wr, uint32_t
     if (datagram) aim(qp, ((struct ah *)wr->wr.ud.ah)->lid, wr->wr.ud.remote_qpn);
     if (!qp->target || !alive(qp->peer) || LOAD(qp->target->state) - IBV_QPS_RTR > 1)
         return reliable ? IBV_WC_RETRY_EXC_ERR : IBV_WC_SUCCESS;
+    int verdict;
+    if (__builtin_expect(model.strict, 0) && (verdict = check_request(qp, wr, length)) != ACCEPTED) return verdict;
     if (needs[op] & ~qp->target->access) return reliable ? IBV_WC_REM_INV_REQ_ERR : IBV_WC_SUCCESS;
     if (qp->owes_copy) return arrive_again(qp, wr, length);
 
@@ -136,12 +138,14 @@ static inline int execute(struct qp *qp, const struct ibv_send_wr *wr) {
     return 1;
 }
 
+static struct queued *queued_at(struct qp *qp, uint32_t position) { return (struct queued *)(qp->queue + (size_t)(position & qp->mask) * qp->queued_bytes); }
+
 static void enqueue(struct qp *qp, const struct ibv_send_wr *wr, uint64_t inline_length) {
-    struct queued *q = &qp->queue[qp->posted & qp->mask];
+    struct queued *q = queued_at(qp, qp->posted);
     q->wr = *wr, q->wr.sg_list = q->sge, qp->poster = pthread_self();
     if (wr->send_flags & IBV_SEND_INLINE) {
-        gather(q->data, wr, 0, inline_length);
-        q->wr.num_sge = 1, q->sge[0] = (struct ibv_sge){ (uintptr_t)q->data, inline_length, 0 };
+        gather((char *)&q->sge[1], wr, 0, inline_length);
+        q->wr.num_sge = 1, q->sge[0] = (struct ibv_sge){ (uintptr_t)&q->sge[1], inline_length, 0 };
     } else for (int i = 0; i < wr->num_sge; i++) q->sge[i] = wr->sg_list[i];
 }
 
@@ -152,6 +156,7 @@ int post_send(struct ibv_qp *verbs, struct ibv_send_wr *wr, struct ibv_send_wr *
         if (wr->send_flags & IBV_SEND_INLINE) for (int i = 0; i < wr->num_sge; i++) inline_length += wr->sg_list[i].length;
         if (verbs->state < IBV_QPS_RTS || wr->opcode > IBV_WR_ATOMIC_FETCH_AND_ADD || !(qp->opcodes >> wr->opcode & 1)
             || (uint32_t)wr->num_sge > qp->init.cap.max_send_sge || inline_length > qp->init.cap.max_inline_data) return *bad = wr, EINVAL;
+        if (__builtin_expect(model.strict, 0) && profile->efa && !qp->init.sq_sig_all && !(wr->send_flags & IBV_SEND_SIGNALED)) return *bad = wr, EINVAL;
         if (qp->posted - qp->retired >= qp->init.cap.max_send_wr) return *bad = wr, ENOMEM;
         if (model.lazy || qp->executed != qp->posted || !execute(qp, wr)) enqueue(qp, wr, inline_length);
     }
@@ -166,13 +171,13 @@ int post_recv(struct ibv_qp *verbs, struct ibv_recv_wr *wr, struct ibv_recv_wr *
         uint32_t slot = qp->recv_posted & qp->inbox->mask;
         struct receive *r = &qp->inbox->receives[slot];
         r->wr_id = wr->wr_id, r->num_sge = wr->num_sge;
-        for (int i = 0; i < wr->num_sge; i++) *(i ? &qp->inbox->more[slot][i - 1] : &r->first) = wr->sg_list[i];
+        for (int i = 0; i < wr->num_sge; i++) *(i ? &qp->inbox->more[slot * qp->inbox->more_each + i - 1] : &r->first) = wr->sg_list[i];
         STORE(r->stamp, ++qp->recv_posted);
     }
     return 0;
 }
 
-static void drain(struct qp *qp) { while (qp->executed != qp->posted && execute(qp, &qp->queue[qp->executed & qp->mask].wr)) continue; }
+static void drain(struct qp *qp) { while (qp->executed != qp->posted && execute(qp, &queued_at(qp, qp->executed)->wr)) continue; }
 
 static inline int poll_sends(struct qp *qp, int room, struct ibv_wc *wc) {
     int n = 0;
@@ -209,6 +214,7 @@ int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc) {
     STORE(cq->polling, 1);  // see exclude_poller in queues.c
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     int count = LOAD(cq->changing) ? 0 : LOAD(cq->count);
+    if (__builtin_expect(model.strict, 0) && check_overrun(cq, count)) count = 0;
     for (int i = 0; i < count && n < room; i++) {
         if (++cq->next >= count) cq->next = 0;
         struct qp *qp = cq->qps[cq->next];

@@ -56,7 +56,8 @@ uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
     if (in->ns_per_byte) qp->share = (struct share){ in, join(in, reads ? peer->pid : self->pid, length) };
     double time = now() - model.epoch;
     double by_device = sent_at(&model.egress[qp->inbox->device], time, length), by_peer = sent_at(&peer->egress, time, length);
-    uint64_t due = model.epoch + (uint64_t)(by_device > by_peer ? by_device : by_peer) + peer->latency;
+    double by_qp = sent_at(&qp->egress, time, length), sent = by_device > by_peer ? by_device : by_peer;
+    uint64_t due = model.epoch + (uint64_t)(sent > by_qp ? sent : by_qp) + peer->latency;
     if (model.spike_every && __sync_add_and_fetch(&requests, 1) % model.spike_every == 0) due += model.spike;
     return qp->due = due > qp->due ? due : qp->due;
 }

@@ -1,8 +1,31 @@
 // Protection domains and memory regions.
 #include "simnic.h"
 
-struct ibv_pd *ibv_alloc_pd(struct ibv_context *c) { struct ibv_pd *pd = calloc(1, sizeof *pd); pd->context = c; return pd; }
-int ibv_dealloc_pd(struct ibv_pd *pd) { free(pd); return 0; }
+static struct ibv_pd *new_pd(struct ibv_context *c, uint32_t number, struct td *td) {
+    struct pd *pd = malloc(sizeof *pd);
+    *pd = (struct pd){ .verbs.context = c, .number = number, .td = td };
+    if (td) __sync_fetch_and_add(&td->users, 1);
+    return &pd->verbs;
+}
+struct ibv_pd *ibv_alloc_pd(struct ibv_context *c) { static uint32_t count; return new_pd(c, __sync_add_and_fetch(&count, 1), NULL); }
+struct ibv_pd *alloc_parent_domain(struct ibv_context *c, struct ibv_parent_domain_init_attr *a) {
+    return a->pd && !a->comp_mask ? new_pd(c, ((struct pd *)a->pd)->number, (struct td *)a->td) : fail(EINVAL);
+}
+int ibv_dealloc_pd(struct ibv_pd *verbs) {
+    struct pd *pd = (struct pd *)verbs;
+    if (model.strict && pd->users) return EBUSY;
+    if (pd->td) __sync_fetch_and_sub(&pd->td->users, 1);
+    return free(pd), 0;
+}
+
+struct ibv_td *alloc_td(struct ibv_context *c, struct ibv_td_init_attr *a) {
+    static int count;
+    if (a->comp_mask) return fail(EINVAL);
+    struct td *td = malloc(sizeof *td);
+    *td = (struct td){ .verbs.context = c, .number = __sync_add_and_fetch(&count, 1) };
+    return &td->verbs;
+}
+int dealloc_td(struct ibv_td *td) { return ((struct td *)td)->users ? EBUSY : (free(td), 0); }
 
 // Moves the pages that no other region holds yet into the memfd, keeping their content.
 static int share_pages(uint64_t page, uint64_t end) {
@@ -40,13 +63,15 @@ struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, ui
     static uint32_t generation;
     static uint64_t recent_bytes;
     if (iova != (uintptr_t)addr || ((access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)) && !(access & IBV_ACCESS_LOCAL_WRITE))) return fail(EINVAL);
+    if (access & ~IBV_ACCESS_OPTIONAL_RANGE & ~profile->access) return fail(EOPNOTSUPP);
+    TRACE("reg_mr bytes=%zu access=%#x on_demand=%d", length, access, !!(access & IBV_ACCESS_ON_DEMAND));
     pthread_mutex_lock(&lock);
     if (recent_bytes > 64 << 20) free_unmapped_pages(), recent_bytes = 0;
     recent_bytes += length + 4096;
     uint32_t slot = 0, key = 0;
     while (slot < MAX_MR && self->regions[slot].key) slot++;
     if (slot < MAX_MR && !share_pages(iova & ~4095ull, (iova + length + 4095) & ~4095ull)) {
-        self->regions[slot] = (struct region){ iova, length, 0, access };
+        self->regions[slot] = (struct region){ iova, length, 0, access, ((struct pd *)pd)->number };
         generation = generation % (UINT32_MAX / MAX_MR) + 1;
         STORE(self->regions[slot].key, key = generation * MAX_MR + slot);
     }

@@ -45,7 +45,7 @@ static void map_tallies(const char *path) {
 void start(void) {
     int pid = getpid();
     self_fd = memfd_create("simnic", MFD_CLOEXEC);
-    if (self_fd < 0 || ftruncate(self_fd, 1ull << 48)) die("memfd");
+    if (self_fd < 0 || ftruncate(self_fd, 1ull << 49)) die("memfd");
     if ((self = mmap(NULL, sizeof *self, PROT_READ | PROT_WRITE, MAP_SHARED, self_fd, 0)) == MAP_FAILED) die("mmap");
     if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0)) die("membarrier");
     self->pid = pid;

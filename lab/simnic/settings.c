@@ -50,9 +50,13 @@ void read_settings(void) {
     if (getenv("SIMNIC_NODE")) snprintf(self->node, sizeof self->node, "%s", getenv("SIMNIC_NODE"));
     model.latency = setting("SIMNIC_LATENCY_NS", 0);
     model.lazy = setting("SIMNIC_LAZY", 0);
-    model.max_sge = setting("SIMNIC_MAX_SGE", MAX_SGE);
-    if (model.max_sge > MAX_SGE) model.max_sge = MAX_SGE;
-    model.max_msg = setting("SIMNIC_MAX_MSG", 1 << 30);
+    model.max_sge = setting("SIMNIC_MAX_SGE", profile->max_sge);
+    if (model.max_sge > profile->max_sge) model.max_sge = profile->max_sge;
+    model.max_msg = setting("SIMNIC_MAX_MSG", profile->max_msg);
+    model.port_down_after = setting("SIMNIC_PORT_DOWN", 0);
+    model.strict = profile->name != NULL;
+    if (model.port_down_after && !model.strict) refuse("SIMNIC_PORT_DOWN", "only for a SIMNIC_PROFILE");
+    model.trace = setting("SIMNIC_TRACE", 0);
     if (getenv("SIMNIC_SPIKE")) sscanf(getenv("SIMNIC_SPIKE"), "%lu:%lu", &model.spike_every, &model.spike);
     parse_fault("SIMNIC_FAULT", getenv("SIMNIC_FAULT"), &model.fault);
 }

@@ -17,20 +17,22 @@
 #undef ibv_query_port
 #undef ibv_reg_mr
 
-enum { MAX_DEVICES = 4, MAX_QP = 1024, MAX_MR = 4096, MAX_WR = 16384, MAX_SGE = 4, MAX_INLINE = 256, MAX_SENDERS = 256, GRH = 40, MTU = 4096 };
-#define PAGES (1ull << 32)
+enum { MAX_DEVICES = 4, MAX_QP = 1024, MAX_MR = 4096, MAX_WR = 32768, MAX_SGE = 30, MORE_SGES = 3 * MAX_WR, MAX_SENDERS = 256, GRH = 40, MTU = 4096 };
+#define PAGES (1ull << 33)
+enum { WAIT = -1, ACCEPTED = -2 };  // beside the completion statuses
 #define LOAD(x) __atomic_load_n(&(x), __ATOMIC_ACQUIRE)
 #define STORE(x, v) __atomic_store_n(&(x), (v), __ATOMIC_RELEASE)
 
 // ---- What peers see. A ring entry is valid when its stamp equals its position plus one.
-struct region { uint64_t addr, length; uint32_t key, access; };
+struct region { uint64_t addr, length; uint32_t key, access, pd; };
 struct receive { uint32_t stamp, num_sge; uint64_t wr_id; struct ibv_sge first; };
 struct arrival { uint32_t stamp, length, imm, src_qp; uint64_t due; uint8_t status, opcode, flags, shared; };
 struct inbox {
-    uint32_t state, mask, access, device;
+    uint32_t state, mask, access, device, more_each;
+    uint32_t pd, qkey, psn, peer_qpn, mtu, reads, gid_type;  // for strict.c
     _Alignas(64) uint32_t consumed;
     _Alignas(64) struct receive receives[MAX_WR];
-    struct ibv_sge more[MAX_WR][MAX_SGE - 1];
+    struct ibv_sge more[MORE_SGES];  // `more_each` for each receive
     struct arrival arrivals[MAX_WR];
     double finishes[MAX_WR];  // of the arrivals that are marked as shared
 };
@@ -68,28 +70,41 @@ struct peer {
     struct map *maps[MAX_MR];
 };
 struct tally { _Alignas(64) uint64_t messages; uint64_t bytes, faults; };
-struct queued { struct ibv_send_wr wr; struct ibv_sge sge[MAX_SGE]; char data[MAX_INLINE]; };
+struct queued { struct ibv_send_wr wr; struct ibv_sge sge[]; };  // inline data follows its one SGE
 struct done { uint64_t wr_id, due; uint32_t position, length; uint8_t status, opcode, shared; };
 struct share { struct ingress *ingress; double finish; };  // a request's place in a receiving rate
 struct qp {
-    struct ibv_qp verbs;
+    union { struct ibv_qp verbs; struct ibv_qp_ex ex; };
     struct ibv_qp_init_attr init;
     struct ibv_qp_attr attr;
     struct inbox *inbox, *target;
     struct peer *peer;
-    struct queued *queue;
+    char *queue;
     struct done *done;
     struct tally *tally;
     pthread_t poster;
     uint64_t due;
-    uint32_t opcodes, mask, posted, executed, retired, done_head, done_tail, recv_posted, recv_polled, owes_copy;
+    uint32_t opcodes, queued_bytes, mask, posted, executed, retired, done_head, done_tail, recv_posted, recv_polled, owes_copy;
     struct share share, *shares;  // of the last request, and of the completions that are marked as shared
+    struct egress egress;  // the static rate
+    struct { struct ibv_send_wr wr; struct ibv_sge sge[MAX_SGE]; int open, error; } built;  // by the ibv_wr_* calls
 };
-struct cq { struct ibv_cq verbs; int count, next, polling, changing; struct qp *qps[MAX_QP]; };
+struct cq { struct ibv_cq verbs; int count, next, polling, changing, overrun; struct qp *qps[MAX_QP]; };
 struct ah { struct ibv_ah verbs; uint16_t lid; };
+struct td { struct ibv_td verbs; int number, users; };
+struct pd { struct ibv_pd verbs; uint32_t number; int users; struct td *td; };  // a parent domain has its protection domain's number
+struct event { struct ibv_async_event verbs; struct event *next; };
+struct context { struct event *events; struct verbs_context verbs; };
+struct profile {
+    const char *name, *firmware, *rate, *pcie;
+    uint32_t vendor, part, max_msg, static_rates, access;
+    int link_layer, grh_required, width, speed, gid_table, transports;
+    int max_send_wr, max_recv_wr, max_sge, max_inline, max_cqe, max_reads, atomics;
+    int mlx5, efa;
+};
 struct model {
-    uint64_t epoch, latency, spike_every, spike, max_msg;
-    int lazy, max_sge;
+    uint64_t epoch, latency, spike_every, spike, max_msg, port_down_after;
+    int lazy, max_sge, strict, trace, port_down;
     struct egress egress[MAX_DEVICES];
     struct fault fault;
 };
@@ -107,6 +122,29 @@ extern struct model model;
 int device_count(void);
 void read_settings(void);
 void read_peer_settings(struct peer *peer);
+#define TRACE(format, ...) (model.trace ? (void)fprintf(stderr, "simnic: " format "\n", __VA_ARGS__) : (void)0)
+// profiles.c
+extern const struct profile *profile;
+int gid_entry(uint32_t index, struct ibv_gid_entry *entry);
+// sysfs.c
+void write_sysfs(void);
+// strict.c
+int check_create(struct ibv_qp_init_attr_ex *init);
+int check_route(const struct ibv_ah_attr *route);
+int check_modify(struct qp *qp, const struct ibv_qp_attr *attr, int mask);
+int check_request(struct qp *qp, const struct ibv_send_wr *wr, uint64_t length);
+int check_overrun(struct cq *cq, int count);
+// events.c
+void raise_event(struct ibv_context *context, struct ibv_async_event event);
+void drop_events(struct ibv_context *context, void *element);
+// queues.c
+struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init);
+// memory.c
+struct ibv_td *alloc_td(struct ibv_context *context, struct ibv_td_init_attr *init);
+int dealloc_td(struct ibv_td *td);
+struct ibv_pd *alloc_parent_domain(struct ibv_context *context, struct ibv_parent_domain_init_attr *init);
+// builders.c
+void add_builders(struct ibv_qp_ex *qp);
 // device.c
 extern struct ibv_device devices[MAX_DEVICES];
 // peers.c
@@ -125,6 +163,7 @@ int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc);
 #pragma GCC visibility pop
 
 static inline uint64_t now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000000ull + t.tv_nsec; }
+static inline struct context *context_of(struct ibv_context *c) { return (struct context *)((char *)c - offsetof(struct context, verbs.context)); }
 static inline void *fail(int error) { errno = error; return NULL; }
 static inline int alive(struct peer *peer) { return !(LOAD(peer->control->life.__data.__lock) & FUTEX_OWNER_DIED); }
 static inline void set_state(struct qp *qp, enum ibv_qp_state state) { qp->verbs.state = state; STORE(qp->inbox->state, state); }

@@ -122,6 +122,50 @@ class IbverbsTest {
         assertThat(least).isZero();
     }
 
+    @Test
+    @Tag("rxe")
+    void aLargeRegionGetsTransparentHugePages() throws Exception {
+        Path mode = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
+        String before = Files.readString(mode).replaceAll("(?s).*\\[(\\w+)].*", "$1");
+        Files.writeString(mode, "madvise");
+        try (MemoryRegion region = device.allocate((4 << 20) + 100, Set.of(Access.LOCAL_WRITE))) {
+            assertThat(region.segment().byteSize()).isEqualTo((4 << 20) + 100);
+            String maps = Files.readString(Path.of("/proc/self/smaps"));
+            String own =
+                    maps.substring(maps.indexOf("\n%x-".formatted(region.segment().address())));
+            assertThat(
+                            own.lines()
+                                    .filter(line -> line.startsWith("AnonHugePages:"))
+                                    .findFirst()
+                                    .orElseThrow())
+                    .endsWith(" 4096 kB");
+        } finally {
+            Files.writeString(mode, before);
+        }
+    }
+
+    @Test
+    @Tag("rxe")
+    void readsTheKernelsAsynchronousEvents() {
+        var events = device.watchAsyncEvents();
+        CompletionQueue tiny = device.createCompletionQueue(1);
+        QueuePair queuePair =
+                connect(
+                        device.createQueuePair(
+                                QueuePairSpec.of(Transport.RC, tiny, tiny, 16, 1)
+                                        .withRemoteAccess(Set.of(Access.REMOTE_WRITE))),
+                        toSelf());
+        SendRequests writes = queuePair.newSendRequests(1);
+        writes.opcode(0, Opcode.WRITE);
+        writes.flags(0, true, false);
+        for (int i = 0; i < 16; i++) {
+            writes.post(0, 1);
+        }
+        Lab.await("an event", () -> !events.get().isEmpty());
+        assertThat(events.get().getFirst().cause())
+                .isEqualTo("A completion queue on rxe0 overran (IBV_EVENT_CQ_ERR).");
+    }
+
     @ParameterizedTest
     @Tag("rxe")
     @CsvSource({

@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -36,11 +37,16 @@ abstract class CapabilityContract extends ContractPart {
         Device device = open();
         Map<Capability, Runnable> uses =
                 Map.of(
-                        Capability.EVENTS, device::createCompletionChannel,
-                        Capability.SHARED_RECEIVE_QUEUE, () -> device.createSharedReceiveQueue(4),
-                        Capability.HUGE_PAGES, () -> device.allocateHugePages(4096, End.ALL),
+                        Capability.EVENTS,
+                        device::createCompletionChannel,
+                        Capability.ON_DEMAND_PAGING,
+                        () -> device.allocate(4096, Set.of(Access.ON_DEMAND)),
+                        Capability.SHARED_RECEIVE_QUEUE,
+                        () -> device.createSharedReceiveQueue(4),
+                        Capability.HUGE_PAGES,
+                        () -> device.allocateHugePages(4096, End.ALL),
                         Capability.REGISTER_MEMORY,
-                                () -> device.register(Arena.ofAuto().allocate(8), End.ALL));
+                        () -> device.register(Arena.ofAuto().allocate(8), End.ALL));
         var missing = uses.keySet().stream().filter(c -> !device.supports(c)).toList();
         assumeFalse(missing.isEmpty(), subject.device() + " supports everything");
         missing.forEach(capability -> assertRefused(uses.get(capability)));
@@ -159,8 +165,17 @@ abstract class CapabilityContract extends ContractPart {
     private void expectWriteTo(MemoryRegion region, int length) {
         far.receive(1, 0, 1);
         near.aimAt(region, 0);
-        near.post(2, Opcode.WRITE_WITH_IMMEDIATE, length);
+        near.post(2, Opcode.WRITE, length);
         Polled.from(near.sent).expect(2, SUCCESS);
+        near.post(3, Opcode.SEND, 0);
+        Polled.from(near.sent).expect(3, SUCCESS);
         Polled.from(far.received).expect(1, SUCCESS);
+    }
+
+    @Test
+    void aQueuePairWorksInAThreadDomainOrInWhatStandsForOne() {
+        connect(RC, (device, usual) -> usual.inThreadDomain(device.createThreadDomain()));
+        near.expectToReach(far);
+        far.expectToReach(near);
     }
 }

@@ -126,7 +126,26 @@ abstract class ConnectionContract extends ContractPart {
     }
 
     @Test
+    void theIpv6WildcardTakesClientsOfBothFamilies() throws IOException {
+        subject.assumeNo(Subject.Gap.RDMA_CM);
+        assumeTrue(
+                NetworkInterface.getByInetAddress(
+                                InetAddress.ofLiteral(subject.addresses().getLast()))
+                        != null,
+                "the host has no IPv6");
+        Listener listener = listen(InetAddress.ofLiteral("::"), RC);
+        for (String address : subject.addresses()) {
+            var connected =
+                    dial(new InetSocketAddress(address, listener.address().getPort()), RC, true);
+            answer(listener, RC, true);
+            connected.join();
+            near.expectToReach(far);
+        }
+    }
+
+    @Test
     void datagramsReachTheListener() {
+        openFor(UD);
         establish(listen(UD), UD, true);
         near.sends.destination(0, client.destination());
         near.expectToReach(far);

@@ -67,7 +67,7 @@ public final class End implements Resource {
     /** The way to a device from another opening of it. */
     public static Route routeTo(Device device) {
         PortInfo port = device.port(1);
-        if (port.linkLayer() == PortInfo.LinkLayer.INFINIBAND) {
+        if (!port.needsGid()) {
             return Route.to(1, port.lid(), null, 0);
         }
         List<GidEntry> table = device.gids(1);

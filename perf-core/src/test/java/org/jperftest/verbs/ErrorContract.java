@@ -61,7 +61,7 @@ abstract class ErrorContract extends ContractPart {
 
     @Test
     void aQueuePairWithoutTheRightRefuses() {
-        connect(RC, (device, spec) -> device.createQueuePair(spec.withRemoteAccess(Set.of())));
+        connect(RC, (_, spec) -> spec.withRemoteAccess(Set.of()));
         expectFailure(
                 Opcode.WRITE,
                 far.memory.remoteAddress(),
@@ -93,6 +93,10 @@ abstract class ErrorContract extends ContractPart {
 
     /** Checks the status, that nothing was written, and that the error state follows. */
     private void expectFailure(Opcode opcode, long address, int key, CompletionStatus... anyOf) {
+        subject.assumeNo(Subject.Gap.REMOTE_ERRORS);
+        if (opcode != Opcode.WRITE && opcode != Opcode.READ) {
+            assumeAtomics();
+        }
         near.fill(8);
         if (opcode == Opcode.WRITE || opcode == Opcode.READ) {
             near.sends.remote(0, address, key);
@@ -126,6 +130,7 @@ abstract class ErrorContract extends ContractPart {
 
     @Test
     void aReceiveNeedsWritableMemory() {
+        subject.assumeNo(Subject.Gap.REMOTE_ERRORS);
         connect(RC);
         MemoryRegion readOnly = far.device.allocate(4096, Set.of());
         End.receive(far.queuePair, 1, readOnly, 0, 100);
@@ -138,6 +143,7 @@ abstract class ErrorContract extends ContractPart {
 
     @Test
     void aReceiveThatIsTooShortFailsBothEnds() {
+        subject.assumeNo(Subject.Gap.REMOTE_ERRORS);
         connect(RC);
         far.receive(1, 0, 99);
         near.fill(100);

@@ -100,6 +100,7 @@ abstract class MisuseContract extends ContractPart {
 
     @Test
     void aClosedCompletionQueue() {
+        subject.assumeNo(Subject.Gap.CONNECTING_BY_HAND);
         Device device = open();
         CompletionQueue queue = device.createCompletionQueue(16);
         queue.close();
@@ -153,6 +154,7 @@ abstract class MisuseContract extends ContractPart {
 
     @Test
     void aMisalignedAtomic() {
+        assumeAtomics();
         connect(RC);
         near.sends.atomic(0, far.memory.remoteAddress() + 4, far.memory.remoteKey(), 1, 0);
         expectRefusalOrFailure(Opcode.FETCH_AND_ADD);

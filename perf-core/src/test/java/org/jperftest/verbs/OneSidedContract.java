@@ -41,6 +41,7 @@ abstract class OneSidedContract extends ContractPart {
     @ParameterizedTest
     @EnumSource(names = {"RC", "UC"})
     void aWriteWithImmediateDataIsAnnounced(Transport transport) {
+        subject.assumeNo(Subject.Gap.IMMEDIATE_DATA);
         connect(transport);
         for (int size : new int[] {3000, 0}) {
             byte[] message = near.fill(size);
@@ -59,6 +60,7 @@ abstract class OneSidedContract extends ContractPart {
 
     @Test
     void anAnnouncedWriteWaitsForAReceive() {
+        subject.assumeNo(Subject.Gap.IMMEDIATE_DATA);
         connect(RC);
         byte[] message = near.fill(40);
         near.aimAt(far.memory, 0);
@@ -75,6 +77,8 @@ abstract class OneSidedContract extends ContractPart {
     @Test
     void aWriteGathersAndAReadScatters() {
         connect(RC);
+        assumeTrue(
+                near.device.info().maxReadPieces() > 1, subject.device() + " reads into one SGE");
         byte[] source = near.fill(3000);
         near.aimAt(far.memory, 7);
         transferHalvesSwapped(Opcode.WRITE, 0);

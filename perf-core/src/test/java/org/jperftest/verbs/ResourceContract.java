@@ -29,7 +29,7 @@ abstract class ResourceContract extends ContractPart {
         Device device = open();
         DeviceInfo info = device.info();
         assertThat(info.name()).isEqualTo(subject.device());
-        assertThat(info.software()).isTrue();
+        assertThat(info.software()).isNotEqualTo(subject.lacks(Subject.Gap.OWN_IDENTITY));
         assertThat(info.ports()).isPositive();
         assertThat(info.maxQueueDepth()).isGreaterThanOrEqualTo(512);
         assertThat(info.maxPieces()).isGreaterThanOrEqualTo(4);
@@ -56,6 +56,7 @@ abstract class ResourceContract extends ContractPart {
 
     @Test
     void refusesWhatIsPastItsLimits() {
+        subject.assumeNo(Subject.Gap.CONNECTING_BY_HAND);
         Device device = open();
         DeviceInfo info = device.info();
         CompletionQueue queue = device.createCompletionQueue(16);
@@ -73,7 +74,7 @@ abstract class ResourceContract extends ContractPart {
 
     @Test
     void grantsLessInlineRoomRatherThanFail() {
-        connect(RC, (device, spec) -> device.createQueuePair(spec.withInlineBytes(1 << 16)));
+        connect(RC, (_, spec) -> spec.withInlineBytes(1 << 16));
         int granted = far.queuePair.inlineBytes();
         assertThat(near.queuePair.inlineBytes()).isEqualTo(64);
         assertThat(granted).isBetween(1, (1 << 16) - 1);
@@ -88,6 +89,7 @@ abstract class ResourceContract extends ContractPart {
 
     @Test
     void oneThreadDrivesTwoQueuePairsOfOneDevice() {
+        subject.assumeNo(Subject.Gap.CONNECTING_BY_HAND);
         Device device = open();
         near = new End(device, RC, Device::createQueuePair);
         far = new End(device, RC, Device::createQueuePair);
@@ -101,6 +103,7 @@ abstract class ResourceContract extends ContractPart {
 
     @Test
     void aCompletionQueueServesManyQueuePairsInBatches() {
+        subject.assumeNo(Subject.Gap.CONNECTING_BY_HAND);
         Device device = open();
         CompletionQueue queue = device.createCompletionQueue(256, 3, null);
         MemoryRegion memory = device.allocate(4096, End.ALL);

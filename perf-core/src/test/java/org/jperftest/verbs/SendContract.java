@@ -49,6 +49,7 @@ abstract class SendContract extends ContractPart {
     @ParameterizedTest
     @EnumSource
     void carriesImmediateData(Transport transport) {
+        subject.assumeNo(Subject.Gap.IMMEDIATE_DATA);
         connect(transport);
         far.receive(1, 0, 100);
         near.sends.immediate(0, 0x81020304);
@@ -119,6 +120,7 @@ abstract class SendContract extends ContractPart {
 
     @Test
     void aNewRequestIsAnEmptyUnsignalledSend() {
+        subject.assumeNo(Subject.Gap.EMPTY_RECEIVE);
         connect(RC);
         far.queuePair.newReceiveRequests(1).post(0, 1);
         near.queuePair.newSendRequests(1).post(0, 1);
@@ -128,6 +130,7 @@ abstract class SendContract extends ContractPart {
 
     @Test
     void aSlowReceiverHoldsBackAReliableSenderAndLosesNothing() {
+        subject.assumeNo(Subject.Gap.RNR_RETRY);
         connect(RC);
         byte[] inline = near.fill(64);
         near.prepare(1, Opcode.SEND, 64).flags(0, true, true);
@@ -185,6 +188,7 @@ abstract class SendContract extends ContractPart {
 
     @Test
     void fullQueuesRefuseMoreAndLoseNothing() {
+        subject.assumeNo(Subject.Gap.RNR_RETRY);
         connect(RC);
         int receives = postUntilFull(near.queuePair.newReceiveRequests(1));
         int sends = postUntilFull(near.prepare(1, Opcode.SEND, 0));
@@ -212,6 +216,7 @@ abstract class SendContract extends ContractPart {
 
     @Test
     void twoThreadsStreamThroughSmallQueues() {
+        subject.assumeNo(Subject.Gap.RNR_RETRY);
         connect(RC);
         int messages = 4 * End.DEPTH;
         var receiver =

@@ -23,7 +23,13 @@ public record Subject(String device, List<String> addresses, Set<Gap> gaps) {
         RETRY_LIMIT("takes a retry count of 7 to mean for ever"),
         SILENT_UC("tells a UC sender of the receiver's errors"),
         QUEUE_KEY("does not check Q_Keys"),
-        PROTECTION_DOMAIN("does not check protection domains");
+        PROTECTION_DOMAIN("does not check protection domains"),
+        CONNECTING_BY_HAND("connects only through rdma_cm"),
+        RNR_RETRY("ends the connection when a message finds no receive"),
+        IMMEDIATE_DATA("has no immediate data"),
+        REMOTE_ERRORS("answers a bad request by closing the connection, not with a status"),
+        EMPTY_RECEIVE("refuses a receive without an SGE"),
+        OWN_IDENTITY("poses as an adapter");
 
         private final String reason;
 

@@ -27,12 +27,25 @@ public final class Lab {
 
     private Lab() {}
 
-    /** Whether this is the Soft-RoCE guest, as opposed to the host with simnic. */
+    /** Whether this is the guest, as opposed to the host with simnic. */
     public static boolean inGuest() {
-        return "rxe".equals(System.getProperty(TAG_PROPERTY));
+        return "rxe".equals(System.getProperty(TAG_PROPERTY)) || isIwarp();
+    }
+
+    /** Whether the guest's device is siw0, not rxe0. */
+    public static boolean isIwarp() {
+        return "siw".equals(System.getProperty(TAG_PROPERTY));
+    }
+
+    /** The adapter that simnic stands for in this JVM and its children; empty if none. */
+    public static String profile() {
+        return System.getenv().getOrDefault("SIMNIC_PROFILE", "");
     }
 
     public static String device() {
+        if (isIwarp()) {
+            return "siw0";
+        }
         return inGuest() ? "rxe0" : "simnic0";
     }
 

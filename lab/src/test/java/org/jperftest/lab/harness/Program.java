@@ -31,7 +31,7 @@ public final class Program {
     /** A stock perftest tool, with the flags that it needs on the lab's device. */
     public static Program perftest(String tool, Object... args) {
         var program = of(tool, "-F");
-        if (Lab.inGuest()) {
+        if (Lab.inGuest() && !Lab.isIwarp()) {
             program.args("-x", 1);
         }
         return program.args(args);

@@ -16,7 +16,10 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** The JVM side of {@code lab/run-tests}: {@code Runner count|run TAG CLASS-PATTERN}. */
+/**
+ * The JVM side of {@code lab/run-tests}: {@code Runner run TAG CLASS-PATTERN}, or {@code Runner
+ * select TAG,TAG CLASS-PATTERN} to print the tags that have a test.
+ */
 public final class Runner {
     private Runner() {}
 
@@ -24,15 +27,17 @@ public final class Runner {
         String tag = args[1];
         String pattern = args[2];
         System.setProperty(Lab.TAG_PROPERTY, tag);
-        System.exit(args[0].equals("count") ? count(tag, pattern) : run(tag, pattern));
+        System.exit(args[0].equals("select") ? select(tag, pattern) : run(tag, pattern));
     }
 
-    private static int count(String tag, String pattern) {
-        var untagged = methods("!simnic & !rxe", pattern);
+    private static int select(String tags, String pattern) {
+        var untagged = methods("!simnic & !profile & !rxe & !siw", pattern);
         for (var method : untagged) {
-            System.err.println("Tagged neither simnic nor rxe: " + method.getUniqueId());
+            System.err.println("Tagged with no device: " + method.getUniqueId());
         }
-        System.out.println(methods(tag, pattern).size());
+        Arrays.stream(tags.split(",", -1))
+                .filter(tag -> !methods(tag, pattern).isEmpty())
+                .forEach(System.out::println);
         return untagged.isEmpty() ? 0 : 1;
     }
 
