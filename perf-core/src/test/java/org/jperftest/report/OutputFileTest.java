@@ -41,7 +41,7 @@ class OutputFileTest {
     void addsToTheLogsThatTheProcessWasGiven() throws Exception {
         String script =
                 "echo old | tee err >three; { echo old; \"$@\" /dev/stdout /dev/stderr /dev/fd/3"
-                    + " out err; } >out 2>>err 3>>three";
+                        + " out err; } >out 2>>err 3>>three";
         Process shell =
                 new ProcessBuilder(
                                 "sh",
