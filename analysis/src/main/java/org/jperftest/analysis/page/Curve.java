@@ -1,25 +1,26 @@
 package org.jperftest.analysis.page;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Base64;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.DataFormatException;
+import java.util.TreeSet;
 import org.HdrHistogram.Histogram;
 import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Repeats;
+import org.jperftest.analysis.runs.internal.Histograms;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.Failure;
 import org.jperftest.result.BandwidthDetail;
-import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 
 /** The points of one line in a chart. It is empty if the runs do not record them. */
 record Curve(List<Double> x, List<Double> y) {
     private static final int STEPS_PER_NINE = 10;
     private static final int MOST_NINES = 7;
+    private static final int MOST_POINTS = 1000;
 
     private Curve() {
         this(new ArrayList<>(), new ArrayList<>());
@@ -31,7 +32,7 @@ record Curve(List<Double> x, List<Double> y) {
      */
     static Curve percentiles(Repeats repeats) {
         var merged = new Histogram(3);
-        repeats.entries().forEach(entry -> addHistogram(merged, entry));
+        repeats.entries().forEach(entry -> merged.add(histogram(entry)));
         var curve = new Curve();
         if (merged.getTotalCount() == 0) {
             for (var known :
@@ -55,39 +56,58 @@ record Curve(List<Double> x, List<Double> y) {
 
     /** Gb/s against seconds, of the run with the median bandwidth: an average would hide stalls. */
     static Curve overTime(Repeats repeats) {
-        List<Measurement> timed =
-                repeats.details().stream()
+        List<Point> timed =
+                repeats.entries().stream()
+                        .map(Repeats.Entry::point)
                         .filter(
-                                run ->
-                                        run.bandwidth() != null
-                                                && run.bandwidth().intervalGigabitsPerSecond()
-                                                        != null)
-                        .sorted(Comparator.comparingDouble(Measurement::gigabitsPerSecond))
+                                point ->
+                                        point.rows().stream()
+                                                .anyMatch(row -> row.bandwidth() != null))
+                        .sorted(
+                                Comparator.comparingDouble(
+                                        point ->
+                                                point.values().getOrDefault(Metric.BANDWIDTH, 0.0)))
                         .toList();
         var curve = new Curve();
-        BandwidthDetail median = timed.isEmpty() ? null : timed.get(timed.size() / 2).bandwidth();
-        if (median != null) {
-            for (Double gigabits : median.intervalGigabitsPerSecond()) {
-                curve.add((curve.x.size() + 0.5) * median.intervalSeconds(), gigabits);
+        double seconds = 0;
+        for (Measurement row :
+                timed.isEmpty() ? List.<Measurement>of() : timed.get(timed.size() / 2).rows()) {
+            BandwidthDetail detail = row.bandwidth();
+            if (detail != null && detail.intervalGigabitsPerSecond() != null) {
+                for (Double gigabits : detail.intervalGigabitsPerSecond()) {
+                    curve.add(seconds + detail.intervalSeconds() / 2, gigabits);
+                    seconds += detail.intervalSeconds();
+                }
             }
         }
-        return curve;
+        return curve.x.size() > MOST_POINTS ? curve.extremes() : curve;
     }
 
-    private static void addHistogram(Histogram merged, Repeats.Entry entry) {
-        Measurement detail = entry.point().detail();
-        Latency latency = detail == null ? null : detail.latencyNanos();
-        if (latency == null || latency.histogram() == null) {
-            return;
+    /** The lowest and the highest point of each stretch, which draw the same picture. */
+    private Curve extremes() {
+        var kept = new Curve();
+        int stretch = Math.ceilDiv(2 * x.size(), MOST_POINTS);
+        for (int from = 0; from < x.size(); from += stretch) {
+            List<Double> values = y.subList(from, Math.min(from + stretch, y.size()));
+            int low = values.indexOf(Collections.min(values));
+            int high = values.indexOf(Collections.max(values));
+            for (int index : new TreeSet<>(List.of(low, high))) {
+                kept.add(x.get(from + index), values.get(index));
+            }
         }
-        try {
-            var encoded = ByteBuffer.wrap(Base64.getDecoder().decode(latency.histogram()));
-            merged.add(Histogram.decodeFromCompressedByteBuffer(encoded, 0));
-        } catch (DataFormatException | RuntimeException e) {
-            throw Failure.broken(
-                    Text.plain(entry.run().file() + " has a histogram that cannot be decoded."),
-                    "repeat the run, or remove the file.");
-        }
+        return kept;
+    }
+
+    private static Histogram histogram(Repeats.Entry entry) {
+        return Histograms.merge(entry.point().rows())
+                .orElseThrow(
+                        () ->
+                                Failure.broken(
+                                        Text.plain(
+                                                entry.run().file()
+                                                        + " has a histogram that cannot be"
+                                                        + " decoded."),
+                                        "repeat the run, or remove the file."));
     }
 
     private void add(double atX, double atY) {

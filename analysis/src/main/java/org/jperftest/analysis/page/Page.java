@@ -1,66 +1,67 @@
 package org.jperftest.analysis.page;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.SerializationFeature;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.apache.commons.io.IOUtils;
+import java.util.stream.Stream;
+import org.jperftest.analysis.page.internal.Statement;
+import org.jperftest.analysis.page.internal.Statement.Tone;
+import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
-import org.jperftest.report.Json;
 
-/** All that a page shows. Its script builds the page from this, and sets text only as text. */
-record Page(String title, String version, List<Section> sections, List<String> notes) {
-    private static final Pattern INCLUDE = Pattern.compile("/\\* include (\\S+) \\*/");
-    private static final String OWN = "/org/jperftest/analysis/page/";
-    private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
+/** All that a report shows, in the order that it is shown. */
+record Page(
+        String title,
+        String version,
+        String threshold,
+        List<Statement> verdict,
+        List<Changes.Loss> losses,
+        List<String> notes,
+        List<FailedRun> failures,
+        List<Timeline> timelines,
+        List<Section> sections) {
 
-    static Page of(String title, List<Configuration> configurations, List<String> notes) {
+    static Page of(String title, List<Source> sources, double threshold, List<String> inputNotes) {
+        var changes = new Changes(sources, threshold);
+        List<FailedRun> failures =
+                sources.stream().flatMap(one -> one.failures().stream()).toList();
+        List<Timeline> timelines =
+                Timeline.joined(sources.stream().flatMap(one -> one.timelines().stream()).toList());
         List<Section> sections =
-                configurations.stream()
+                sources.stream()
+                        .flatMap(source -> source.configurations().stream())
                         .collect(groupingBy(Configuration::kind, TreeMap::new, toList()))
                         .entrySet()
                         .stream()
-                        .map(kind -> Section.of(kind.getKey(), kind.getValue()))
+                        .map(kind -> Section.of(kind.getKey(), kind.getValue(), changes))
                         .toList();
-        return new Page(title, Cli.version(), sections, notes);
-    }
 
-    String html() {
-        // One pass, so that nothing included is searched for further includes.
-        return INCLUDE.matcher(resource(OWN + "page.html"))
-                .replaceAll(include -> Matcher.quoteReplacement(content(include.group(1))));
-    }
-
-    private String content(String name) {
-        if (name.equals("data")) {
-            return json().replace("<", "\\u003c"); // So that no label can close the script element.
+        var verdict = new ArrayList<>(FailedRun.statements(failures));
+        verdict.addAll(changes.statements);
+        timelines.forEach(timeline -> verdict.addAll(timeline.verdict()));
+        if (verdict.isEmpty()) {
+            long runs = sources.stream().mapToLong(source -> source.runs().size()).sum();
+            verdict.add(new Statement(Tone.GOOD, Text.count(runs, "run") + ", and none failed."));
         }
-        return resource(name.startsWith("uplot/") ? name.replace("uplot/", UPLOT) : OWN + name);
-    }
-
-    private String json() {
-        try {
-            return Json.mapper()
-                    .writer()
-                    .without(SerializationFeature.INDENT_OUTPUT)
-                    .writeValueAsString(this);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static String resource(String name) {
-        try {
-            return IOUtils.resourceToString(name, UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        verdict.sort(Comparator.comparing(Statement::tone));
+        return new Page(
+                title,
+                Cli.version(),
+                Text.threshold(threshold),
+                verdict,
+                changes.losses(),
+                Stream.of(
+                                inputNotes.stream(),
+                                changes.notes.stream(),
+                                timelines.stream().flatMap(one -> one.notes().stream()))
+                        .flatMap(notes -> notes)
+                        .toList(),
+                failures,
+                timelines,
+                sections);
     }
 }

@@ -5,9 +5,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jperftest.analysis.compare.internal.Threshold;
+import org.jperftest.analysis.page.internal.Html;
 import org.jperftest.analysis.runs.Inputs;
+import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.report.OutputFile;
 import picocli.CommandLine.Command;
@@ -24,7 +26,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description = {
             "Draw results as one HTML page that needs no network.",
-            "Reads --json files, sweeps, JMH's JSON and saved perftest output."
+            "Reads --json files, sweeps, JMH's JSON and saved perftest output, and draws a --csv or"
+                + " --hlog as a timeline. Failed runs are shown, and keep their exit code."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ReportCommand implements Callable<Integer> {
@@ -49,27 +52,46 @@ public final class ReportCommand implements Callable<Integer> {
                     "What to call a PATH, once for each and in their order (default: its name).")
     private List<String> labels = new ArrayList<>();
 
+    @Option(
+            names = "--threshold",
+            paramLabel = "PERCENT",
+            description = "The smallest change that matters (default: ${DEFAULT-VALUE}).")
+    private String threshold = "" + Finding.USUAL_THRESHOLD_PERCENT;
+
     @Mixin private Inputs inputs;
+
+    /** Scripts abbreviated --title like this before other flags began with a t. */
+    @Option(names = "--t", hidden = true)
+    void title(String text) {
+        title = text;
+    }
 
     @Override
     public Integer call() {
-        OutputFile file = OutputFile.checked(out);
-        if (out.toFile().length() > 0 && !out.toString().matches("(?is).*\\.html?")) {
-            throw Failure.usage(
-                    out + " exists and is not a page, so it may be a result.",
-                    "give --out a name that ends in .html.");
-        }
+        OutputFile file = Html.checkedFile(out);
+        double fraction = Threshold.fraction(threshold);
         List<String> names = names();
-        var configurations = new ArrayList<Configuration>();
+        var sources = new ArrayList<Source>();
         for (int i = 0; i < paths.size(); i++) {
-            configurations.addAll(Configuration.split(names.get(i), inputs.load(paths.get(i))));
+            sources.add(Source.of(names.get(i), inputs.find(List.of(paths.get(i))), inputs));
         }
-        file.write(Page.of(title, configurations, inputs.notes()).html());
+        Page page = Page.of(title, sources, fraction, inputs.notes());
+        file.write(new Html("report.js", page).text());
 
         PrintWriter err = spec.commandLine().getErr();
-        inputs.notes().forEach(err::println);
-        err.printf("Wrote %s, with %s.%n", out, Text.count(configurations.size(), "configuration"));
-        return inputs.unlessDamaged(ExitStatus.PASSED).code();
+        page.failures().forEach(failure -> err.println(failure.sentence()));
+        page.notes().forEach(note -> err.println(Text.plain(note)));
+        page.verdict().forEach(statement -> err.println(Text.plain(statement.text())));
+        err.printf(
+                "Wrote %s, with %s%s.%n",
+                out,
+                Text.count(
+                        sources.stream().mapToInt(one -> one.configurations().size()).sum(),
+                        "configuration"),
+                page.timelines().isEmpty()
+                        ? ""
+                        : " and " + Text.count(page.timelines().size(), "timeline"));
+        return Source.gravest(sources.stream().map(Source::status).toList()).code();
     }
 
     /** The labels, or else the paths' last names, or else what it takes to tell them apart. */

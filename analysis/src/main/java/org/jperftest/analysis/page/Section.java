@@ -1,20 +1,19 @@
 package org.jperftest.analysis.page;
 
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.EnumMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jperftest.analysis.compare.internal.Comparison;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
+import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.Setups;
-import org.jperftest.analysis.stats.Contrast;
-import org.jperftest.analysis.stats.Family;
-import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.stats.LogSample;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.result.Measurement;
@@ -29,6 +28,8 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
             String test,
             boolean software,
             boolean loopback,
+            Map<String, String> origin,
+            Map<String, Long> counters,
             Map<String, String> setup) {}
 
     /**
@@ -36,6 +37,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
      *
      * @param series an index into the section's series
      * @param figures by the metric's label
+     * @param change that of the headline figure
      */
     record Row(
             int series,
@@ -48,32 +50,36 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
             Curve percentiles,
             Curve overTime) {}
 
-    record Figure(double value, String text, String unit, String interval) {}
+    record Figure(
+            double value, String text, String unit, String interval, @Nullable Change change) {}
 
-    /** The headline figure against that of the first series that is like it. */
+    /** A figure against the same one of the series with the index {@code against}. */
     record Change(int against, String text, String interval, String verdict) {}
 
-    private record Case(int series, long bytes, Repeats repeats, Metric headline) {
-        LogSample sample() {
-            return repeats.sample(headline).orElseThrow();
-        }
-    }
-
-    static Section of(Configuration.Kind kind, List<Configuration> configurations) {
-        var cases = new ArrayList<Case>();
+    static Section of(
+            Configuration.Kind kind, List<Configuration> configurations, Changes changes) {
+        var seriesOf = new IdentityHashMap<Run, Integer>();
         for (int i = 0; i < configurations.size(); i++) {
-            int series = i;
-            Repeats.bySize(configurations.get(i).runs())
+            for (Run run : configurations.get(i).runs()) {
+                seriesOf.put(run, i);
+            }
+        }
+        var rows = new ArrayList<Row>();
+        for (Configuration one : configurations) {
+            Repeats.bySize(one.runs())
                     .forEach(
                             (bytes, repeats) ->
-                                    cases.add(
-                                            new Case(series, bytes, repeats, repeats.headline())));
+                                    rows.add(
+                                            row(
+                                                    bytes,
+                                                    repeats,
+                                                    changes.of(repeats, bytes),
+                                                    seriesOf)));
         }
-        List<Series> series =
-                configurations.stream().map(one -> series(one, configurations)).toList();
-        Map<Case, Change> changes = changes(cases, configurations, series);
         return new Section(
-                kind, series, cases.stream().map(one -> row(one, changes.get(one))).toList());
+                kind,
+                configurations.stream().map(one -> series(one, configurations)).toList(),
+                rows);
     }
 
     private static Series series(Configuration one, List<Configuration> all) {
@@ -85,74 +91,62 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
                 one.test(),
                 Setups.anyOn(Fabric.SOFTWARE, one.runs()),
                 setup.getOrDefault("loopback", "").contains("true"),
+                Origin.of(one.runs()),
+                Origin.counters(one.runs()),
                 setup);
     }
 
-    private static Map<Case, Change> changes(
-            List<Case> cases, List<Configuration> configurations, List<Series> series) {
-        var firstOfItsLike = new HashMap<List<Object>, Case>();
-        var references = new LinkedHashMap<Case, Case>();
-        for (Case one : cases) {
-            List<Object> like =
-                    List.of(
-                            configurations.get(one.series()).test(),
-                            one.bytes(),
-                            one.headline(),
-                            series.get(one.series()).software());
-            Case first = firstOfItsLike.putIfAbsent(like, one);
-            if (first != null) {
-                references.put(one, first);
-            }
-        }
-        Function<Map.Entry<Case, Case>, Contrast> contrast =
-                pair -> new Contrast(pair.getValue().sample(), pair.getKey().sample());
-        var family = new Family(references.entrySet().stream().map(contrast).toList());
-        return references.entrySet().stream()
-                .collect(
-                        Collectors.toMap(
-                                Map.Entry::getKey,
-                                pair ->
-                                        change(
-                                                pair.getValue(),
-                                                family.judge(contrast.apply(pair)))));
-    }
-
-    private static Change change(Case reference, Finding finding) {
-        double threshold = Finding.USUAL_THRESHOLD_PERCENT / 100.0;
-        return new Change(
-                reference.series(),
-                Text.percent(finding.change()),
-                Text.percentRange(finding.interval()),
-                finding.interval() == null
-                        ? "one run"
-                        : finding.verdict(threshold, reference.headline().higherIsBetter()).word());
-    }
-
-    private static Row row(Case one, @Nullable Change change) {
+    private static Row row(
+            long bytes,
+            Repeats repeats,
+            Map<Metric, Comparison.Row> verdicts,
+            Map<Run, Integer> seriesOf) {
+        var changes = new EnumMap<Metric, Change>(Metric.class);
+        verdicts.forEach(
+                (metric, row) ->
+                        changes.put(
+                                metric,
+                                new Change(
+                                        index(row.pair().before(), seriesOf),
+                                        Text.percent(row.finding().change()),
+                                        Changes.interval(row),
+                                        row.verdict().word())));
         var figures = new LinkedHashMap<String, Figure>();
-        for (Metric metric : Metric.values()) {
-            one.repeats()
-                    .sample(metric)
-                    .ifPresent(sample -> figures.put(metric.label(), figure(metric, sample)));
+        for (Metric metric : repeats.metrics()) {
+            figures.put(metric.label(), figure(metric, repeats, changes.get(metric)));
         }
         return new Row(
-                one.series(),
-                one.bytes(),
-                one.repeats().entries().size(),
-                one.headline().label(),
+                index(repeats, seriesOf),
+                bytes,
+                repeats.entries().size(),
+                repeats.headline().label(),
                 figures,
-                change,
-                validation(one.repeats()),
-                Curve.percentiles(one.repeats()),
-                Curve.overTime(one.repeats()));
+                changes.get(repeats.headline()),
+                validation(repeats),
+                Curve.percentiles(repeats),
+                Curve.overTime(repeats));
     }
 
-    private static Figure figure(Metric metric, LogSample sample) {
+    private static int index(Repeats repeats, Map<Run, Integer> seriesOf) {
+        return seriesOf.getOrDefault(repeats.runs().getFirst(), 0);
+    }
+
+    private static Figure figure(Metric metric, Repeats repeats, @Nullable Change change) {
+        if (metric == Metric.MAX) {
+            double slowest =
+                    repeats.entries().stream()
+                            .mapToDouble(entry -> entry.point().values().getOrDefault(metric, 0.0))
+                            .max()
+                            .orElseThrow();
+            return new Figure(slowest, Text.number(slowest), metric.unit(), "", null);
+        }
+        LogSample sample = repeats.sample(metric).orElseThrow();
         return new Figure(
                 sample.typical(),
                 Text.number(sample.typical()),
                 metric.unit(),
-                sample.interval().map(Text::range).orElse(""));
+                sample.interval().map(Text::range).orElse(""),
+                change);
     }
 
     private static String validation(Repeats repeats) {

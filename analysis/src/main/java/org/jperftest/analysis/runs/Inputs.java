@@ -138,6 +138,7 @@ public final class Inputs {
 
     /** Says why there is no sample. */
     public Failure nothingIn(Found found) {
+        damage |= found.failed().stream().anyMatch(Rejected::isDamage);
         List<String> problems =
                 Stream.concat(
                                 Stream.concat(found.failed().stream(), found.foreign().stream())

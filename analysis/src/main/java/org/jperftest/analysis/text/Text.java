@@ -2,6 +2,8 @@ package org.jperftest.analysis.text;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import org.jperftest.analysis.stats.Interval;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,24 @@ public final class Text {
     public static String threshold(double fraction) {
         return BigDecimal.valueOf(fraction).movePointRight(2).stripTrailingZeros().toPlainString()
                 + "%";
+    }
+
+    /** Such as {@code 2027-01-04 02:00:00 UTC}. */
+    public static String time(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS)
+                .toString()
+                .replace("Z", " UTC")
+                .replaceFirst("(?<=\\d)T", " ");
+    }
+
+    /** Such as {@code 3.0 s} and {@code 24.0 h}. */
+    public static String duration(double seconds) {
+        if (seconds < 120) {
+            return String.format(Locale.ROOT, "%.1f s", seconds);
+        }
+        return seconds < 7200
+                ? String.format(Locale.ROOT, "%.1f min", seconds / 60)
+                : String.format(Locale.ROOT, "%.1f h", seconds / 3600);
     }
 
     /** One word for a shell, on one line. */

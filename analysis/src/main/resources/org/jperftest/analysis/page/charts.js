@@ -1,4 +1,4 @@
-// The charts. A line is {label, series, style, x, y}.
+// The charts. A line is {label, series, style, x, y}. With `dots` it is only points, and with `broken` it has a gap at each null.
 
 const CHART_HEIGHT = 270;
 const AXIS = {
@@ -32,6 +32,24 @@ const TIME_AXIS = {
   range: (_, min, max) => [0, max + min],
   ticks: {space: 70},
 };
+
+const WORSE_MARK = "#d12f2f40";
+const BETTER_MARK = "#12936a40";
+const DAY = 86400;
+const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200,
+                    ...[1, 2, 4, 7, 14, 28, 56, 91, 182, 364, 728, 1820].map(days => days * DAY)];
+
+/** Seconds since 1970. A mark is {from, to, colour}, and is shaded behind the lines. */
+function dateAxis(from, to, marks) {
+  const [start, end] = to - from > 5 * DAY ? [0, 10] : to - from > DAY ? [5, 16] : [11, 19];
+  return {
+    label: to - from > 5 * DAY ? undefined : "Time (UTC)",
+    text: seconds => timeText(seconds).slice(start, end),
+    range: () => [from, to],
+    ticks: {incrs: TIME_STEPS, space: 85},
+    marks,
+  };
+}
 
 const BANDWIDTH_AXIS = {unit: "Gb/s", scale: {range: (_, min, max) => [0, max * 1.08 || 1]}};
 
@@ -67,10 +85,20 @@ function showValues(plot, tip, lines, xAxis, yAxis) {
   const x = plot.data[0][plot.cursor.idx];
   tip.replaceChildren(el("b", xAxis.text(x)), ...lines.flatMap((line, i) => {
     const y = line.y[nearest(line, x)];
-    if (y === undefined || !plot.series[i + 1].show) return [];
+    if (y == null || !plot.series[i + 1].show) return [];
     return el("div", swatch(line.series), el("b", `${digits(y)} ${yAxis.unit} `), line.label);
   }));
   tip.classList.toggle("left", plot.cursor.left > plot.over.clientWidth / 2);
+}
+
+/** At least three pixels wide, so that a second in a day is seen. */
+function drawMarks(plot, marks) {
+  for (const mark of marks) {
+    const [left, right] = [mark.from, mark.to].map(x => plot.valToPos(x, "x", true));
+    const width = Math.max(right - left, 3 * devicePixelRatio);
+    plot.ctx.fillStyle = mark.colour;
+    plot.ctx.fillRect((left + right - width) / 2, plot.bbox.top, width, plot.bbox.height);
+  }
 }
 
 function plotOptions(lines, xAxis, yAxis, tip) {
@@ -78,23 +106,26 @@ function plotOptions(lines, xAxis, yAxis, tip) {
   return {
     width: 400,
     height: CHART_HEIGHT,
-    padding: [8, 26, 0, 0],
+    padding: [8, xAxis.marks ? 36 : 26, 0, 0],
     legend: {show: false},
     cursor: {y: false, drag: {x: false}},
     scales: {x: {time: false, range: xAxis.range}, y: yAxis.scale},
     axes: [
       {...AXIS, size: 26, label: xAxis.label, values: texts(xAxis.text), ...xAxis.ticks},
-      {...AXIS, size: 50, label: yAxis.unit, values: texts(digits), ...yAxis.ticks},
+      {...AXIS, size: xAxis.marks ? 62 : 50, label: yAxis.unit, values: texts(shortNumber), ...yAxis.ticks},
     ],
     series: [{}, ...lines.map(line => ({
       stroke: colour(line.series),
       dash: dashes(line).map(length => length * devicePixelRatio),
-      width: 2,
-      spanGaps: true,
-      points: {show: Boolean(xAxis.points) || line.x.length < 5, size: line.x.length > 1 ? 5 : 9,
+      width: line.dots ? 0 : line.x.length > 500 ? 1.25 : 2,
+      spanGaps: !line.broken,
+      points: {show: Boolean(line.dots ?? (xAxis.points || line.x.length < 5)), size: line.x.length > 1 ? 5 : 9,
                fill: colour(line.series)},
     }))],
-    hooks: {setCursor: [plot => showValues(plot, tip, lines, xAxis, yAxis)]},
+    hooks: {
+      drawAxes: [plot => drawMarks(plot, xAxis.marks ?? [])],
+      setCursor: [plot => showValues(plot, tip, lines, xAxis, yAxis)],
+    },
   };
 }
 

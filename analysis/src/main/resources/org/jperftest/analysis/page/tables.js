@@ -1,17 +1,8 @@
 // The configurations side by side: their figures, and their set-ups.
 
-const HEADINGS = {bandwidth: "Average", peak: "Peak", rate: "Rate", mean: "Mean", allocation: "Allocation"};
-
-/** A column is {heading, numeric, cell}. One with no content is left out. */
-function table(columns, rows) {
-  const filled = columns
-      .map(column => ({...column, cells: rows.map(column.cell)}))
-      .filter(column => column.cells.some(Boolean));
-  const tag = (name, column) => (column.numeric ? `${name}.number` : name);
-  return el("div.scroll", el("table",
-      el("thead", el("tr", filled.map(column => el(tag("th", column), column.heading)))),
-      el("tbody", rows.map((_, i) => el("tr", filled.map(column => el(tag("td", column), column.cells[i])))))));
-}
+const MOST_ORIGINS_UNFOLDED = 4;
+const HEADINGS = {bandwidth: "Average", peak: "Peak", rate: "Rate", mean: "Mean", allocation: "Allocation",
+                  max: "Max latency"};
 
 function seriesName(section, series) {
   return el("span.name", section.kind !== "JMH" && swatch(series), section.series[series].label);
@@ -37,8 +28,14 @@ function metricColumn(metric, rows) {
     numeric: true,
     cell: ({figures, headline}) => figures[metric] && (metric === headline
         ? [el("b", figures[metric].text), el("small", figures[metric].interval)]
-        : figures[metric].text),
+        : [figures[metric].text, figures[metric].change && el("small", changeText(figures[metric].change))]),
   };
+}
+
+function changeText({text, verdict, interval}) {
+  const words = el("span", `${text} `, el(`span.verdict.${verdict}`, verdict));
+  words.title = interval;
+  return words;
 }
 
 function changeCell(section, row) {
@@ -46,9 +43,8 @@ function changeCell(section, row) {
     const isReference = section.rows.some(other => other.change?.against === row.series && other.bytes === row.bytes);
     return isReference && el("small", "reference");
   }
-  const {text, verdict, interval, against} = row.change;
-  const cell = el("span", `${text} `, el(`span.verdict.${verdict.replace(" ", "-")}`, verdict), el("small", interval));
-  cell.title = `Against ${section.series[against].label}`;
+  const cell = el("span", changeText(row.change), el("small", row.change.interval));
+  cell.title = `Against ${section.series[row.change.against].label}`;
   return cell;
 }
 
@@ -61,9 +57,9 @@ function figuresTable(section, rows) {
     {heading: "Runs", numeric: true, cell: row => String(row.runs)},
     first,
     {heading: "", cell: row => section.kind !== "JMH" && rows.length > 1 && bar(row, rows)},
-    ...others,
     {heading: rows.every(row => row.headline === "p50") ? "Change in p50" : "Change",
      numeric: true, cell: row => changeCell(section, row)},
+    ...others,
     {heading: "Validation", cell: row => row.validation},
   ], rows);
 }
@@ -85,11 +81,17 @@ function setups(section) {
   const names = unique(all.flatMap(Object.keys));
   const differing = names.filter(name => differs(name, section.series));
   const shared = names.filter(name => !differing.includes(name));
-  const details = el("details", el("summary", all.length > 1 ? "What the set-ups share" : "Set-up"),
-      el("dl", shared.map(name => el("div", el("dt", name), el("dd", all.find(setup => name in setup)[name])))));
-  details.open = all.length === 1;
+  const details = folded(all.length > 1 ? "What the set-ups share" : "Set-up", all.length === 1,
+      pairs(Object.fromEntries(shared.map(name => [name, all.find(setup => name in setup)[name]]))));
   const columns = all.map((setup, i) => ({heading: seriesName(section, i), cell: name => setup[name] ?? "–"}));
   return el("div.setups",
       differing.length > 0 && table([{heading: "What differs", cell: name => name}, ...columns], differing),
-      details);
+      origins(section), details);
+}
+
+function origins(section) {
+  const blocks = section.series.map(({origin, counters}, series) => Object.keys(origin).length > 0 && el("div.origin",
+      el("b", seriesName(section, series)), pairs(origin, "dl.wide"),
+      Object.keys(counters).length > 0 && folded("Port counters that moved", false, pairs(counters))));
+  return blocks.some(Boolean) && folded("When, where and how", section.series.length <= MOST_ORIGINS_UNFOLDED, blocks);
 }

@@ -103,9 +103,10 @@ class ReportCommandTest {
         Path runs = repeats(dir.resolve("runs"), 2, 0, _ -> sendBw(25));
         write(runs.resolve("bad.json"), Samples.damaged());
         report(runs).expect(3);
-        assertThat(dir.resolve("page.html")).doesNotExist();
+        assertThat(data().at("/failures/0/sentence").asText())
+                .contains("bad.json records damaged data");
+        assertThat(data().at("/sections/0/rows/0/runs").asInt()).isEqualTo(2);
         report(runs, "--skip-bad").expect(3);
-        assertThat(data().at("/notes/0").asText()).contains("bad.json records damaged data");
     }
 
     @Test

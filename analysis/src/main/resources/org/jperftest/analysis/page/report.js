@@ -1,4 +1,7 @@
-// Puts the page together.
+// Puts a report together.
+
+/* include tables.js */
+/* include evidence.js */
 
 const MOST_ROWS_AT_ONCE = 8;
 const POOLED = "all runs together";
@@ -67,18 +70,20 @@ function softwareNotice(series) {
   return el("p.notice", `${which} were measured with a software device (${devices}) and say nothing about an adapter.`);
 }
 
-function drawPage({title, version, sections, notes}) {
+function drawReport({title, version, threshold, verdict, losses, notes, failures, timelines, sections}) {
   const series = sections.flatMap(section => section.series);
-  document.title = title;
-  document.body.append(el("main",
-      el("header", el("h1", title),
-         el("span.remark", `${count(series.length, "configuration")} · jperftest ${version}`)),
+  drawPage(title, `${series.length > 0 ? `${count(series.length, "configuration")} · ` : ""}jperftest ${version}`,
+      verdictBox(verdict, lossesTable(losses)),
       softwareNotice(series),
       notes.map(note => el("p.notice", note)),
+      failures.map(failureElement),
+      timelines.map(timelineElement),
       sections.map(sectionElement),
-      el("footer", "A figure is the geometric mean of its runs, with its 95% interval beneath. A change is measured"
-          + " from the first configuration of the same test and size; its interval is Welch’s, on logarithms, with"
-          + " Holm’s correction, and “same” means that it lies within ±5%. With one run there is no interval.")));
+      series.length > 0 && el("footer",
+          "A figure is the geometric mean of its runs, with its 95% interval beneath; the maximum latency is that of"
+          + " all runs. A change is measured from the same configuration in the first path that has the test, or in a"
+          + " single path from its first configuration. Its interval is Welch’s, on logarithms, with Holm’s correction,"
+          + ` and “same” means that it lies within ±${threshold}. With one run the threshold alone decides.`));
 }
 
-drawPage(JSON.parse(document.getElementById("data").textContent));
+drawReport(pageData());
