@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>analysis</artifactId>
-  <description>compare, sweep and the HTML report</description>
+  <description>compare, trend, sweep and the HTML report</description>
 
   <dependencies>
     <dependency>

@@ -1,5 +1,6 @@
 package org.jperftest.analysis;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -110,6 +111,12 @@ public final class Samples {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** What a page's script draws. */
+    public static JsonNode pageData(Path page) throws IOException {
+        return Json.mapper()
+                .readTree(Files.readString(page).split("application/json\">|</script>", 3)[1]);
     }
 
     private static Latency latency(long p50, long p99) {

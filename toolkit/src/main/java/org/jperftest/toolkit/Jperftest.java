@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.jperftest.analysis.compare.CompareCommand;
 import org.jperftest.analysis.page.ReportCommand;
 import org.jperftest.analysis.sweep.SweepCommand;
+import org.jperftest.analysis.trend.TrendCommand;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.PerftestCommand;
 import org.jperftest.plan.TestKind;
@@ -65,6 +66,10 @@ public final class Jperftest {
                             "compare",
                             "Say whether results got better, worse, or are noise",
                             () -> new CompareCommand()),
+                    new Entry(
+                            "trend",
+                            "Say since when a figure is slower, and what changed then",
+                            () -> new TrendCommand()),
                     new Entry(
                             "report",
                             "Draw results as one offline HTML page",

@@ -48,7 +48,7 @@ final class Changes {
     private final List<Loss> losses = new ArrayList<>();
 
     /** By identity, since repeats with equal figures are equal records. */
-    private final Map<Run, List<Row>> byFirstRun = new IdentityHashMap<>();
+    private final IdentityHashMap<Run, List<Row>> byFirstRun = new IdentityHashMap<>();
 
     Changes(List<Source> sources, double threshold) {
         this.threshold = threshold;

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
@@ -33,6 +34,8 @@ final class IntervalHlog implements HistogramLogScanner.EventHandler {
         var reader = new IntervalHlog();
         try (var scanner = new HistogramLogScanner(Files.newInputStream(file))) {
             scanner.process(reader);
+        } catch (NoSuchElementException e) {
+            // The last line has no line end. The scanner has passed it on, whole or as a bad one.
         }
         return reader.intervals;
     }

@@ -107,8 +107,8 @@ final class Intervals {
     }
 
     /** Adds a time for which the file has no line. */
-    void addGap(double start, double end) {
-        place(start, end, Map.of(), true);
+    void addGap(double from, double to) {
+        place(from, to, Map.of(), true);
     }
 
     void addBadLine(String what) {

@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
         description = {
             "Draw results as one HTML page that needs no network.",
             "Reads --json files, sweeps, JMH's JSON and saved perftest output, and draws a --csv or"
-                + " --hlog as a timeline. Failed runs are shown, and keep their exit code."
+                    + " --hlog as a timeline. Failed runs are shown, and keep their exit code."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ReportCommand implements Callable<Integer> {

@@ -100,7 +100,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
             long bytes,
             Repeats repeats,
             Map<Metric, Comparison.Row> verdicts,
-            Map<Run, Integer> seriesOf) {
+            IdentityHashMap<Run, Integer> seriesOf) {
         var changes = new EnumMap<Metric, Change>(Metric.class);
         verdicts.forEach(
                 (metric, row) ->
@@ -127,7 +127,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
                 Curve.overTime(repeats));
     }
 
-    private static int index(Repeats repeats, Map<Run, Integer> seriesOf) {
+    private static int index(Repeats repeats, IdentityHashMap<Run, Integer> seriesOf) {
         return seriesOf.getOrDefault(repeats.runs().getFirst(), 0);
     }
 

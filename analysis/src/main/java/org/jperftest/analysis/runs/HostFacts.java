@@ -68,7 +68,7 @@ final class HostFacts {
 
     private static void describe(Map<String, String> facts, String end, JsonNode host) {
         JsonNode adapter = host.path("adapter");
-        if (!adapter.isObject()) {
+        if (!host.has("kernel") && !adapter.isObject()) {
             return;
         }
         if (adapter.has("vendorId")) {
@@ -82,7 +82,10 @@ final class HostFacts {
         put(facts, end + "firmware", adapter.path("firmware"));
         put(facts, end + "link layer", adapter.path("linkLayer"));
         put(facts, end + "port", adapter.path("port"));
-        facts.put(end + "port rate", adapter.path("portGigabitsPerSecond").asDouble() + " Gb/s");
+        if (adapter.has("portGigabitsPerSecond")) {
+            facts.put(
+                    end + "port rate", adapter.path("portGigabitsPerSecond").asDouble() + " Gb/s");
+        }
         put(facts, end + "port MTU", adapter.path("mtu"));
         put(facts, end + "GID type", adapter.path("gidType"));
         put(facts, end + "PCIe link", adapter.path("pcieLink"));

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jperftest.analysis.Samples;
-import org.jperftest.report.Json;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +39,7 @@ class ReportCommandTest {
     }
 
     private JsonNode data() throws IOException {
-        return Json.mapper().readTree(page().split("application/json\">|</script>", 3)[1]);
+        return Samples.pageData(dir.resolve("page.html"));
     }
 
     @Test
@@ -89,7 +88,7 @@ class ReportCommandTest {
 
     @Test
     void thePageIsSelfContainedAndLabelsStayData() throws IOException {
-        String label = "</script><script>alert(1)</script> /* include page.js */ $1";
+        String label = "</script><script>alert(1)</script> /* include report.js */ $1";
         report(write(dir.resolve("a.json"), sendBw(25)), "--label", label, "--title", "<!--")
                 .expect(0);
         assertThat(data().at("/sections/0/series/0/label").asText()).startsWith(label);

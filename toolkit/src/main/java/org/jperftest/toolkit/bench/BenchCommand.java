@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +31,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description =
                 "Run the JMH suite, which takes about three minutes, and keep the result for"
-                        + " `jperftest compare`.")
+                        + " `jperftest compare` and `trend`.")
 public final class BenchCommand implements Callable<Integer> {
     /** Stands for the server's name in what is kept, since results get published. */
     static final String REMOTE = "remote";
@@ -77,6 +79,12 @@ public final class BenchCommand implements Callable<Integer> {
             description = "A new or empty folder (default: results/TIME-DEVICE).")
     private @Nullable Path out;
 
+    @Option(
+            names = "--tag",
+            paramLabel = "TEXT",
+            description = "Kept with the result, such as a commit. trend names it beside a change.")
+    private @Nullable String tag;
+
     @Parameters(
             paramLabel = "JMH_OPTION",
             description = "After --, options for JMH, such as -- -f 10 -p mtu=1024.")
@@ -92,8 +100,9 @@ public final class BenchCommand implements Callable<Integer> {
             Devices.requireExists(device);
         }
         Path jar = jar();
+        Instant started = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         try (var folder = new ResultFolder(out)) {
-            int exit = runJmh(jar, folder.draft());
+            int exit = runJmh(jar, folder);
             if (exit != 0) {
                 throw new Failure(
                         Arrays.stream(ExitStatus.values())
@@ -104,7 +113,10 @@ public final class BenchCommand implements Callable<Integer> {
                         "see the reason above.");
             }
             JsonNode results = folder.readDraft();
-            Path kept = folder.keep(results, new Note(results, command()));
+            Path kept =
+                    folder.keep(
+                            results,
+                            new Note(results, command(), started, tag, new Ends(folder.hosts())));
             spec.commandLine().getOut().println(kept);
             return ExitStatus.PASSED.code();
         } catch (IOException e) {
@@ -124,9 +136,10 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     /** JMH's output is progress, and so goes to stderr. */
-    private int runJmh(Path jar, Path result) {
+    private int runJmh(Path jar, ResultFolder folder) {
         BooleanSupplier interrupted = Interrupt.watch();
-        var builder = new ProcessBuilder(jmhCommand(jar, result)).redirectErrorStream(true);
+        var builder = new ProcessBuilder(jmhCommand(jar, folder.draft())).redirectErrorStream(true);
+        builder.environment().put(Ends.FILE_VARIABLE, folder.hosts().toAbsolutePath().toString());
         try (var jmh = new ChildJvm(builder, spec.commandLine().getErr()::println)) {
             if (!jmh.await(interrupted)) {
                 throw Failure.broken(
@@ -163,6 +176,7 @@ public final class BenchCommand implements Callable<Integer> {
         add(words, "-p", "", port);
         add(words, "--rping-port", "", rpingPort);
         add(words, "--filter", "", filter);
+        add(words, "--tag", "", tag);
         if (!jmhOptions.isEmpty()) {
             words.add("--");
             words.addAll(jmhOptions);

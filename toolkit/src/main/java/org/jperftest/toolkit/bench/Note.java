@@ -1,26 +1,29 @@
 package org.jperftest.toolkit.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.net.InetAddress;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
-import org.jperftest.connect.HostSurvey;
-import org.jperftest.connect.PortChoice;
-import org.jperftest.result.Adapter;
-import org.jperftest.result.Host;
-import org.jperftest.verbs.Device;
+import org.jperftest.report.Json;
 import org.jperftest.verbs.Devices;
+import org.jspecify.annotations.Nullable;
 
 /** Says how and where a result was made, with no host name and no path. */
-record Note(JsonNode results, List<String> command, Instant time) {
-    Note(JsonNode results, List<String> command) {
-        this(results, command, Instant.now().truncatedTo(ChronoUnit.SECONDS));
+record Note(JsonNode results, List<String> command, Instant time, @Nullable String tag, Ends ends) {
+    /** What is kept with a benchmark in JMH's file, for compare and trend to read. */
+    JsonNode recordOf(JsonNode benchmark) {
+        ObjectNode record = Json.mapper().createObjectNode();
+        record.put("version", Cli.version()).put("startedAt", time.toString());
+        if (tag != null) {
+            record.put("tag", tag);
+        }
+        return record.put("command", shellLine()).setAll(ends.of(benchmark));
     }
 
     String devices(String separator) {
@@ -40,13 +43,30 @@ record Note(JsonNode results, List<String> command, Instant time) {
         }
         text.append("    " + shellLine() + "\n\n| | |\n| --- | --- |\n");
         text.append(row("Date", time));
-        deviceNames().forEach(name -> text.append(row("Device", describe(survey(name).adapter()))));
+        if (tag != null) {
+            text.append(row("Tag", Text.markdown(tag)));
+        }
+        deviceNames()
+                .forEach(
+                        name ->
+                                text.append(
+                                        row(
+                                                "Device",
+                                                describe(ends.on(name).at("/local/adapter")))));
         boolean remote = results.findValuesAsText("host").contains(BenchCommand.REMOTE);
         text.append(row("Peer", remote ? "another process, by --host" : "in the same JVM"));
-        Host host = survey(Devices.SHARED_MEMORY);
-        text.append(row("Processor", host.cpu() + ", " + host.cores() + " cores"));
-        text.append(row("Kernel", host.kernel()));
-        text.append(row("JVM", host.jvm()));
+        for (String name : deviceNames()) {
+            JsonNode peer = ends.on(name).path("remote");
+            if (remote && peer.isObject()) {
+                text.append(row("Peer's device", describe(peer.path("adapter"))));
+                text.append(row("Peer's kernel", Text.markdown(peer.path("kernel").asText())));
+            }
+        }
+        JsonNode host = ends.on(Devices.SHARED_MEMORY).path("local");
+        text.append(
+                row("Processor", host.path("cpu").asText() + ", " + host.path("cores") + " cores"));
+        text.append(row("Kernel", host.path("kernel").asText()));
+        text.append(row("JVM", host.path("jvm").asText()));
         text.append(row("jperftest", Cli.version()));
         text.append("\n").append(row("Benchmark", "Size", "Forks", "Score", "Allocated, B/op"));
         text.append(row("---", "--:", "--:", "--:", "--:"));
@@ -64,36 +84,24 @@ record Note(JsonNode results, List<String> command, Instant time) {
                                         variable ->
                                                 variable.getKey()
                                                         + "="
-                                                        + quoted(variable.getValue()));
-        return Stream.concat(settings, command.stream().map(Note::quoted))
+                                                        + Text.shellWord(variable.getValue()));
+        return Stream.concat(settings, command.stream().map(Text::shellWord))
                 .collect(Collectors.joining(" "));
     }
 
-    private static String quoted(String word) {
-        return word.matches("[\\w=,.:/+-]+")
-                ? word
-                : "'" + word.replace("'", "'\\''").replaceAll("\\R", " ") + "'";
-    }
-
-    private static Host survey(String deviceName) {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        var wishes = new PortChoice.Wishes(deviceName, null, null, false);
-        int port = PortChoice.choose(wishes, loopback, loopback).port();
-        try (Device device = Devices.open(deviceName)) {
-            return HostSurvey.describe(device, port, null);
-        }
-    }
-
-    private static String describe(Adapter adapter) {
-        return adapter.software()
-                ? adapter.name() + " (software)"
-                : "%s, firmware %s, %s at %s Gb/s, MTU %d"
-                        .formatted(
-                                adapter.name(),
-                                adapter.firmware(),
-                                adapter.linkLayer(),
-                                adapter.portGigabitsPerSecond(),
-                                adapter.mtu());
+    private static String describe(JsonNode adapter) {
+        String name = adapter.path("name").asText();
+        return Text.markdown(
+                adapter.path("software").asBoolean()
+                        ? name + " (software)"
+                        : "%s, firmware %s, %s at %s Gb/s, MTU %s, PCIe %s"
+                                .formatted(
+                                        name,
+                                        adapter.path("firmware").asText(),
+                                        adapter.path("linkLayer").asText(),
+                                        adapter.path("portGigabitsPerSecond"),
+                                        adapter.path("mtu"),
+                                        adapter.path("pcieLink").asText("unknown")));
     }
 
     private static String scoreRow(JsonNode benchmark) {

@@ -20,6 +20,7 @@ final class ResultFolder implements AutoCloseable {
 
     private final @Nullable Path named;
     private final Path draft;
+    private final Path hosts;
 
     /** With null, the folder is named after the time and the device. */
     ResultFolder(@Nullable Path named) {
@@ -31,9 +32,12 @@ final class ResultFolder implements AutoCloseable {
                 requireEmpty(named);
             }
             draft = Files.createTempFile(parent, ".jmh", ".partial");
+            hosts = Files.createTempFile(parent, ".hosts", ".partial");
         } catch (IOException e) {
             throw Failure.usage(
-                    "Cannot write into " + parent + " (" + e.getClass().getSimpleName() + ").",
+                    "Cannot write into "
+                            + parent
+                            + (Files.isRegularFile(parent) ? ": it is a file." : "."),
                     "name a folder that you may write with --out.");
         }
     }
@@ -50,6 +54,11 @@ final class ResultFolder implements AutoCloseable {
     /** Where JMH writes. */
     Path draft() {
         return draft;
+    }
+
+    /** Where the forks describe their two ends. */
+    Path hosts() {
+        return hosts;
     }
 
     /** JMH's result, without the path of java and the server's name. */
@@ -76,7 +85,10 @@ final class ResultFolder implements AutoCloseable {
                         : Files.createDirectory(
                                 RESULTS.resolve(
                                         TIME.format(note.time()) + "-" + note.devices("+")));
-        OutputFile.checked(folder.resolve("jmh.json")).write(Json.write(results));
+        JsonNode annotated = results.deepCopy();
+        annotated.forEach(
+                benchmark -> ((ObjectNode) benchmark).set("jperftest", note.recordOf(benchmark)));
+        OutputFile.checked(folder.resolve("jmh.json")).write(Json.write(annotated));
         OutputFile.checked(folder.resolve("README.md")).write(note.markdown());
         return folder;
     }
@@ -84,5 +96,6 @@ final class ResultFolder implements AutoCloseable {
     @Override
     public void close() throws IOException {
         Files.deleteIfExists(draft);
+        Files.deleteIfExists(hosts);
     }
 }

@@ -1,0 +1,186 @@
+package org.jperftest.analysis.trend;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jperftest.analysis.page.internal.Statement;
+import org.jperftest.analysis.page.internal.Statement.Tone;
+import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.Setups;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.trend.Course.Move;
+
+/** Every figure of some nights, judged. */
+record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> figures) {
+    // Together they stay under a 5% chance of any false alarm. Figures that are only shown have
+    // their
+    // own share, so that they do not blunt the gate.
+    static final double ALPHA_OF_GATED = 0.03;
+    private static final double ALPHA_OF_SHOWN = 0.01;
+
+    /** A figure that has not been measured for longer has been given up, and has no "now". */
+    private static final Duration STALE_AFTER = Duration.ofDays(8);
+
+    private static final int MOST_NAMES_SHOWN = 4;
+    private static final int MOST_OUTLYING_NIGHTS_SHOWN = 8;
+
+    static Trend of(List<Night> nights, Night.Per per, double threshold) {
+        List<History> histories = History.all(nights);
+        long gated = histories.stream().filter(History::gated).count();
+        Instant stale = nights.getLast().date().minus(STALE_AFTER);
+        var figures = new ArrayList<Figure>();
+        for (History history : histories) {
+            double alpha =
+                    history.gated()
+                            ? ALPHA_OF_GATED / (double) gated
+                            : ALPHA_OF_SHOWN / (double) (histories.size() - gated);
+            figures.add(
+                    new Figure(
+                            history,
+                            Course.of(history.logs(), alpha, threshold),
+                            threshold,
+                            per,
+                            history.samples().getLast().date().isAfter(stale)));
+        }
+        return new Trend(nights, per, threshold, figures);
+    }
+
+    boolean standsWorse() {
+        return figures.stream().anyMatch(Figure::failsTheGate);
+    }
+
+    /** Whether every gated figure was judged, up to the present. */
+    boolean isComplete() {
+        return gated(figure -> !figure.hasEnoughNights() || !figure.current()).isEmpty();
+    }
+
+    boolean involvesSoftware() {
+        return nights.stream().anyMatch(night -> Setups.anyOn(Fabric.SOFTWARE, night.runs()));
+    }
+
+    String scope() {
+        return "%s from %s to %s, %s%s."
+                .formatted(
+                        Text.count(nights.size(), per.noun()),
+                        per.label(nights.getFirst().date()),
+                        per.label(nights.getLast().date()),
+                        Text.count(figures.size(), "figure"),
+                        involvesSoftware() ? ", software device" : "");
+    }
+
+    /** The changes of the figures that are chosen. */
+    List<String> sentences(Predicate<Figure> chosen) {
+        return figures.stream()
+                .filter(chosen)
+                .flatMap(figure -> figure.sentences().stream())
+                .toList();
+    }
+
+    /** A line for each of the last nights on which gated figures stood alone. */
+    List<String> outliers() {
+        var byNight = new TreeMap<Instant, List<String>>();
+        for (Figure figure : gated(_ -> true)) {
+            for (Move night : figure.course().outliers()) {
+                byNight.computeIfAbsent(figure.date(night.to()), _ -> new ArrayList<>())
+                        .add(figure.history().name() + " " + Figure.percent(night.change()));
+            }
+        }
+        var lines = new ArrayList<String>();
+        byNight.forEach((date, names) -> lines.add(per.label(date) + ": " + shortList(names)));
+        int earlier = lines.size() - MOST_OUTLYING_NIGHTS_SHOWN;
+        if (earlier > 0) {
+            lines.subList(0, earlier).clear();
+            lines.addFirst("After " + Text.count(earlier, "earlier one") + ":");
+        }
+        return lines;
+    }
+
+    List<String> notes() {
+        var notes = new ArrayList<String>();
+        List<Figure> young = gated(figure -> figure.current() && !figure.hasEnoughNights());
+        if (!young.isEmpty()) {
+            notes.add(
+                    "Fewer than %s, so not judged: %s.%s"
+                            .formatted(
+                                    Text.count(Course.FEWEST_NIGHTS, per.noun()),
+                                    names(young),
+                                    young.stream()
+                                                    .anyMatch(
+                                                            figure ->
+                                                                    figure.history()
+                                                                            .subject()
+                                                                            .contains("host="))
+                                            ? " If the hosts differ only in name, give"
+                                                    + " --pool-hosts."
+                                            : ""));
+        }
+        List<Figure> stale = gated(figure -> !figure.current());
+        if (!stale.isEmpty()) {
+            notes.add("No longer measured, so not gated: " + names(stale) + ".");
+        }
+        return notes;
+    }
+
+    Statement conclusion() {
+        String beyond = Text.threshold(threshold);
+        int worse = gated(Figure::failsTheGate).size();
+        if (worse > 0) {
+            return new Statement(
+                    Tone.BAD,
+                    "%s %s worse now, by more than %s."
+                            .formatted(
+                                    Text.count(worse, "gated figure"),
+                                    worse == 1 ? "stands" : "stand",
+                                    beyond));
+        }
+        List<Figure> current = gated(Figure::current);
+        int longest =
+                current.stream()
+                        .mapToInt(figure -> figure.history().samples().size())
+                        .max()
+                        .orElse(0);
+        if (longest < Course.FEWEST_NIGHTS) {
+            return new Statement(
+                    Tone.DOUBTFUL,
+                    "Cannot tell from %s. It takes at least %d more."
+                            .formatted(
+                                    Text.count(longest, per.noun()),
+                                    Course.FEWEST_NIGHTS - longest));
+        }
+        String found =
+                "No lasting change for the worse beyond %s stands in %s."
+                        .formatted(
+                                beyond,
+                                Text.count(
+                                        gated(
+                                                        figure ->
+                                                                figure.current()
+                                                                        && figure.hasEnoughNights())
+                                                .size(),
+                                        "gated figure"));
+        if (!gated(Figure::lastNightIsBad).isEmpty()) {
+            return new Statement(
+                    Tone.DOUBTFUL,
+                    "%s The last %s was bad, which is an outlier until it has lasted %d."
+                            .formatted(found, per.noun(), Segmentation.SHORTEST_LEVEL));
+        }
+        return new Statement(isComplete() ? Tone.GOOD : Tone.DOUBTFUL, found);
+    }
+
+    private List<Figure> gated(Predicate<Figure> chosen) {
+        return figures.stream().filter(figure -> figure.history().gated()).filter(chosen).toList();
+    }
+
+    private static String names(List<Figure> figures) {
+        return shortList(figures.stream().map(figure -> figure.history().name()).toList());
+    }
+
+    private static String shortList(List<String> names) {
+        int shown = Math.min(names.size(), MOST_NAMES_SHOWN);
+        return Text.plain(String.join("; ", names.subList(0, shown)))
+                + (shown < names.size() ? "; and " + (names.size() - shown) + " more" : "");
+    }
+}

@@ -1,0 +1,182 @@
+package org.jperftest.analysis.trend;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jperftest.analysis.compare.internal.Threshold;
+import org.jperftest.analysis.page.internal.Html;
+import org.jperftest.analysis.runs.Inputs;
+import org.jperftest.analysis.runs.Run;
+import org.jperftest.analysis.runs.internal.Found;
+import org.jperftest.analysis.runs.internal.Found.Rejected;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.trend.Night.Per;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.report.OutputFile;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jperftest trend}. */
+@Command(
+        name = "trend",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        description = {
+            "Say since when a figure is slower, and what changed then.",
+            "Orders all that compare reads by its date, and finds each figure's steps and drifts."
+                    + " Exits 4 if a gated figure stands worse now."
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class TrendCommand implements Callable<Integer> {
+    @Spec private CommandSpec spec;
+
+    @Parameters(arity = "1..*", paramLabel = "PATH", description = "Results, or folders of them.")
+    private List<Path> paths;
+
+    @Option(
+            names = "--out",
+            paramLabel = "FILE.html",
+            description = "Also draw a page, with a chart for each figure.")
+    private @Nullable Path out;
+
+    @Option(names = "--title", paramLabel = "TEXT", description = "The page's heading.")
+    private String title = "RDMA performance trend";
+
+    @Option(
+            names = "--threshold",
+            paramLabel = "PERCENT",
+            description = "The smallest change that matters (default: ${DEFAULT-VALUE}).")
+    private String threshold = "3";
+
+    @Option(
+            names = "--since",
+            paramLabel = "DATE",
+            description =
+                    "Leave out all before this day in UTC, such as 2027-01-04. This accepts a"
+                            + " change.")
+    private @Nullable String since;
+
+    @Option(
+            names = "--per",
+            paramLabel = "POINT",
+            description =
+                    "What makes one point: night, folder or run (default: night, unless there is"
+                            + " only one).")
+    private @Nullable Per per;
+
+    @Option(
+            names = "--strict",
+            description =
+                    "Exit 4 also if a gated figure has too few points or is no longer measured.")
+    private boolean strict;
+
+    @Mixin private Inputs inputs;
+
+    @Override
+    public Integer call() {
+        OutputFile page = out == null ? null : Html.checkedFile(out);
+        double fraction = Threshold.fraction(threshold);
+        var dates = new RunDates(paths);
+        List<Run> runs =
+                inputs.samples(find(dates)).values().stream().flatMap(List::stream).toList();
+        Per point = per == null ? usualPoint(runs, dates) : per;
+        Trend trend = Trend.of(Night.of(runs, dates::of, point), point, fraction);
+
+        var notes = new ArrayList<>(inputs.notes());
+        dates.note().ifPresent(notes::add);
+        notes.addAll(trend.notes());
+        print(trend, notes);
+        if (page != null) {
+            page.write(new Html("trend.js", TrendPage.of(title, trend, notes)).text());
+            spec.commandLine().getErr().println("Wrote " + out + ".");
+        }
+        boolean fails = trend.standsWorse() || (strict && !trend.isComplete());
+        return inputs.unlessDamaged(fails ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED).code();
+    }
+
+    /** Failures from before --since are past too. */
+    private Found find(RunDates dates) {
+        Instant first = firstInstant();
+        Found all = inputs.find(paths);
+        if (since == null) {
+            return all;
+        }
+        List<Run> runs = all.runs().stream().filter(run -> !dates.of(run).isBefore(first)).toList();
+        List<Rejected> failed =
+                all.failed().stream()
+                        .filter(
+                                one ->
+                                        !one.reason()
+                                                .run()
+                                                .map(dates::of)
+                                                .orElseGet(() -> dates.of(one.file()))
+                                                .isBefore(first))
+                        .toList();
+        if (runs.isEmpty() && failed.isEmpty() && !all.runs().isEmpty()) {
+            throw Failure.usage(
+                    "No result is from " + since + " or later.", "give --since an earlier day.");
+        }
+        return new Found(all.name(), runs, failed, all.foreign(), all.intervalFiles());
+    }
+
+    private Instant firstInstant() {
+        try {
+            return since == null
+                    ? Instant.MIN
+                    : LocalDate.parse(since).atStartOfDay(ZoneOffset.UTC).toInstant();
+        } catch (DateTimeParseException e) {
+            throw Failure.usage(
+                    Text.plain("--since " + since + " is not a day."),
+                    "give one such as 2027-01-04.");
+        }
+    }
+
+    /** The results of one sitting, such as those of a bisection, are a history too. */
+    private static Per usualPoint(List<Run> runs, RunDates dates) {
+        if (Night.of(runs, dates::of, Per.NIGHT).size() > 1) {
+            return Per.NIGHT;
+        }
+        for (Per finer : List.of(Per.FOLDER, Per.RUN)) {
+            List<History> histories = History.all(Night.of(runs, dates::of, finer));
+            if (histories.stream().anyMatch(one -> one.samples().size() >= Course.FEWEST_NIGHTS)) {
+                return finer;
+            }
+        }
+        return Per.NIGHT;
+    }
+
+    private void print(Trend trend, List<String> notes) {
+        PrintWriter text = spec.commandLine().getOut();
+        text.println(trend.scope());
+        list(text, "Worse now:", trend.sentences(Figure::failsTheGate));
+        list(
+                text,
+                "Other changes:",
+                trend.sentences(one -> one.history().gated() && !one.failsTheGate()));
+        list(text, "Changes that are not gated:", trend.sentences(one -> !one.history().gated()));
+        list(text, "Outliers, which are no change:", trend.outliers());
+        text.println();
+        notes.forEach(text::println);
+        text.println(trend.conclusion().text());
+    }
+
+    private static void list(PrintWriter text, String heading, List<String> lines) {
+        if (!lines.isEmpty()) {
+            text.println();
+            text.println(heading);
+            lines.forEach(line -> text.println("  " + line));
+        }
+    }
+}
