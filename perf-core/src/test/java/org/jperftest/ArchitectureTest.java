@@ -11,7 +11,11 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.channels.NetworkChannel;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
+import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Settings;
 import org.jperftest.verbs.Device;
 import org.junit.jupiter.api.Test;
 
@@ -27,8 +31,9 @@ class ArchitectureTest {
                     List.of("connect.."),
                     List.of("plan.."),
                     List.of("measure.."),
+                    List.of("node.."),
                     List.of("session.."),
-                    List.of("report.."),
+                    List.of("api..", "report.."),
                     List.of("cli.."));
 
     private static final JavaClasses CORE =
@@ -54,6 +59,33 @@ class ArchitectureTest {
                         .check(CORE);
             }
         }
+    }
+
+    @Test
+    void theLoopsSeeNoFlags() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("measure.."))
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Flags.class, Flag.class, Settings.class)
+                .check(CORE);
+    }
+
+    @Test
+    void theLibraryNeitherPrintsNorExitsNorSetsTheLocale() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("cli.."))
+                .should()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .orShould()
+                .callMethod(System.class, "exit", int.class)
+                .orShould()
+                .callMethod(Locale.class, "setDefault", Locale.Category.class, Locale.class)
+                .check(CORE);
     }
 
     @Test

@@ -1,10 +1,9 @@
 package org.jperftest.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import org.jperftest.api.internal.SideChannels;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PeerTrouble;
 import picocli.CommandLine;
@@ -50,12 +49,15 @@ public final class Cli {
 
     /** The release, or {@code development} outside a built jar. */
     public static String version() {
-        return requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "development");
+        return SideChannels.version();
     }
 
     /** Prints the cause and remedy, and returns the exit code. */
     public static int print(Failure failure, PrintWriter err) {
         err.println("Error: " + PeerTrouble.printable(failure.text()));
+        if (failure.getCause() != null && System.getenv("JPERFTEST_TRACE") != null) {
+            failure.getCause().printStackTrace(err);
+        }
         return failure.status().code();
     }
 

@@ -99,7 +99,7 @@ public final class PerftestCommand implements Callable<Integer> {
             throw Failure.usage("HOST is empty.", "name the server, or leave HOST out to be one.");
         }
         checkRole(settings, host);
-        return new PerftestRun(settings, host, commandLine.getOut(), commandLine.getErr()).run();
+        return PerftestRun.run(settings, host, commandLine.getOut(), commandLine.getErr());
     }
 
     private static void checkRole(Settings settings, String host) {

@@ -3,6 +3,7 @@ package org.jperftest.cli;
 import static java.util.Objects.requireNonNull;
 import static org.jperftest.plan.Flags.ALL_SIZES;
 import static org.jperftest.plan.Flags.HISTOGRAM_LOG;
+import static org.jperftest.plan.Flags.INFINITE;
 import static org.jperftest.plan.Flags.JSON;
 import static org.jperftest.plan.Flags.ONE_NUMBER;
 import static org.jperftest.plan.Flags.SORTED_SAMPLES;
@@ -15,11 +16,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import org.HdrHistogram.SingleWriterRecorder;
+import org.jperftest.api.Outcome;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
+import org.jperftest.pool.Tally;
 import org.jperftest.report.Banner;
 import org.jperftest.report.IntervalLog;
 import org.jperftest.report.Json;
@@ -29,7 +32,6 @@ import org.jperftest.report.Table;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
-import org.jperftest.session.Conclusion;
 import org.jperftest.session.Observer;
 import org.jperftest.session.Progress;
 import org.jperftest.session.Setup;
@@ -46,6 +48,7 @@ final class Printer implements Observer, Resource {
     private final @Nullable IntervalLog log;
     private final ProgressLine progressLine;
     private volatile @Nullable Progress progress;
+    private volatile boolean lostStdout;
     private @Nullable Setup setup;
 
     /** Refuses output files that cannot be written, before anything runs. */
@@ -55,7 +58,9 @@ final class Printer implements Observer, Resource {
         this.err = err;
         resultFile = settings.has(JSON) ? file(JSON) : null;
         stockFile = settings.get(STOCK_JSON) ? file(STOCK_JSON_FILE) : null;
-        log = settings.has(HISTOGRAM_LOG) ? new IntervalLog(file(HISTOGRAM_LOG)) : null;
+        OutputFile logFile = settings.has(HISTOGRAM_LOG) ? file(HISTOGRAM_LOG) : null;
+        OutputFile.requireDistinct(resultFile, stockFile, logFile);
+        log = logFile == null ? null : new IntervalLog(logFile);
         progressLine = new ProgressLine(err, this::progressText);
     }
 
@@ -63,11 +68,25 @@ final class Printer implements Observer, Resource {
         return OutputFile.checked(Path.of(settings.get(flag)));
     }
 
-    @Nullable SingleWriterRecorder recorder() {
+    @Override
+    public @Nullable SingleWriterRecorder recorder() {
         return log == null ? null : log.recorder();
     }
 
-    void follow(Progress progress) {
+    /** Whether an endless run's reader has gone, as {@code head} does. */
+    boolean hasLostStdout() {
+        return lostStdout;
+    }
+
+    @Override
+    public void listening(int port) {
+        if (!settings.has(ONE_NUMBER)) {
+            print(Banner.WAITING);
+        }
+    }
+
+    @Override
+    public void following(Progress progress) {
         this.progress = progress;
     }
 
@@ -132,6 +151,7 @@ final class Printer implements Observer, Resource {
         var table = new Table(plan);
         progressLine.above(() -> printSamples(table, samples));
         print(settings.has(ONE_NUMBER) ? table.number(row) : table.row(row));
+        lostStdout = plan.get(INFINITE) && out.checkError();
         Latency latency = row.latencyNanos();
         if (plan.kind().isLatency() && plan.isTimed() && latency != null) {
             notice(Remarks.percentiles(latency));
@@ -157,18 +177,15 @@ final class Printer implements Observer, Resource {
     }
 
     /** Prints the end of the run, writes the files, and returns the exit code. */
-    int conclude(Conclusion conclusion) {
+    int conclude(Outcome outcome) {
         progressLine.close();
-        TestResult result = conclusion.result();
+        TestResult result = outcome.hasResult() ? outcome.result() : null;
         if (result != null && setup != null) {
-            summarize(setup, result, conclusion);
+            summarize(setup, result, outcome);
         }
-        if (conclusion.failure() != null) {
-            Cli.print(conclusion.failure(), err);
-        }
+        outcome.failure().ifPresent(failure -> Cli.print(failure, err));
         boolean saved = save(result);
-        boolean passed = conclusion.status() == ExitStatus.PASSED;
-        return (passed && !saved ? ExitStatus.BROKEN : conclusion.status()).code();
+        return (outcome.passed() && !saved ? ExitStatus.BROKEN : outcome.status()).code();
     }
 
     /** Writes every file that it can, and tells whether all output got to where it should. */
@@ -205,7 +222,7 @@ final class Printer implements Observer, Resource {
         }
     }
 
-    private void summarize(Setup connected, TestResult result, Conclusion conclusion) {
+    private void summarize(Setup connected, TestResult result, Outcome outcome) {
         Plan plan = connected.plan();
         if (!settings.has(ONE_NUMBER)) {
             print(printsRows(plan) ? Banner.RULE + "\n" : "");
@@ -218,13 +235,14 @@ final class Printer implements Observer, Resource {
                                 + "\n");
             }
         }
+        Summary.of(plan, result.results()).forEach(err::println);
         Remarks.influences(plan, result.results()).forEach(err::println);
-        boolean damaged = conclusion.status() == ExitStatus.DAMAGED;
-        // A run that broke off has counts of its own that nobody has settled.
-        if (damaged
-                ? conclusion.total().checked() + conclusion.total().lost() > 0
-                : !result.partial() || !result.results().isEmpty()) {
-            err.println(Remarks.verdict(plan, conclusion.total(), damaged));
+        boolean damaged = outcome.status() == ExitStatus.DAMAGED;
+        Tally counts = outcome.counts();
+        // A run that broke off, or that moved nothing, has not passed anything.
+        boolean measured = result.results().stream().anyMatch(row -> row.messages() > 0);
+        if (damaged ? counts.checked() + counts.lost() > 0 : measured || outcome.passed()) {
+            err.println(Remarks.verdict(plan, counts, damaged));
         }
     }
 

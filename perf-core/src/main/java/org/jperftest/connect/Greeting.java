@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
+import org.jperftest.result.Problem;
 
 /**
  * perftest's first exchange, the version. Stock reads only the leading number, so the bytes after
@@ -11,8 +12,19 @@ import java.util.function.BooleanSupplier;
  *
  * @param version the number that the peer announced
  * @param wantsFreshServer whether a client asks a standing server to run its test in a new JVM
+ * @param features the additions to our protocol that the peer knows, one bit each. An end uses one
+ *     only if both do
  */
-public record Greeting(boolean jperftest, double version, boolean wantsFreshServer) {
+public record Greeting(boolean jperftest, double version, boolean wantsFreshServer, int features) {
+    /**
+     * Feature: heartbeats carry the counts of the run under way, and a failure carries its kind.
+     */
+    public static final int LIVE_COUNTS = 1;
+
+    /** Feature: the unmeasured laps go on until neither end's JIT has anything left to do. */
+    public static final int SETTLING_LAPS = 2;
+
+    private static final int FEATURES = LIVE_COUNTS | SETTLING_LAPS;
     private static final int BYTES = 16;
 
     /** The last release before the parameter block, whose length cannot be known. */
@@ -21,6 +33,15 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
     private static final String MARKER = ANNOUNCED + "\0JPTF";
     private static final byte REVISION = 1;
     private static final double OLDEST_STOCK = 5.70;
+
+    /** A peer that knows no additions. */
+    public Greeting(boolean jperftest, double version, boolean wantsFreshServer) {
+        this(jperftest, version, wantsFreshServer, 0);
+    }
+
+    public boolean knows(int feature) {
+        return (features & feature) != 0;
+    }
 
     public static Greeting exchange(
             Link link,
@@ -31,6 +52,7 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
         byte[] mine = Arrays.copyOf(MARKER.getBytes(StandardCharsets.US_ASCII), BYTES);
         mine[MARKER.length()] = REVISION;
         mine[MARKER.length() + 1] = (byte) (wantsFreshServer ? 1 : 0);
+        mine[MARKER.length() + 2] = FEATURES;
         return parse(new StockChannel(link, client, timeout, interrupted).exchange(mine));
     }
 
@@ -42,16 +64,22 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
         }
         boolean jperftest = text.startsWith(MARKER);
         if (jperftest && message[MARKER.length()] != REVISION) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Problem.Kind.PROTOCOL,
                     "The peer is a jperftest that speaks another revision of the protocol.",
                     "run the same release on both ends.");
         }
         double version = Double.parseDouble(number);
         if (version < OLDEST_STOCK) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Problem.Kind.PROTOCOL,
                     "The peer is perftest " + number + ", whose protocol is too old.",
                     "upgrade it to one that announces 5.70 or later.");
         }
-        return new Greeting(jperftest, version, jperftest && message[MARKER.length() + 1] == 1);
+        return new Greeting(
+                jperftest,
+                version,
+                jperftest && message[MARKER.length() + 1] == 1,
+                jperftest ? message[MARKER.length() + 2] & FEATURES : 0);
     }
 }

@@ -3,6 +3,7 @@ package org.jperftest.connect;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import org.jperftest.result.Problem;
 
 /** Host names and addresses as users give and read them. */
 public final class Hosts {
@@ -13,7 +14,8 @@ public final class Hosts {
         try {
             return InetAddress.getByName(host);
         } catch (UnknownHostException e) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Problem.Kind.UNREACHABLE,
                     "The host " + host + " is not known.",
                     "check its spelling, or give its IP address.");
         }

@@ -2,6 +2,7 @@ package org.jperftest.connect;
 
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import org.jperftest.result.Problem;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,9 @@ public interface LinkListener extends Resource {
                 return link;
             }
         }
-        throw Failure.broken(
-                "Interrupted before a client came.", "start a client while the server waits.");
+        throw Failure.of(
+                Problem.Kind.INTERRUPTED,
+                "Interrupted before a client came.",
+                "start a client while the server waits.");
     }
 }

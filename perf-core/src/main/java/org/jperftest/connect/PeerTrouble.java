@@ -1,6 +1,7 @@
 package org.jperftest.connect;
 
 import java.time.Duration;
+import org.jperftest.result.Problem;
 
 /** The failures that a side channel reports of its peer. */
 public final class PeerTrouble {
@@ -11,7 +12,8 @@ public final class PeerTrouble {
     private PeerTrouble() {}
 
     static Failure closed() {
-        return Failure.broken(
+        return Failure.of(
+                Problem.Kind.PEER_LOST,
                 "The peer closed the connection.",
                 "look at its output: it was killed or has ended. With a stock peer, "
                         + SAME_FLAGS
@@ -19,14 +21,16 @@ public final class PeerTrouble {
     }
 
     static Failure silent(Duration timeout) {
-        return Failure.broken(
+        return Failure.of(
+                Problem.Kind.PEER_LOST,
                 "The peer has been silent for " + timeout.toMillis() / 1000.0 + " s.",
                 "check that it still runs and can be reached, or raise --timeout.");
     }
 
     /** The peer sent something that is no part of the protocol. */
     public static Failure garbled(String what) {
-        return Failure.broken(
+        return Failure.of(
+                Problem.Kind.PROTOCOL,
                 "The peer sent " + what + ".",
                 "check that the port belongs to jperftest or perftest, and " + SAME_FLAGS + ".");
     }

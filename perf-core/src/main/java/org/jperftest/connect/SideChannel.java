@@ -8,15 +8,20 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jperftest.result.Problem;
 import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The side channel between two jperftest ends: whole messages on numbered topics, a heartbeat, and
  * one end's failure shown on the other. A frame is a topic and a length, each a big-endian int32,
- * and that many bytes. Any thread may send; each topic has one reader.
+ * and that many bytes. Any thread may send; each topic has one reader. Made on a virtual thread, it
+ * uses virtual threads too, so that a node's platform threads do not grow with its peers.
  */
 public final class SideChannel implements Channel {
     public static final int MAX_MESSAGE_BYTES = 4 << 20;
@@ -28,6 +33,7 @@ public final class SideChannel implements Channel {
     private static final int STOP = -2;
     private static final int ABORT = -3;
     private static final int GOODBYE = -4;
+    private static final int COUNTS = -5;
     private static final int HEADER_BYTES = 8;
     private static final int MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
     private static final int MAX_REASON_BYTES = 4096;
@@ -48,8 +54,12 @@ public final class SideChannel implements Channel {
     private final BooleanSupplier interrupted;
     private final Object writing = new Object();
     private final Map<Integer, Deque<byte[]>> inbox = new HashMap<>();
+    private final Map<Integer, AtomicInteger> unread = new ConcurrentHashMap<>();
+    private final boolean liveCounts;
     private final Thread reader;
     private final Thread heart;
+    private volatile Supplier<byte[]> counts = () -> new byte[0];
+    private volatile byte[] peerCounts = new byte[0];
     private volatile int unreadBytes;
     private volatile long lastHeard = System.nanoTime();
     private volatile @Nullable Failure failure;
@@ -58,12 +68,27 @@ public final class SideChannel implements Channel {
 
     /** Starts the control threads. The caller closes the link, after this channel. */
     public SideChannel(Link link, boolean client, Duration timeout, BooleanSupplier interrupted) {
+        this(link, client, timeout, interrupted, false);
+    }
+
+    /** With {@code liveCounts}, the peer knows {@link Greeting#LIVE_COUNTS}. */
+    public SideChannel(
+            Link link,
+            boolean client,
+            Duration timeout,
+            BooleanSupplier interrupted,
+            boolean liveCounts) {
+        this.liveCounts = liveCounts;
         this.link = link;
         this.client = client;
         this.timeout = timeout;
         this.interrupted = interrupted;
-        reader = Thread.ofPlatform().daemon().name("side-channel").unstarted(this::readFrames);
-        heart = Thread.ofPlatform().daemon().name("heartbeat").unstarted(this::beat);
+        Thread.Builder threads =
+                Thread.currentThread().isVirtual()
+                        ? Thread.ofVirtual()
+                        : Thread.ofPlatform().daemon();
+        reader = threads.name("side-channel").unstarted(this::readFrames);
+        heart = threads.name("heartbeat").unstarted(this::beat);
         reader.start();
         heart.start();
     }
@@ -71,6 +96,26 @@ public final class SideChannel implements Channel {
     /** One heartbeat, for a link whose channel is yet to be made. */
     public static void beatOnce(Link link) {
         link.write(ByteBuffer.allocate(HEADER_BYTES).putInt(HEARTBEAT).array());
+    }
+
+    /**
+     * Sends what {@code counts} yields with each heartbeat, and before a failure, if the peer can
+     * take it.
+     */
+    public void publish(Supplier<byte[]> counts) {
+        this.counts = counts;
+    }
+
+    /** What the peer has published last; empty if nothing. */
+    public byte[] peerCounts() {
+        return peerCounts;
+    }
+
+    /**
+     * How many messages wait on a topic, for a polling loop to watch. Only this channel changes it.
+     */
+    public AtomicInteger unread(int topic) {
+        return unread.computeIfAbsent(topic, _ -> new AtomicInteger());
     }
 
     @Override
@@ -140,6 +185,7 @@ public final class SideChannel implements Channel {
             byte[] message = queue == null ? null : queue.poll();
             if (message != null) {
                 unreadBytes = unreadBytes - HEADER_BYTES - message.length;
+                unread(topic).decrementAndGet();
             }
             return message;
         }
@@ -171,20 +217,31 @@ public final class SideChannel implements Channel {
      */
     public Failure abort(Throwable thrown) {
         if (thrown instanceof VerbsException) {
-            awaitPeerEnd(
-                    Duration.ofMillis(100)); // A device sees a dead peer before the socket does.
+            // A device sees a dead peer before the socket does.
+            awaitPeerEnd(Duration.ofMillis(100));
         }
         Failure first = failure;
-        Failure mine = Failure.of(thrown);
-        if (first != null && !(thrown instanceof Failure)) {
-            return first;
-        }
+        Failure mine = first != null && !(thrown instanceof Failure) ? first : Failure.of(thrown);
+        sendCounts();
+        String kind = liveCounts ? mine.problem().kind() + "\0" : "";
         byte[] reason =
-                ((char) mine.status().code() + mine.text()).getBytes(StandardCharsets.UTF_8);
+                ((char) mine.status().code() + kind + mine.text()).getBytes(StandardCharsets.UTF_8);
         send(ABORT, Arrays.copyOf(reason, Math.min(reason.length, MAX_REASON_BYTES)));
-        awaitPeerEnd(FAREWELL);
+        // The peer's answer brings its last counts, which may show damage.
+        awaitPeerEnd(
+                liveCounts && peerIsAlive() && !stopRequested()
+                        ? FAREWELL.multipliedBy(3)
+                        : FAREWELL);
         closing = true;
         return mine;
+    }
+
+    private void sendCounts() {
+        if (liveCounts) {
+            synchronized (writing) { // Or older counts could follow newer ones.
+                send(COUNTS, counts.get());
+            }
+        }
     }
 
     /** Says goodbye, waits briefly for the peer's, and ends the control threads. */
@@ -217,13 +274,20 @@ public final class SideChannel implements Channel {
         try {
             wait(millis);
         } catch (InterruptedException e) {
-            throw Failure.broken("Interrupted while waiting for the peer.", "let the run finish.");
+            throw Failure.of(
+                    Problem.Kind.INTERRUPTED,
+                    "Interrupted while waiting for the peer.",
+                    "let the run finish.");
         }
     }
 
     private void beat() {
         while (!closing && failure == null) {
-            send(interrupted.getAsBoolean() ? STOP : HEARTBEAT, new byte[0]);
+            boolean stops = interrupted.getAsBoolean();
+            if (stops || !liveCounts) {
+                send(stops ? STOP : HEARTBEAT, new byte[0]);
+            }
+            sendCounts();
             LockSupport.parkNanos(HEARTBEAT_NANOS);
         }
     }
@@ -247,8 +311,14 @@ public final class SideChannel implements Channel {
 
     /** Returns why the channel ends, if this is the peer's last frame. */
     private @Nullable Failure readFrame(int topic, int length) {
-        int limit = topic >= 0 ? MAX_MESSAGE_BYTES : topic == ABORT ? MAX_REASON_BYTES : 0;
-        if (topic < GOODBYE || topic >= TOPICS || length < 0 || length > limit) {
+        int limit =
+                topic >= 0
+                        ? MAX_MESSAGE_BYTES
+                        : topic == ABORT || topic == COUNTS ? MAX_REASON_BYTES : 0;
+        if (topic < (liveCounts ? COUNTS : GOODBYE)
+                || topic >= TOPICS
+                || length < 0
+                || length > limit) {
             throw PeerTrouble.garbled(
                     "a frame of "
                             + length
@@ -260,6 +330,7 @@ public final class SideChannel implements Channel {
         switch (topic) {
             case HEARTBEAT -> {}
             case STOP -> peerStops = true;
+            case COUNTS -> peerCounts = body;
             case ABORT -> {
                 return peerFailure(body);
             }
@@ -279,8 +350,17 @@ public final class SideChannel implements Channel {
                 status = known;
             }
         }
-        String reason = PeerTrouble.printable(text.substring(Math.min(1, text.length())));
-        return new Failure(status, "The " + (client ? "server" : "client") + " reports: " + reason);
+        String[] parts = text.substring(Math.min(1, text.length())).split("\0", 2);
+        Problem.Kind kind =
+                Arrays.stream(Problem.Kind.values())
+                        .filter(known -> parts.length > 1 && known.name().equals(parts[0]))
+                        .findAny()
+                        .orElse(null);
+        return Failure.reportedBy(
+                client ? Problem.End.SERVER : Problem.End.CLIENT,
+                status,
+                kind,
+                PeerTrouble.printable(parts[parts.length - 1]));
     }
 
     private synchronized void deliver(int topic, byte[] message) {
@@ -289,6 +369,7 @@ public final class SideChannel implements Channel {
             throw PeerTrouble.garbled("more messages than the protocol has room for");
         }
         inbox.computeIfAbsent(topic, _ -> new ArrayDeque<>()).add(message);
+        unread(topic).incrementAndGet();
         notifyAll();
     }
 

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jperftest.result.Problem;
 
 /** The unframed side channel of stock perftest: each step trades two messages of one length. */
 public final class StockChannel implements Channel {
@@ -100,8 +101,10 @@ public final class StockChannel implements Channel {
         while (buffered < length) {
             check();
             if (stopRequested()) {
-                throw Failure.broken(
-                        "Interrupted while waiting for the peer.", "let the run finish.");
+                throw Failure.of(
+                        Problem.Kind.INTERRUPTED,
+                        "Interrupted while waiting for the peer.",
+                        "let the run finish.");
             }
             long now = System.nanoTime();
             if (buffered == 0) {

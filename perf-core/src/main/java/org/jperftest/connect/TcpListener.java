@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import org.jperftest.result.Problem;
 import org.jspecify.annotations.Nullable;
 
 /** Listens on a TCP port, which can be used again as soon as it is closed. */
@@ -25,7 +26,8 @@ public final class TcpListener implements LinkListener {
             socket.bind(new InetSocketAddress(address, port));
         } catch (IOException e) {
             TcpLink.close(socket);
-            throw Failure.broken(
+            throw Failure.of(
+                    Problem.Kind.UNREACHABLE,
                     "Cannot listen on port "
                             + port
                             + (address == null ? "" : " of " + address.getHostAddress())

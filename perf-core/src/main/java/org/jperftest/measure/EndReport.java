@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param lapTallies the same as {@code tallies}, for the unmeasured laps before the run
  * @param tallies what this end checked or counted: one per queue pair, or none
  * @param stalls how often receives or credits ran out
+ * @param stopped whether the run may have ended before its limit
  */
 public record EndReport(
-        Course posted,
-        Course arrived,
+        Throughput posted,
+        Throughput arrived,
         @Nullable Latency latency,
         List<Tally> lapTallies,
         List<Tally> tallies,
@@ -27,7 +28,8 @@ public record EndReport(
         long bouncedBytes,
         Depths depths,
         JvmActivity jvm,
-        @Nullable Double cpuPercent) {
+        @Nullable Double cpuPercent,
+        boolean stopped) {
     public EndReport {
         // A peer's report comes as JSON, which can leave anything out.
         List.of(posted, arrived, depths, jvm).forEach(Objects::requireNonNull);

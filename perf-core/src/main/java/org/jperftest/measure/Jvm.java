@@ -32,7 +32,8 @@ public final class Jvm {
         return COMPILER != null;
     }
 
-    static long compilationMillis() {
+    /** The time that the JIT has spent on finished compilations. */
+    public static long compilationMillis() {
         return COMPILER == null ? 0 : COMPILER.getTotalCompilationTime();
     }
 
@@ -61,6 +62,10 @@ public final class Jvm {
 
     public static long allocatedByThisThread() {
         return THREADS.getCurrentThreadAllocatedBytes();
+    }
+
+    static long cpuNanosOfThisThread() {
+        return THREADS.getCurrentThreadCpuTime();
     }
 
     /** Sleeps while a compiler thread has work, which on one core is the only way it gets done. */

@@ -1,105 +1,175 @@
 package org.jperftest.measure;
 
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import org.jperftest.connect.Failure;
 import org.jperftest.verbs.CompletionChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Steps a workload until a goal is reached, and decides how to wait when nothing moves. A warm-up
- * and a measurement differ here only in data, never in a class or a branch, because the JIT would
- * throw its code away at the first one that it had not seen.
+ * One worker's part in a run, cut into turns that do not block, so that one thread can poll for
+ * many peers. A run is a chain of stages. Each steps the workload until its goal is reached or
+ * nothing has moved for too long, and then names the next.
+ *
+ * <p>In {@link #turn}, a warm-up and a measurement differ only in data. The JIT throws compiled
+ * code away at the first class or branch that it has not seen, so all that is rare belongs between
+ * stages.
  */
 final class Loop {
     static final BooleanSupplier NEVER = () -> false;
 
+    private static final BooleanSupplier AT_ONCE = () -> true;
     private static final int POLLS_PER_STEP = 256;
 
-    /** After this long the peer may be waiting for this very core. */
-    private static final long YIELD_AFTER_NANOS = 500_000;
+    /** Leaves time to write the result within the five seconds that Ctrl-C allows. */
+    private static final long WIND_DOWN_NANOS = 3_000_000_000L;
 
-    private static final int NAP_MILLIS = 5;
+    /** What a turn came to. */
+    enum Turn {
+        BUSY,
+        IDLE,
+        STAGE_OVER
+    }
 
-    private final Workload work;
-    private final Crew crew;
+    final Workload work;
+    final Workers workers;
+    final Waits waits;
+    final IdleTime idle = new IdleTime();
+    final CompletableFuture<Void> ended = new CompletableFuture<>();
+
     private final LongSupplier clock;
     private final @Nullable CompletionChannel events;
-    private LongSupplier company = () -> Quota.ENDLESS;
-    private long stepsAlone = Quota.ENDLESS;
-    private long yieldAfterNanos = YIELD_AFTER_NANOS;
+    private BooleanSupplier goal = AT_ONCE;
+    private long patienceNanos;
+    private boolean paused;
+    private @Nullable Runnable next;
     private boolean armed;
-    private boolean idle;
-    private long idleSince;
+    private boolean stopping;
+    private long stopAskedAt;
 
-    Loop(Workload work, Crew crew, LongSupplier clock) {
+    Loop(Workload work, Workers workers, Waits waits, LongSupplier clock) {
         this.work = work;
-        this.crew = crew;
+        this.workers = workers;
+        this.waits = waits;
         this.clock = clock;
-        events = work.lane.events;
+        events = work.worker.events;
+        work.receiveDelay.cancelWhen(workers::areEnding);
     }
 
     /** How often a latency test polls before it comes back here. */
-    static int pollsPerStep(Lane lane) {
-        return lane.events == null ? POLLS_PER_STEP : 1;
+    static int pollsPerStep(Worker worker) {
+        return worker.events == null ? POLLS_PER_STEP : 1;
     }
 
-    /** Shares the thread: {@code company} takes a turn, and says how many steps it will sit out. */
-    void shareWith(LongSupplier company) {
-        this.company = company;
-        stepsAlone = 0;
-        yieldAfterNanos = 1_000; // So that this branch is taken too.
+    /** Names what the polling thread does first. */
+    Loop startingWith(Runnable first) {
+        next = first;
+        return this;
     }
 
-    /** Forgets how long nothing has moved. */
-    void restart() {
-        idle = false;
+    /** Steps the workload until the goal is reached or nothing has moved for so long. */
+    void stepUntil(BooleanSupplier goal, long patienceNanos, Runnable next) {
+        this.goal = goal;
+        this.patienceNanos = patienceNanos;
+        this.next = next;
+        paused = false;
+        idle.reset();
     }
 
-    /** Returns false once nothing has moved for {@code patienceNanos} of this call. */
-    boolean until(BooleanSupplier goal, long patienceNanos) {
-        long calledAt = clock.getAsLong();
+    /** The same without touching the queues. */
+    void pauseUntil(BooleanSupplier goal, long patienceNanos, Runnable next) {
+        stepUntil(goal, patienceNanos, next);
+        paused = true;
+    }
 
-        while (!goal.getAsBoolean()) {
-            crew.check();
-            if (crew.stopRequested()) {
-                work.stop();
+    /**
+     * Goes on with a stage that ran out of patience, until nothing has moved for so much longer.
+     */
+    void resume(long nanos, Runnable next) {
+        patienceNanos = idle.nanos() + nanos;
+        this.next = next;
+    }
+
+    Turn turn() {
+        try {
+            if (goal.getAsBoolean()) {
+                return Turn.STAGE_OVER;
             }
-            if (--stepsAlone < 0) {
-                stepsAlone = company.getAsLong();
+            workers.check();
+            if (workers.stopRequested()) {
+                windDown();
             }
-            if (work.step() > 0) {
-                idle = false;
-            } else if (rest(calledAt) > patienceNanos) {
-                return goal.getAsBoolean();
+            if (!paused && work.step() > 0) {
+                VarHandle.releaseFence(); // Publishes the step's counts to other threads.
+                idle.reset();
+                return Turn.BUSY;
             }
+            return rest();
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            return Turn.STAGE_OVER;
         }
-        return true;
     }
 
-    /** Returns how long nothing has moved, counting from {@code from} at the earliest. */
-    @SuppressWarnings("ThreadPriorityCheck") // Yields to a peer that shares this core.
-    private long rest(long from) {
+    /** Starts the next stage. Returns false if there is none. */
+    boolean advance() {
+        Runnable stage = next;
+        next = null;
+        try {
+            if (stage != null) {
+                stage.run();
+            }
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+        if (next == null) {
+            goal = AT_ONCE;
+            ended.complete(null);
+        }
+        return next != null;
+    }
+
+    private void fail(Throwable thrown) {
+        workers.fail(thrown);
+        next = null;
+    }
+
+    private void windDown() {
+        work.stop();
+        stopAskedAt = stopping ? stopAskedAt : System.nanoTime();
+        stopping = true;
+        if (System.nanoTime() - stopAskedAt > WIND_DOWN_NANOS) {
+            throw Failure.interrupted();
+        }
+    }
+
+    private Turn rest() {
         long now = clock.getAsLong();
-        boolean pausing = work.idle(now);
-        if (pausing || !idle) {
-            idleSince = now;
-            idle = true;
+        boolean pacing = !paused && work.idle(now);
+        if (pacing) {
+            idle.reset();
+            return Turn.BUSY;
         }
-        if (events != null && !pausing) {
+        long idleNanos = idle.add(now);
+        if (idleNanos > patienceNanos) {
+            return Turn.STAGE_OVER;
+        }
+        if (events != null && !paused) {
             sleep(events);
-        } else if (now - idleSince > yieldAfterNanos) {
-            Thread.yield();
+            return Turn.BUSY;
         }
-        return Math.min(now - idleSince, now - from);
+        return paused || idleNanos > waits.yieldAfter() ? Turn.IDLE : Turn.BUSY;
     }
 
     private void sleep(CompletionChannel events) {
         if (armed) {
-            armed = !events.await(NAP_MILLIS);
+            armed = !events.await((int) (waits.nap() / 1_000_000));
         } else {
             // What came before the arming raises no event, so one more step must look for it.
-            work.lane.sendCompletions.arm();
-            work.lane.receiveCompletions.arm();
+            work.worker.sendCompletions.arm();
+            work.worker.receiveCompletions.arm();
             armed = true;
         }
     }

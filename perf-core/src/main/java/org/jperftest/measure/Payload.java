@@ -2,8 +2,6 @@ package org.jperftest.measure;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Flags.AtomicType;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Ledger;
 import org.jperftest.pool.Level;
@@ -11,6 +9,7 @@ import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
+import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
 import org.jspecify.annotations.Nullable;
 
@@ -19,28 +18,26 @@ abstract class Payload {
     /** The peer's slots are this far apart in the stamps of a read test, so sizes do not mix. */
     private static final int SLOT_BITS = 20;
 
-    final Rail rail;
+    final QueuePairContext qp;
 
-    private Payload(Rail rail) {
-        this.rail = rail;
+    private Payload(QueuePairContext qp) {
+        this.qp = qp;
     }
 
     /** Null without validation, when requests stay as they were laid out. */
-    static @Nullable Payload of(Lane lane, Rail rail, Slots slots, int peerSlots) {
-        Plan plan = lane.plan;
+    static @Nullable Payload of(Worker worker, QueuePairContext qp, Slots slots, int peerSlots) {
+        Plan plan = worker.plan;
         if (!plan.validates()) {
             return null;
         }
-        Level level = plan.get(Flags.VALIDATE);
+        Level level = worker.run.validation();
         var ring =
-                new RemoteRing(
-                        rail.peer.address(), rail.peer.remoteKey(), slots.stride(), peerSlots);
+                new RemoteRing(qp.peer.address(), qp.peer.remoteKey(), slots.stride(), peerSlots);
         return switch (plan.operation()) {
-            case SEND -> new Sent(rail, new Stamps(slots, level, rail.outboundSalt));
-            case WRITE -> new Written(rail, new Stamps(slots, level, rail.outboundSalt), ring);
-            case READ -> new Read(rail, new Stamps(slots, level, rail.inboundSalt), ring, slots);
-            case ATOMIC ->
-                    new Atomic(rail, slots, plan.get(Flags.ATOMIC_TYPE) == AtomicType.CMP_AND_SWAP);
+            case SEND -> new Sent(qp, new Stamps(slots, level, qp.outboundSalt));
+            case WRITE -> new Written(qp, new Stamps(slots, level, qp.outboundSalt), ring);
+            case READ -> new Read(qp, new Stamps(slots, level, qp.inboundSalt), ring, slots);
+            case ATOMIC -> new Atomic(qp, slots, plan.opcode() == Opcode.COMPARE_AND_SWAP);
         };
     }
 
@@ -62,7 +59,7 @@ abstract class Payload {
 
     /** Where the message that was prepared last goes. */
     long remoteAddress() {
-        return rail.peer.address();
+        return qp.peer.address();
     }
 
     /** The peer's slots, taken in turn. */
@@ -93,8 +90,8 @@ abstract class Payload {
     private static final class Sent extends Payload {
         private final Stamps stamps;
 
-        Sent(Rail rail, Stamps stamps) {
-            super(rail);
+        Sent(QueuePairContext qp, Stamps stamps) {
+            super(qp);
             this.stamps = stamps;
         }
 
@@ -108,8 +105,8 @@ abstract class Payload {
         private final Stamps stamps;
         private final RemoteRing ring;
 
-        Written(Rail rail, Stamps stamps, RemoteRing ring) {
-            super(rail);
+        Written(QueuePairContext qp, Stamps stamps, RemoteRing ring) {
+            super(qp);
             this.stamps = stamps;
             this.ring = ring;
         }
@@ -117,7 +114,7 @@ abstract class Payload {
         @Override
         void prepare(int slot, long sequence) {
             stamps.write(slot, sequence);
-            ring.aimNext(rail.requests, slot);
+            ring.aimNext(qp.requests, slot);
         }
 
         @Override
@@ -132,9 +129,9 @@ abstract class Payload {
         private final int messageBytes;
         private final int[] sources;
 
-        Read(Rail rail, Stamps stamps, RemoteRing ring, Slots slots) {
-            super(rail);
-            this.checker = new SequenceChecker(stamps, new Ledger(rail.sent), true);
+        Read(QueuePairContext qp, Stamps stamps, RemoteRing ring, Slots slots) {
+            super(qp);
+            this.checker = new SequenceChecker(stamps, qp.newLedger(qp.sent), true);
             this.ring = ring;
             this.messageBytes = slots.bytes();
             this.sources = new int[slots.count()];
@@ -143,7 +140,7 @@ abstract class Payload {
 
         @Override
         void prepare(int slot, long sequence) {
-            ring.aimNext(rail.requests, slot);
+            ring.aimNext(qp.requests, slot);
             sources[slot] = ring.slot;
         }
 
@@ -169,29 +166,25 @@ abstract class Payload {
         private final boolean swaps;
         private final Ledger ledger;
 
-        Atomic(Rail rail, Slots slots, boolean swaps) {
-            super(rail);
+        Atomic(QueuePairContext qp, Slots slots, boolean swaps) {
+            super(qp);
             this.slots = slots;
             this.memory = slots.region().segment();
             this.swaps = swaps;
-            this.ledger = new Ledger(rail.sent);
+            this.ledger = qp.newLedger(qp.sent);
         }
 
         @Override
         void prepare(int slot, long sequence) {
-            long before = sequence - Rail.FIRST_SEQUENCE;
+            long before = sequence - QueuePairContext.FIRST_SEQUENCE;
             memory.set(ValueLayout.JAVA_LONG, slots.offset(slot), UNWRITTEN);
-            rail.requests.atomic(
-                    slot,
-                    rail.peer.address(),
-                    rail.peer.remoteKey(),
-                    swaps ? before : 1,
-                    before + 1);
+            qp.requests.atomic(
+                    slot, qp.peer.address(), qp.peer.remoteKey(), swaps ? before : 1, before + 1);
         }
 
         @Override
         void completed(int slot, long sequence) {
-            long before = sequence - Rail.FIRST_SEQUENCE;
+            long before = sequence - QueuePairContext.FIRST_SEQUENCE;
             long fetched = memory.get(ValueLayout.JAVA_LONG, slots.offset(slot));
             ledger.arrived(1);
             // Some adapters return the value in network order.

@@ -1,14 +1,14 @@
 package org.jperftest.measure;
 
 import java.time.Duration;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem;
 
 /** Nothing completed for the length of the timeout. */
 public final class Stall extends Failure {
     Stall(Duration timeout) {
         super(
-                ExitStatus.BROKEN,
+                Problem.Kind.STALL,
                 "No message has got through for " + timeout.toMillis() / 1000.0 + " s.",
                 "check that the peer still runs the same test and that the two GIDs can reach each"
                     + " other (-x); on a slow path raise --timeout. On UC and UD, a latency test"

@@ -2,112 +2,117 @@ package org.jperftest.measure;
 
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.LongSupplier;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.StockChannel;
-import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind;
-import org.jperftest.pool.Tally;
+import org.jperftest.result.Problem;
 import org.jperftest.verbs.Transport;
-import org.jperftest.verbs.VerbsException;
 
-/** One lane's run against stock perftest, which says nothing until its own run is over. */
+/** One worker's run against stock perftest, which says nothing until its own run is over. */
 final class StockRun {
-    private static final Duration SLICE = Duration.ofMillis(200);
-    private static final Duration QUIET = Duration.ofSeconds(1);
+    private static final long SLICE_NANOS = 200_000_000;
+    private static final long QUIET_NANOS = 1_000_000_000;
 
+    private final Loop loop;
     private final Workload work;
     private final Plan plan;
     private final StockChannel channel;
-    private final Crew crew;
-    private final LongSupplier clock;
     private final Quota quota;
 
-    StockRun(Workload work, StockChannel channel, Crew crew, LongSupplier clock, Quota quota) {
-        this.work = work;
-        this.plan = work.lane.plan;
+    private StockRun(Loop loop, StockChannel channel, Quota quota) {
+        this.loop = loop;
         this.channel = channel;
-        this.crew = crew;
-        this.clock = clock;
         this.quota = quota;
+        work = loop.work;
+        plan = work.worker.plan;
     }
 
-    /** Returns a tally per queue pair of a counted run's arrivals, or none. */
-    List<Tally> run() {
+    /** Readies the loop for a run. */
+    static Loop on(Loop loop, StockChannel channel, Quota quota) {
+        return loop.startingWith(new StockRun(loop, channel, quota)::begin);
+    }
+
+    /** Stock's write-lat tears down by its own clock, with no last handshake. */
+    static boolean mayHaveEnded(Plan plan, Quota quota, long elapsedNanos) {
+        return plan.kind() == TestKind.WRITE_LAT
+                && quota.isTimed()
+                && elapsedNanos > quota.nanos() - QUIET_NANOS;
+    }
+
+    private void begin() {
         work.begin(quota);
-        long start = clock.getAsLong();
-        try {
-            drive();
-        } catch (VerbsException | Failure e) {
-            // Stock's write-lat tears down by its own clock, with no last handshake.
-            boolean ended =
-                    plan.kind() == TestKind.WRITE_LAT
-                            && quota.isTimed()
-                            && clock.getAsLong() - start > quota.nanos() - QUIET.toNanos();
-            if (!ended) {
-                throw e;
+        loop.workers.arrive();
+        loop.pauseUntil(loop.workers::haveAllArrived, Quota.ENDLESS, this::run);
+    }
+
+    private void run() {
+        work.usage.start();
+        loop.stepUntil(this::isComplete, SLICE_NANOS, this::afterSlice);
+    }
+
+    private void afterSlice() {
+        if (isComplete() || hasEndedShort()) {
+            settle();
+        } else {
+            loop.resume(SLICE_NANOS, this::afterSlice);
+        }
+    }
+
+    /** Whether no more will come, although some is missing. */
+    private boolean hasEndedShort() {
+        long silence = loop.idle.nanos();
+        boolean timedOut = silence > loop.waits.timeout();
+        boolean peerIsDone = channel.hasSpoken();
+        channel.check();
+        if (!hasPosted()) {
+            if (timedOut) {
+                throw new Stall(Duration.ofNanos(loop.waits.timeout()));
             }
+            return false;
         }
-        if (work.driver != null) {
-            work.driver.settle();
+        // Without retransmission a stream that has stopped will not start again.
+        boolean lossIsFinal = plan.transport() != Transport.RC && (work.moved() > 0 || timedOut);
+        if (silence <= QUIET_NANOS || !(peerIsDone || lossIsFinal)) {
+            return false;
         }
-        if (work.sink == null || quota.isTimed() || crew.stopRequested()) {
-            return List.of();
-        }
-        long[] expected = new long[work.lane.rails.size()];
-        Arrays.setAll(expected, i -> work.lane.rails.get(i).received + quota.messages());
-        return work.sink.settle(expected);
-    }
-
-    private void drive() {
-        var loop = new Loop(work, crew, clock);
-        Duration timeout = plan.get(Flags.TIMEOUT);
-        Duration silence = Duration.ZERO;
-        long moved = 0;
-        while (!loop.until(() -> hasPosted() && hasReceived(), SLICE.toNanos())) {
-            silence = work.moved() == moved ? silence.plus(SLICE) : SLICE;
-            moved = work.moved();
-            boolean peerIsDone = channel.hasSpoken();
-            channel.check();
-            if (!hasPosted()) {
-                if (silence.compareTo(timeout) > 0) {
-                    throw new Stall(timeout);
-                }
-            } else if (silence.compareTo(QUIET) > 0
-                    && (peerIsDone || lossIsFinal(moved, silence, timeout))) {
-                requireLossPossible();
-                return;
-            }
-        }
-    }
-
-    /** Without retransmission a stream that has stopped will not start again. */
-    private boolean lossIsFinal(long moved, Duration silence, Duration timeout) {
-        return plan.transport() != Transport.RC && (moved > 0 || silence.compareTo(timeout) > 0);
-    }
-
-    private void requireLossPossible() {
         if (work.moved() == 0 || (plan.transport() == Transport.RC && !quota.isTimed())) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Problem.Kind.PROTOCOL,
                     "The stock peer has finished, and only "
                             + work.moved()
                             + " of its messages arrived.",
                     "give both ends the same -n, -q and -D, and GIDs that can reach each other"
                             + " (-x).");
         }
+        return true;
+    }
+
+    private void settle() {
+        work.usage.stop();
+        if (work.sender != null) {
+            work.sender.settle();
+        }
+        if (work.receiver != null && !quota.isTimed() && !loop.workers.stopRequested()) {
+            long[] expected = new long[work.worker.qps.size()];
+            Arrays.setAll(expected, i -> work.worker.qps.get(i).received + quota.messages());
+            work.checked(work.receiver.settle(expected));
+        }
+    }
+
+    private boolean isComplete() {
+        return hasPosted() && hasReceived();
     }
 
     private boolean hasPosted() {
-        return work.driver == null || work.driver.isFinished();
+        return work.sender == null || work.sender.isFinished();
     }
 
     private boolean hasReceived() {
-        Meter arrivals = work.arrivals();
+        ThroughputMeter arrivals = work.arrivals();
         return arrivals == null
                 || arrivals.isClosed()
-                || crew.stopRequested()
-                || arrivals.count() / work.lane.rails.size() >= quota.messages();
+                || loop.workers.stopRequested()
+                || arrivals.count() / work.worker.qps.size() >= quota.messages();
     }
 }

@@ -1,57 +1,75 @@
 package org.jperftest.measure;
 
-import static java.util.Objects.requireNonNullElse;
-
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.connect.Channel;
+import org.jperftest.connect.Failure;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.connect.StockChannel;
-import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
+import org.jperftest.plan.internal.RunOptions;
+import org.jperftest.pool.Ledger;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.Depths;
 import org.jperftest.result.JvmActivity;
-import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.Transport;
+import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
-/** One end at one message size. Making it cuts the pools and posts the receives. */
+/**
+ * A size run: one end's runs at one message size. Making it lays out the pools and posts the
+ * receives.
+ */
 public final class Trial implements Resource {
-    private static final long SETTLE_NANOS = 10_000_000;
-
     private final Endpoint endpoint;
     private final Plan plan;
-    private final Cut cut;
+    private final RunOptions options;
+    private final SizeLayout layout;
     private final LongSupplier clock;
+    private final PollingThreads shared;
     private final List<Workload> workloads = new ArrayList<>();
+    private final List<Ledger> ledgers = new ArrayList<>();
 
-    private interface LaneRuns {
-        LaneRun of(int lane, Workload work, Crew crew);
-    }
+    /** What the laps have checked since the last report, by queue pair. */
+    private volatile List<Tally> lapped = List.of();
+
+    private volatile boolean inLap;
+    private JvmActivity jvmBefore = Jvm.activity();
+    private @Nullable CpuLoad loadBefore;
 
     /**
      * Prepares for messages of one size.
      *
      * @param peerSlots the slots in the peer's exposed pool
      * @param log where measured latency samples go besides the histogram
+     * @param shared the threads that poll when the caller is a virtual thread
      */
     public Trial(
             Endpoint endpoint,
             int messageBytes,
             int peerSlots,
             @Nullable SingleWriterRecorder log,
-            LongSupplier clock) {
+            LongSupplier clock,
+            PollingThreads shared) {
         this.endpoint = endpoint;
         this.plan = endpoint.geometry().plan();
+        this.options = RunOptions.of(plan);
         this.clock = clock;
-        cut = Cut.of(endpoint.geometry(), messageBytes, peerSlots);
-        for (Lane lane : endpoint.lanes()) {
-            workloads.add(new Workload(lane, cut, log, clock));
+        this.shared = shared;
+        layout = SizeLayout.of(endpoint.geometry(), messageBytes, peerSlots);
+        for (Worker worker : endpoint.workers()) {
+            workloads.add(new Workload(worker, layout, log, clock));
+        }
+        for (QueuePairContext qp : endpoint.qps()) {
+            if (qp.ledger != null) {
+                ledgers.add(qp.ledger);
+            }
         }
     }
 
@@ -63,120 +81,206 @@ public final class Trial implements Resource {
     }
 
     public int messageBytes() {
-        return cut.messageBytes();
+        return layout.messageBytes();
     }
 
     public Depths depths() {
-        return cut.depths();
+        return layout.depths();
     }
 
-    /** A run against jperftest, after unmeasured laps of {@code lap} unless that is null. */
-    public EndReport run(@Nullable Quota lap, Quota quota, SideChannel channel) {
-        return run(
-                channel,
-                lap,
-                quota,
-                (lane, work, crew) -> {
-                    var partner =
-                            new RemotePartner(channel, 1 + lane, work.lane.rails.size(), crew);
-                    return new OwnRun(
-                            work,
-                            new Loop(work, crew, clock),
-                            partner,
-                            plan.get(Flags.TIMEOUT),
-                            quietPeriod(plan.transport()));
-                });
+    /** An unmeasured run against jperftest, whose counts go into the next report. */
+    public void lap(Quota quota, SideChannel channel) {
+        inLap = true;
+        runAgainst(channel, quota);
+        lapped = plus(lapped, checked());
+        workloads.forEach(Workload::forgetChecked);
+        inLap = false;
     }
 
+    /** A run against jperftest. */
+    public EndReport run(Quota quota, SideChannel channel) {
+        watchUsage();
+        runAgainst(channel, quota);
+        return report(lapped, checked(), channel.stopRequested());
+    }
+
+    private void runAgainst(SideChannel channel, Quota quota) {
+        var peers = new ArrayList<PeerWorker>();
+        var workers = new Workers(workloads.size(), channel);
+        var loops = new ArrayList<Loop>();
+        for (Workload work : workloads) {
+            peers.add(PeerWorker.across(channel, peers.size()));
+            loops.add(JperftestRun.on(loop(work, workers), peers.getLast(), quota));
+        }
+        if (!plan.isPassive()) {
+            poll(workers, loops);
+        }
+        for (int i = 0; plan.peer().leads() && !plan.hasSink() && i < peers.size(); i++) {
+            peers.get(i).receiveCounts(workloads.get(i).worker.qps.size());
+        }
+    }
+
+    /** A run against stock perftest. */
     public EndReport run(Quota quota, StockChannel channel) {
-        return run(
-                channel,
-                null,
-                quota,
-                (_, work, crew) -> each -> new StockRun(work, channel, crew, clock, each).run());
+        var workers = new Workers(workloads.size(), channel);
+        var loops = new ArrayList<Loop>();
+        for (Workload work : workloads) {
+            loops.add(StockRun.on(loop(work, workers), channel, quota));
+        }
+        watchUsage();
+        long start = clock.getAsLong();
+        try {
+            poll(workers, loops);
+        } catch (VerbsException | Failure e) {
+            if (!StockRun.mayHaveEnded(plan, quota, clock.getAsLong() - start)) {
+                throw e;
+            }
+        }
+        return report(List.of(), checked(), channel.stopRequested());
     }
 
-    private EndReport run(Channel channel, @Nullable Quota lap, Quota quota, LaneRuns runs) {
-        Tally[] lapped = new Tally[endpoint.rails().size()];
-        Tally[] tallies = new Tally[lapped.length];
-        var crew = new Crew(workloads.size(), plan.get(Flags.CPUS), channel);
-        var usage = new Usage(plan.get(Flags.CPU_LOAD));
-        crew.run(
-                lane -> {
-                    Workload work = workloads.get(lane);
-                    LaneRun laneRun = runs.of(lane, work, crew);
-                    if (lap != null) {
-                        // The first lap touches the pools and shows the JIT what the private pair
-                        // could
-                        // not. The second leaves the caches as a long run would.
-                        add(laneRun.run(lap), work, lapped);
-                        settle();
-                        add(laneRun.run(lap), work, lapped);
-                    }
-                    if (lane == 0) {
-                        usage.start();
-                    }
-                    crew.awaitAll();
-                    long before = Jvm.allocatedByThisThread();
-                    List<Tally> checked = laneRun.run(quota);
-                    usage.allocated(Jvm.allocatedByThisThread() - before);
-                    add(checked, work, tallies);
-                });
-        return report(listOf(lapped), listOf(tallies), usage.jvm(), usage.cpuPercent());
+    private Loop loop(Workload work, Workers workers) {
+        return new Loop(
+                work, workers, Waits.ofMeasurement(options.timeout(), plan.transport()), clock);
+    }
+
+    private void poll(Workers workers, List<Loop> loops) {
+        // A loop that sleeps, is pinned or delays its receives would hold up the others on its
+        // thread.
+        boolean needsOwnThread =
+                !options.cpus().isEmpty()
+                        || options.receiveDelayNanos() > 0
+                        || workloads.getFirst().worker.events != null
+                        || !plan.ownPeer();
+        if (needsOwnThread || !Thread.currentThread().isVirtual()) {
+            workers.runAlone(loops, options.cpus());
+        } else {
+            workers.runShared(loops, shared, plan.kind().isLatency());
+        }
+    }
+
+    private void watchUsage() {
+        loadBefore = options.cpuLoad() ? CpuLoad.read() : null;
+        jvmBefore = Jvm.activity();
+    }
+
+    /** Says that the last report has been counted, so that {@link #unreported} starts anew. */
+    public void reported() {
+        lapped = List.of();
+        workloads.forEach(Workload::forgetChecked);
     }
 
     /**
-     * Lets the compilers finish, then spins until the kernel has given this thread a core of its
-     * own.
+     * What this end has checked since its last report. Any thread may ask, while the run goes on.
      */
-    private void settle() {
-        if (!plan.isPassive()) {
-            Jvm.awaitCompilers();
-            Spin.during(SETTLE_NANOS);
+    public Tally unreported() {
+        Tally current = Ledger.soFar(ledgers);
+        for (Workload work : workloads) {
+            current = work.checkedInAll().plus(current);
         }
+        // Clean laps are left out, so that the counts are those of the messages asked for.
+        Tally laps = inLap ? Tally.sum(lapped).plus(current) : Tally.sum(lapped);
+        return (laps.violates(plan.transport()) ? laps : Tally.EMPTY)
+                .plus(inLap ? Tally.EMPTY : current);
     }
 
-    private static void add(List<Tally> ofLane, Workload work, Tally[] byRail) {
-        for (int i = 0; i < ofLane.size(); i++) {
-            int rail = work.lane.rails.get(i).number;
-            byRail[rail] = requireNonNullElse(byRail[rail], Tally.EMPTY).plus(ofLane.get(i));
+    /**
+     * In a ping-pong, the sequence number that this end's completed sends have reached. Otherwise
+     * 0.
+     */
+    public long completedSends() {
+        return workloads.getFirst().completedSends();
+    }
+
+    /**
+     * The report of a run that has thrown, as far as it got.
+     *
+     * @param peerCompleted the peer's latest {@link #completedSends}, or 0 if that is not known
+     */
+    public EndReport breakOff(long peerCompleted) {
+        List<Tally> lost = workloads.getFirst().lostInPingPong(peerCompleted);
+        List<Tally> tallies =
+                plus(
+                        plus(
+                                checked(),
+                                ledgers.stream()
+                                        .map(ledger -> Ledger.soFar(List.of(ledger)))
+                                        .toList()),
+                        lost);
+        return inLap
+                ? report(plus(lapped, tallies), List.of(), true)
+                : report(lapped, tallies, true);
+    }
+
+    /**
+     * The workers' settled tallies in the order of the queue pairs, or none if this end checks
+     * nothing.
+     */
+    private List<Tally> checked() {
+        var byQueuePair = new ArrayList<>(Collections.nCopies(endpoint.qps().size(), Tally.EMPTY));
+        boolean any = false;
+        for (Workload work : workloads) {
+            List<Tally> ofWorker = work.checked();
+            for (int i = 0; i < ofWorker.size(); i++) {
+                byQueuePair.set(work.worker.qps.get(i).number, ofWorker.get(i));
+                any = true;
+            }
         }
+        return any ? byQueuePair : List.of();
     }
 
-    private static List<Tally> listOf(Tally[] byRail) {
-        return byRail[0] == null ? List.of() : List.of(byRail);
+    private static List<Tally> plus(List<Tally> earlier, List<Tally> later) {
+        if (earlier.isEmpty() || later.isEmpty()) {
+            return earlier.isEmpty() ? later : earlier;
+        }
+        var sums = new ArrayList<Tally>();
+        for (int i = 0; i < earlier.size(); i++) {
+            sums.add(earlier.get(i).plus(later.get(i)));
+        }
+        return sums;
     }
 
-    private EndReport report(
-            List<Tally> lapped, List<Tally> tallies, JvmActivity jvm, @Nullable Double cpuPercent) {
-        var posted = new ArrayList<Meter>();
-        var arrived = new ArrayList<Meter>();
+    private EndReport report(List<Tally> laps, List<Tally> tallies, boolean stopped) {
+        JvmActivity jvm = Jvm.activitySince(jvmBefore, 0);
+        var posted = new ArrayList<ThroughputMeter>();
+        var arrived = new ArrayList<ThroughputMeter>();
         var samples = new ArrayList<Samples>();
         long stalls = 0;
         long bounced = 0;
+        long allocated = 0;
+        long offCore = 0;
         for (Workload work : workloads) {
-            if (work.driver != null) {
-                posted.add(work.driver.meter());
+            if (work.sender != null) {
+                posted.add(work.sender.meter());
                 samples.add(work.samples);
             }
-            Meter arrivals = work.arrivals();
+            ThroughputMeter arrivals = work.arrivals();
             if (arrivals != null) {
                 arrived.add(arrivals);
             }
             stalls += work.stalls();
             bounced += work.bouncedBytes();
+            allocated += work.usage.allocatedBytes();
+            // With -e a thread leaves its core on purpose.
+            offCore = work.worker.events == null ? Math.max(offCore, work.usage.offCoreNanos()) : 0;
         }
         return new EndReport(
-                Course.of(posted),
-                Course.of(arrived),
+                Throughput.of(posted),
+                Throughput.of(arrived),
                 Samples.summarize(samples),
-                lapped,
+                laps,
                 tallies,
                 stalls,
                 bounced,
                 depths(),
-                jvm,
-                cpuPercent);
+                new JvmActivity(
+                        jvm.gcPauses(),
+                        jvm.gcMillis(),
+                        jvm.compilationMillis(),
+                        allocated,
+                        offCore / 1000),
+                loadBefore == null ? null : loadBefore.percentSince(),
+                stopped);
     }
 
     /** The last run's latency samples in order, if -H or -U asked for them. */
@@ -184,8 +288,9 @@ public final class Trial implements Resource {
         return workloads.getFirst().samples.raw();
     }
 
-    /** A count of messages that rises as runs go on. Another thread may ask, for a rough figure. */
+    /** The messages posted and taken since this size began. Any thread may ask. */
     public long moved() {
+        VarHandle.acquireFence();
         long moved = 0;
         for (Workload work : workloads) {
             moved += work.moved();
@@ -195,15 +300,15 @@ public final class Trial implements Resource {
 
     /**
      * Stops posting receives, and returns how many are still posted on each queue pair. They are
-     * cut for this size and cannot be taken back, so the peer must use them up with {@link
+     * laid out for this size and cannot be taken back, so the peer must use them up with {@link
      * #sendEmpty}.
      */
     public long[] retireReceives() {
-        long[] left = new long[endpoint.rails().size()];
+        long[] left = new long[endpoint.qps().size()];
         for (Workload work : workloads) {
-            long[] ofLane = work.inbox == null ? new long[0] : work.inbox.discard();
-            for (int i = 0; i < ofLane.length; i++) {
-                left[work.lane.rails.get(i).number] = ofLane[i];
+            long[] ofWorker = work.receives == null ? new long[0] : work.receives.discard();
+            for (int i = 0; i < ofWorker.length; i++) {
+                left[work.worker.qps.get(i).number] = ofWorker[i];
             }
         }
         return left;
@@ -211,22 +316,8 @@ public final class Trial implements Resource {
 
     /** Sends this many empty messages on each queue pair, and waits for their completions. */
     public void sendEmpty(long[] counts, Channel channel) {
-        Duration timeout = plan.get(Flags.TIMEOUT);
-        for (Lane lane : endpoint.lanes()) {
-            for (Rail rail : lane.rails) {
-                long lastPost = System.nanoTime();
-                for (long left = counts[rail.number];
-                        left > 0 || (counts[rail.number] > 0 && rail.controlsInFlight > 0); ) {
-                    if (left > 0 && rail.postControl(Opcode.SEND, 0)) {
-                        left--;
-                        lastPost = System.nanoTime();
-                    } else if (System.nanoTime() - lastPost > timeout.toNanos()) {
-                        throw new Stall(timeout);
-                    }
-                    lane.reapControls();
-                    channel.check();
-                }
-            }
+        for (Worker worker : endpoint.workers()) {
+            worker.sendEmpty(counts, channel);
         }
     }
 

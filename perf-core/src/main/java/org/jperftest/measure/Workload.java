@@ -1,151 +1,224 @@
 package org.jperftest.measure;
 
-import static org.jperftest.plan.Flags.ITERATIONS;
-import static org.jperftest.plan.Flags.PIECES;
-import static org.jperftest.plan.Flags.SORTED_SAMPLES;
-import static org.jperftest.plan.Flags.UNSORTED_SAMPLES;
-import static org.jperftest.plan.Flags.VALIDATE;
-
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.pool.Ledger;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
+import org.jperftest.pool.Tally;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
-/** What one lane does at one message size. Making it cuts the pools and posts the receives. */
+/**
+ * What one worker does at one message size. Making it lays out the pools and posts the receives.
+ */
 final class Workload implements Resource {
-    final Lane lane;
-    final @Nullable Driver driver;
-    final @Nullable Sink sink;
-    final @Nullable Inbox inbox;
+    final Worker worker;
+    final @Nullable Sender sender;
+    final @Nullable Receiver receiver;
+    final @Nullable PostedReceives receives;
+    private final @Nullable PingPongLoop pingPong;
     final Samples samples;
-    private final List<Flow> flows = new ArrayList<>();
+    final ReceiveDelay receiveDelay;
+    final ThreadUsage usage = new ThreadUsage();
+    private final List<SendWindow> windows = new ArrayList<>();
     private final CloseStack resources = new CloseStack();
     private long movedInEarlierRuns;
+    private List<Tally> checked = List.of();
+    private volatile Tally checkedInAll = Tally.EMPTY;
 
-    Workload(Lane lane, Cut cut, @Nullable SingleWriterRecorder log, LongSupplier clock) {
-        this.lane = lane;
-        Plan plan = lane.plan;
-        boolean keepsEach = plan.get(SORTED_SAMPLES) || plan.get(UNSORTED_SAMPLES);
-        samples = new Samples(keepsEach ? plan.get(ITERATIONS).intValue() : 0, log);
-        inbox = plan.operation() == Operation.SEND && plan.isTarget() ? new Inbox(lane, cut) : null;
-        if (plan.kind().isPingPong()) {
-            PingPong pingPong = pingPong(cut, inbox, clock);
+    Workload(
+            Worker worker,
+            SizeLayout layout,
+            @Nullable SingleWriterRecorder log,
+            LongSupplier clock) {
+        this.worker = worker;
+        Plan plan = worker.plan;
+        samples = new Samples(worker.run.rawSamples(), log);
+        receiveDelay = new ReceiveDelay(worker.run.receiveDelayNanos());
+        receives =
+                plan.operation() == Operation.SEND && plan.isTarget()
+                        ? new PostedReceives(worker, layout)
+                        : null;
+        pingPong = plan.kind().isPingPong() ? pingPong(layout, receives, clock) : null;
+        if (pingPong != null) {
             boolean drives = plan.leads() || !plan.ownPeer();
-            driver = drives ? pingPong : null;
-            sink = drives ? null : pingPong;
+            sender = drives ? pingPong : null;
+            receiver = drives ? null : pingPong;
             return;
         }
 
-        if (inbox != null) {
-            sink = new SendSink(lane, inbox, cut, clock);
+        if (receives != null) {
+            receiver = new SendReceiver(worker, receives, layout, receiveDelay, clock);
         } else {
-            sink = plan.isTarget() && plan.usesCredits() ? new WriteSink(lane, cut) : null;
+            receiver =
+                    plan.isTarget() && plan.usesCredits()
+                            ? new WriteTarget(worker, layout, receiveDelay)
+                            : null;
         }
         if (plan.isTarget() && plan.operation() == Operation.READ && plan.validates()) {
-            stampForReads(cut);
+            stampForReads(layout);
         }
         if (!plan.posts()) {
-            driver = null;
+            sender = null;
         } else if (plan.kind().isLatency()) {
-            driver =
-                    new Prober(
-                            lane,
-                            Source.layOut(lane, lane.rails.getFirst(), cut, true),
-                            cut,
+            sender =
+                    new FetchLatencyLoop(
+                            worker,
+                            RequestRing.layOut(worker, worker.qps.getFirst(), layout, true),
+                            layout,
                             samples,
                             clock);
         } else {
-            driver = streamer(cut, clock);
+            sender = bandwidthSender(layout, clock);
         }
     }
 
-    private PingPong pingPong(Cut cut, @Nullable Inbox inbox, LongSupplier clock) {
-        Rail rail = lane.rails.getFirst();
-        Source source = Source.layOut(lane, rail, cut, true);
-        Slots exposed = lane.cut(rail.exposed, cut.messageBytes(), cut.depths().rxDepth());
-        Echo echo;
-        if (inbox != null) {
-            echo = new Echo.Received(lane.receiveCompletions, inbox);
-        } else if (lane.plan.validates()) {
-            echo = new Echo.Stamped(rail, exposed, lane.plan.get(VALIDATE));
+    private PingPongLoop pingPong(
+            SizeLayout layout, @Nullable PostedReceives receives, LongSupplier clock) {
+        QueuePairContext qp = worker.qps.getFirst();
+        RequestRing ring = RequestRing.layOut(worker, qp, layout, true);
+        Slots exposed = worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
+        PingPongArrivals arrivals;
+        if (receives != null) {
+            arrivals = new PingPongArrivals.Received(worker.receiveCompletions, receives);
+        } else if (worker.plan.validates()) {
+            arrivals = new PingPongArrivals.Stamped(qp, exposed, worker.run.validation());
         } else {
-            echo = new Echo.LastByte(rail, source.slots(), exposed);
+            arrivals = new PingPongArrivals.LastByte(qp, ring.slots(), exposed);
         }
-        return new PingPong(lane, source, echo, cut, samples, clock);
+        return new PingPongLoop(worker, ring, arrivals, layout, samples, clock);
     }
 
-    private Streamer streamer(Cut cut, LongSupplier clock) {
-        Plan plan = lane.plan;
-        for (Rail rail : lane.rails) {
-            Source source = Source.layOut(lane, rail, cut, false);
-            Outlet outlet =
-                    plan.get(PIECES) > 1
-                            ? resources.push(new ScatterOutlet(lane, source, cut.depths()))
-                            : new RingOutlet(source, cut.depths());
-            flows.add(new Flow(plan, source, outlet, cut));
+    private BandwidthSender bandwidthSender(SizeLayout layout, LongSupplier clock) {
+        Plan plan = worker.plan;
+        for (QueuePairContext qp : worker.qps) {
+            RequestRing ring = RequestRing.layOut(worker, qp, layout, false);
+            Poster poster =
+                    worker.queues.sges() > 1
+                            ? resources.push(new SgePoster(worker, ring, layout.depths()))
+                            : new RingPoster(ring, layout.depths());
+            windows.add(new SendWindow(worker, ring, poster, layout));
         }
-        Signals credits = plan.usesCredits() && !plan.isTarget() ? lane.signals() : null;
-        return new Streamer(lane, flows, cut, credits, samples, clock);
+        CreditChannel credits = plan.usesCredits() && !plan.isTarget() ? worker.credits() : null;
+        return new BandwidthSender(worker, windows, layout, credits, samples, clock);
     }
 
-    private void stampForReads(Cut cut) {
-        for (Rail rail : lane.rails) {
-            Slots slots = lane.cut(rail.exposed, cut.messageBytes(), cut.depths().rxDepth());
+    private void stampForReads(SizeLayout layout) {
+        for (QueuePairContext qp : worker.qps) {
+            Slots slots =
+                    worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
             Stamps.fill(slots);
-            var stamps = new Stamps(slots, lane.plan.get(VALIDATE), rail.outboundSalt);
+            var stamps = new Stamps(slots, worker.run.validation(), qp.outboundSalt);
             for (int slot = 0; slot < slots.count(); slot++) {
-                stamps.write(slot, Payload.readStamp(cut.messageBytes(), slot));
+                stamps.write(slot, Payload.readStamp(layout.messageBytes(), slot));
             }
         }
     }
 
     void begin(Quota quota) {
-        if (driver != null) {
-            movedInEarlierRuns += driver.meter().count();
-            driver.begin(quota);
+        forgetChecked();
+        if (sender != null) {
+            movedInEarlierRuns += sender.meter().count();
+            sender.begin(quota);
         }
-        if (sink != null) {
-            sink.begin(quota);
+        if (receiver != null) {
+            receiver.begin(quota);
         }
     }
 
     int step() {
-        return (driver == null ? 0 : driver.step()) + (sink == null ? 0 : sink.step());
+        return (sender == null ? 0 : sender.step()) + (receiver == null ? 0 : receiver.step());
     }
 
     /** The meter of the arrivals, if the receiver times them. */
-    @Nullable Meter arrivals() {
-        return sink instanceof SendSink sends ? sends.meter() : null;
+    @Nullable ThroughputMeter arrivals() {
+        return receiver instanceof SendReceiver sends ? sends.meter() : null;
     }
 
-    /** See {@link Driver#idle}. */
+    /** See {@link Sender#idle}. */
     boolean idle(long now) {
-        Meter arrivals = arrivals();
+        ThroughputMeter arrivals = arrivals();
         if (arrivals != null) {
             arrivals.tick(now);
         }
-        return driver != null && driver.idle(now);
+        return sender != null && sender.idle(now);
+    }
+
+    /** Asks the peer again for credit that has not come. */
+    void remindOfCredit() {
+        windows.forEach(SendWindow::remind);
+    }
+
+    /** Keeps a finished run's tallies: one for each queue pair, or none. */
+    void checked(List<Tally> tallies) {
+        if (!tallies.isEmpty()) {
+            checked = tallies;
+            checkedInAll = Tally.sum(tallies);
+        }
+    }
+
+    List<Tally> checked() {
+        return checked;
+    }
+
+    Tally checkedInAll() {
+        return checkedInAll;
+    }
+
+    void forgetChecked() {
+        checked = List.of();
+        checkedInAll = Tally.EMPTY;
+    }
+
+    /** The counts of the run under way: one for each queue pair, or none. */
+    List<Ledger> ledgers() {
+        return worker.qps.stream().map(qp -> qp.ledger).filter(Objects::nonNull).toList();
+    }
+
+    /**
+     * In a ping-pong, the sequence number that this end's completed sends have reached. Otherwise
+     * 0.
+     */
+    long completedSends() {
+        return pingPong == null ? 0 : pingPong.completed();
+    }
+
+    /**
+     * After a run has broken off: a tally of what the peer's sends have delivered in vain, or none.
+     */
+    List<Tally> lostInPingPong(long peerCompleted) {
+        long lost = pingPong == null ? 0 : pingPong.missing(peerCompleted);
+        return lost == 0
+                ? List.of()
+                : List.of(
+                        new Tally(
+                                0,
+                                lost,
+                                0,
+                                0,
+                                0,
+                                "a message was lost after its send had completed"));
     }
 
     /** Ends the run as soon as it can end cleanly. */
     void stop() {
-        if (driver != null) {
-            driver.meter().expire();
+        if (sender != null) {
+            sender.meter().expire();
         }
     }
 
-    /** Each queue pair's next sequence number, as of the driver's last settling. */
+    /** Each queue pair's next sequence number, as of the sender's last settling. */
     long[] sent() {
-        long[] sent = new long[lane.rails.size()];
-        for (Rail rail : lane.rails) {
-            sent[rail.index] = rail.sent;
+        long[] sent = new long[worker.qps.size()];
+        for (QueuePairContext qp : worker.qps) {
+            sent[qp.index] = qp.sent;
         }
         return sent;
     }
@@ -153,23 +226,23 @@ final class Workload implements Resource {
     /** The messages posted and taken since this size began. */
     long moved() {
         return movedInEarlierRuns
-                + (driver == null ? 0 : driver.meter().count())
-                + (sink == null ? 0 : sink.taken());
+                + (sender == null ? 0 : sender.meter().count())
+                + (receiver == null ? 0 : receiver.taken());
     }
 
     /** How often receives or credits ran out in this run. */
     long stalls() {
-        long stalls = sink instanceof SendSink sends ? sends.stalls() : 0;
-        for (Flow flow : flows) {
-            stalls += flow.stalls();
+        long stalls = receiver instanceof SendReceiver sends ? sends.stalls() : 0;
+        for (SendWindow window : windows) {
+            stalls += window.stalls();
         }
         return stalls;
     }
 
     long bouncedBytes() {
         long bytes = 0;
-        for (Flow flow : flows) {
-            bytes += flow.bouncedBytes();
+        for (SendWindow window : windows) {
+            bytes += window.bouncedBytes();
         }
         return bytes;
     }

@@ -3,14 +3,16 @@ package org.jperftest.plan;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * One command-line flag of the perftest tools.
  *
  * @param names the long name first, then any others, with their dashes
- * @param fallback the value when it is not given, unless {@link Settings} knows better for a test
+ * @param fallback the value when it is not given, where that does not depend on the test
  * @param tests the tests that accept it
  * @param idleIn the tests that accept it, as stock does, although it has nothing to do there
+ * @param defaultIn the value when it is not given, for a test with these settings
  */
 public record Flag<T>(
         List<String> names,
@@ -20,7 +22,30 @@ public record Flag<T>(
         Scope scope,
         String help,
         Set<TestKind> tests,
-        Set<TestKind> idleIn) {
+        Set<TestKind> idleIn,
+        Function<Settings, T> defaultIn) {
+
+    /** A flag whose default is the same in every test. */
+    public Flag(
+            List<String> names,
+            String label,
+            Syntax<T> syntax,
+            T fallback,
+            Scope scope,
+            String help,
+            Set<TestKind> tests,
+            Set<TestKind> idleIn) {
+        this(names, label, syntax, fallback, scope, help, tests, idleIn, new Constant<>(fallback));
+    }
+
+    /** A record and not a lambda, so that equal flags stay equal. */
+    private record Constant<T>(T value) implements Function<Settings, T> {
+        @Override
+        public T apply(Settings settings) {
+            return value;
+        }
+    }
+
     /** Which end decides a flag's value. */
     public enum Scope {
         /** The client. A server that was given another value names the conflict. */
@@ -50,11 +75,16 @@ public record Flag<T>(
     }
 
     Flag<T> onlyIn(Set<TestKind> accepting) {
-        return new Flag<>(names, label, syntax, fallback, scope, help, accepting, idleIn);
+        return new Flag<>(
+                names, label, syntax, fallback, scope, help, accepting, idleIn, defaultIn);
     }
 
     Flag<T> idleIn(Set<TestKind> idle) {
-        return new Flag<>(names, label, syntax, fallback, scope, help, tests, idle);
+        return new Flag<>(names, label, syntax, fallback, scope, help, tests, idle, defaultIn);
+    }
+
+    Flag<T> byDefault(Function<Settings, T> value) {
+        return new Flag<>(names, label, syntax, fallback, scope, help, tests, idleIn, value);
     }
 
     /** The long name without its dashes, which is its key in a result file. */

@@ -141,12 +141,17 @@ public final class Flags {
     public static final Flag<Long> SIZE =
             add(
                     Flag.of(
-                            "--size -s BYTES",
-                            new Bytes(1, Integer.MAX_VALUE),
-                            65536L,
-                            CLIENT,
-                            "The message size, such as 4096 or 64K (default 64K for bandwidth, 2"
-                                    + " for latency, 8 for atomics)."));
+                                    "--size -s BYTES",
+                                    new Bytes(1, Integer.MAX_VALUE),
+                                    65536L,
+                                    CLIENT,
+                                    "The message size, such as 4096 or 64K (default 64K for"
+                                            + " bandwidth, 2 for latency, 8 for atomics).")
+                            .byDefault(
+                                    test ->
+                                            test.kind().operation() == TestKind.Operation.ATOMIC
+                                                    ? Long.BYTES
+                                                    : test.kind().isLatency() ? 2L : 65536L));
     public static final Flag<Boolean> ALL_SIZES =
             add(
                     toggle("--all -a", CLIENT, "Every size from 2 bytes to 8 MiB, in place of -s.")
@@ -154,28 +159,37 @@ public final class Flags {
     public static final Flag<Long> ITERATIONS =
             add(
                     Flag.of(
-                            "--iters -n COUNT",
-                            new Count(1, 1L << 44),
-                            1000L,
-                            CLIENT,
-                            "Messages per queue pair (default 1000; 5000 in write-bw)."));
+                                    "--iters -n COUNT",
+                                    new Count(1, 1L << 44),
+                                    1000L,
+                                    CLIENT,
+                                    "Messages per queue pair (default 1000; 5000 in write-bw).")
+                            .byDefault(test -> test.kind() == WRITE_BW ? 5000L : 1000L));
     public static final Flag<Duration> DURATION =
             add(
                     Flag.of(
-                            "--duration -D SECONDS",
-                            new Time(0.001, YEAR),
-                            Duration.ZERO,
-                            CLIENT,
-                            "Run for this long, in place of -n."));
+                                    "--duration -D SECONDS",
+                                    new Time(0.001, YEAR),
+                                    Duration.ZERO,
+                                    CLIENT,
+                                    "Run for this long, in place of -n.")
+                            .byDefault(
+                                    test -> Duration.ofSeconds(test.get(Flags.INFINITE) ? 5 : 0)));
     public static final Flag<Duration> MARGIN =
             add(
                     Flag.of(
-                            "--margin -f SECONDS",
-                            new Time(0, YEAR),
-                            Duration.ZERO,
-                            CLIENT,
-                            "With -D, the unmeasured time at each end (default: a quarter, in whole"
-                                    + " seconds)."));
+                                    "--margin -f SECONDS",
+                                    new Time(0, YEAR),
+                                    Duration.ZERO,
+                                    CLIENT,
+                                    "With -D, the unmeasured time at each end (default: a quarter,"
+                                            + " in whole seconds).")
+                            .byDefault(
+                                    test ->
+                                            Duration.ofSeconds(
+                                                    test.get(Flags.INFINITE)
+                                                            ? 0
+                                                            : test.get(DURATION).toSeconds() / 4)));
     public static final Flag<Boolean> INFINITE =
             add(
                     toggle(
@@ -200,6 +214,7 @@ public final class Flags {
                                     1,
                                     CLIENT,
                                     "Queue pairs in all (default: one per thread).")
+                            .byDefault(test -> test.get(Flags.THREADS))
                             .onlyIn(BW));
     public static final Flag<Integer> THREADS =
             add(
@@ -360,7 +375,9 @@ public final class Flags {
                                     512,
                                     FOLLOWS,
                                     "Receives, or slots for validated writes, per queue pair"
-                                            + " (default 512).")
+                                            + " (default 512; with validation on RC, by -t and the"
+                                            + " size).")
+                            .byDefault(Flags::defaultRxDepth)
                             .idleIn(
                                     EnumSet.of(
                                             READ_BW, ATOMIC_BW, WRITE_LAT, READ_LAT, ATOMIC_LAT)));
@@ -403,6 +420,7 @@ public final class Flags {
                                     FOLLOWS,
                                     "Post messages up to this size inline (default 0 for bandwidth;"
                                             + " for latency about 220).")
+                            .byDefault(Flags::defaultInline)
                             .onlyIn(PUSHING));
     public static final Flag<Integer> READS =
             add(
@@ -544,11 +562,16 @@ public final class Flags {
     public static final Flag<String> HISTOGRAM_LOG =
             add(
                     text(
-                                    "--hlog FILE",
-                                    OUTPUT,
-                                    "Write an HdrHistogram interval log, in nanoseconds, one line a"
-                                            + " second.")
-                            .onlyIn(LAT));
+                            "--hlog FILE",
+                            OUTPUT,
+                            "Write an HdrHistogram interval log, in nanoseconds, one line a"
+                                    + " second."));
+    public static final Flag<Boolean> PERCENTILES =
+            add(
+                    toggle(
+                            "--percentiles",
+                            OUTPUT,
+                            "Print a ladder of latency percentiles on stderr."));
     public static final Flag<String> COUNTERS =
             add(
                     text(
@@ -564,7 +587,8 @@ public final class Flags {
                                     0.0,
                                     OUTPUT,
                                     "Exit 4 unless the average reaches this, in the printed unit"
-                                            + " (with -a, at some size).")
+                                        + " (with -a, at some size; with --run_infinitely, in every"
+                                        + " period).")
                             .onlyIn(BW));
     public static final Flag<Double> LEAST_MESSAGE_RATE =
             add(
@@ -603,7 +627,8 @@ public final class Flags {
                     PIECES,
                     RATE,
                     JSON,
-                    HISTOGRAM_LOG);
+                    HISTOGRAM_LOG,
+                    PERCENTILES);
 
     /** The operation of the atomic tests, by perftest's names. */
     public enum AtomicType {
@@ -625,6 +650,21 @@ public final class Flags {
     /** The flag with this long name, given without its dashes. */
     public static @Nullable Flag<?> named(String name) {
         return ALL.get(name);
+    }
+
+    /** perftest's, which fill whole cache lines of an mlx5 work request. */
+    private static int defaultInline(Settings test) {
+        return switch (test.kind()) {
+            case WRITE_LAT -> 220;
+            case SEND_LAT -> test.get(CONNECTION) == Transport.UD ? 188 : 236;
+            default -> 0;
+        };
+    }
+
+    /** A validated message holds its slot until it is checked, so a deep -t needs a deeper ring. */
+    private static int defaultRxDepth(Settings test) {
+        boolean follows = STREAMING.contains(test.kind()) && test.get(VALIDATE) != Level.OFF;
+        return follows ? Math.clamp(4L * test.get(TX_DEPTH), 512, 16384) : 512;
     }
 
     private static Flag<Boolean> toggle(String usage, Scope scope, String help) {

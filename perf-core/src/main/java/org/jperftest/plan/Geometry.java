@@ -29,7 +29,7 @@ import org.jperftest.verbs.Transport;
  * memory that the run may use. The local pool holds what this end posts; the exposed pool is what
  * the peer reaches.
  *
- * @param rxDepth the most slots that the exposed pool is cut into
+ * @param rxDepth the most slots that the exposed pool is divided into
  * @param scatter what one message of {@code --sge} pieces takes
  */
 public record Geometry(
@@ -48,6 +48,12 @@ public record Geometry(
 
     /** Without back-pressure, stock posts a receive for each message, up to this many. */
     private static final int UNRELIABLE_RECEIVES = 16000;
+
+    /**
+     * What a ring of long messages holds unless -r is given: more than a 100 Gb/s link carries in
+     * 600 us. A larger ring only costs cache and IOMMU misses.
+     */
+    private static final long RING_BYTES = 8 << 20;
 
     private static final int SIGNAL_EACH_ABOVE = 8192;
     private static final int ANNOUNCED_BYTES = 128 * 1024;
@@ -86,7 +92,8 @@ public record Geometry(
 
         long stride = unpooled.stride(largestSize);
         long localSlots = plan.posts() ? (plan.validates() ? tx : 1) : 0;
-        long exposedSlots = plan.isTarget() ? (plan.validates() ? rx : 1) : 0;
+        long exposedSlots =
+                plan.isTarget() ? (plan.validates() ? unpooled.ringSlots(largestSize) : 1) : 0;
 
         long budget =
                 Math.min(
@@ -94,9 +101,9 @@ public record Geometry(
                         Math.min(room.lockable(), room.cap()) - unpooled.queueBytes());
         Geometry fitted = unpooled.pooledWithin(budget, localSlots, exposedSlots, stride);
 
-        long total = fitted.poolBytes() + fitted.queueBytes();
+        long total = fitted.totalBytes();
         if (total > room.cap()) {
-            throw Failure.broken(
+            throw Failure.unsupported(
                     "The test needs "
                             + total
                             + " bytes of memory, and this server allows "
@@ -171,6 +178,28 @@ public record Geometry(
         return slots == 0 ? 0 : Math.max(slots * stride, pageBytes);
     }
 
+    /** The memory that this end's pools and queues take. */
+    public long totalBytes() {
+        return poolBytes() + queueBytes();
+    }
+
+    /** The slots that the exposed pool should have at this size, if memory allows. */
+    private int ringSlots(int messageBytes) {
+        // Without back-pressure, or with one queue for many senders, each slot less is a risk.
+        boolean byBytes =
+                plan.validates()
+                        && !plan.settings().has(RX_DEPTH)
+                        && !plan.get(SHARED_RECEIVES)
+                        && (plan.usesCredits()
+                                || (plan.operation() == Operation.SEND
+                                        && plan.transport() == Transport.RC));
+        // Credit comes back a quarter of the ring at a time, and the sender's queue must stay full.
+        long forSender = txDepth + Math.ceilDiv(txDepth, 3);
+        return byBytes
+                ? (int) Math.min(rxDepth, Math.max(forSender, RING_BYTES / stride(messageBytes)))
+                : rxDepth;
+    }
+
     private long poolBytes() {
         int exposedPools = plan.get(plan.get(SHARED_RECEIVES) ? THREADS : QUEUE_PAIRS);
         return (localBytes + bounceBytes()) * plan.get(QUEUE_PAIRS) + exposedBytes * exposedPools;
@@ -226,7 +255,7 @@ public record Geometry(
 
     /** The slots that the exposed pool has at this size. */
     public int exposedSlots(int messageBytes) {
-        return slotsIn(exposedBytes, rxDepth, messageBytes);
+        return slotsIn(exposedBytes, ringSlots(messageBytes), messageBytes);
     }
 
     private int slotsIn(long poolBytes, int wanted, int messageBytes) {
@@ -240,7 +269,7 @@ public record Geometry(
         int pooled = slotsIn(localBytes, txDepth, messageBytes);
         int tx = plan.usesCredits() && plan.posts() ? Math.min(pooled, peerSlots) : pooled;
         int rx = exposedSlots(messageBytes);
-        boolean shrunk = pooled < txDepth || rx < rxDepth;
+        boolean shrunk = pooled < txDepth || rx < ringSlots(messageBytes);
         if (plan.kind().isLatency()) {
             return new Depths(tx, rx, 1, 1, 1, null, shrunk);
         }

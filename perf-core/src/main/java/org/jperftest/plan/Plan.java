@@ -151,14 +151,14 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         int largest = get(ALL_SIZES) ? LARGEST_OF_ALL_SIZES : get(SIZE).intValue();
         if (datagrams && largest > mtu) {
             if (settings.has(SIZE) && !get(ALL_SIZES)) {
-                throw Failure.broken(
+                throw Failure.unsupported(
                         "A datagram of " + largest + " bytes is past the MTU of " + mtu + ".",
                         "lower -s, or use -c RC.");
             }
             largest = mtu;
         }
         if (largest > port.maxMessageBytes()) {
-            throw Failure.broken(
+            throw Failure.unsupported(
                     "A message of "
                             + largest
                             + " bytes is past this port's limit of "

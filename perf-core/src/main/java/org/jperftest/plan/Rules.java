@@ -2,6 +2,7 @@ package org.jperftest.plan;
 
 import static org.jperftest.plan.Flags.ALL_SIZES;
 import static org.jperftest.plan.Flags.ANNOUNCE;
+import static org.jperftest.plan.Flags.BIDIRECTIONAL;
 import static org.jperftest.plan.Flags.CONNECTION;
 import static org.jperftest.plan.Flags.COUNTERS;
 import static org.jperftest.plan.Flags.CPU_LOAD;
@@ -162,7 +163,10 @@ public final class Rules {
 
     private void checkOutput() {
         checkFigure();
-        if (settings.get(LOOPBACK) && settings.get(REVERSED) && settings.kind().fetches()) {
+        if (settings.get(LOOPBACK)
+                && settings.get(REVERSED)
+                && !settings.kind().isPingPong()
+                && !settings.get(BIDIRECTIONAL)) {
             for (Flag<?> flag : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES, HISTOGRAM_LOG)) {
                 refuseIf(
                         settings.has(flag),

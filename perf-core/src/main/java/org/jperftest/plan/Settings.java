@@ -2,17 +2,17 @@ package org.jperftest.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Flag.Scope;
-import org.jperftest.plan.TestKind.Operation;
-import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,43 +76,29 @@ public final class Settings {
     }
 
     /** The given value, or the default. */
-    @SuppressWarnings("unchecked") // Each default below has its flag's type.
     public <T> T get(Flag<T> flag) {
         T value = find(flag);
-        return value != null ? value : (T) fallback(flag);
-    }
-
-    private Object fallback(Flag<?> flag) {
-        return switch (flag.name()) {
-            case "size" ->
-                    kind.operation() == Operation.ATOMIC
-                            ? Long.valueOf(Long.BYTES)
-                            : kind.isLatency() ? Long.valueOf(2) : flag.fallback();
-            case "iters" -> kind == TestKind.WRITE_BW ? Long.valueOf(5000) : flag.fallback();
-            case "duration" -> get(Flags.INFINITE) ? Duration.ofSeconds(5) : flag.fallback();
-            case "margin" ->
-                    get(Flags.INFINITE)
-                            ? Duration.ZERO
-                            : Duration.ofSeconds(get(Flags.DURATION).toSeconds() / 4);
-            case "qp" -> get(Flags.THREADS);
-            case "inline_size" -> defaultInline();
-            default -> flag.fallback();
-        };
-    }
-
-    /** perftest's, which fill whole cache lines of an mlx5 request. */
-    private int defaultInline() {
-        return switch (kind) {
-            case WRITE_LAT -> 220;
-            case SEND_LAT -> get(Flags.CONNECTION) == Transport.UD ? 188 : 236;
-            default -> 0;
-        };
+        return value != null ? value : flag.defaultIn().apply(this);
     }
 
     public Settings with(Flag<?> flag, Object value) {
         var changed = new LinkedHashMap<>(given);
-        changed.put(flag.name(), value.toString());
+        changed.put(flag.name(), text(value));
         return new Settings(kind, changed);
+    }
+
+    /** A value as a user would type it. */
+    private static String text(Object value) {
+        return switch (value) {
+            case Duration time ->
+                    BigDecimal.valueOf(time.getSeconds())
+                            .add(BigDecimal.valueOf(time.getNano(), 9))
+                            .stripTrailingZeros()
+                            .toPlainString();
+            case List<?> list ->
+                    list.stream().map(String::valueOf).collect(Collectors.joining(","));
+            default -> value.toString();
+        };
     }
 
     public Settings without(Flag<?>... flags) {

@@ -1,8 +1,13 @@
 package org.jperftest.pool;
 
+import java.lang.invoke.VarHandle;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Counts one queue pair's messages through a run, and remembers the first bad one. */
+/**
+ * Counts one queue pair's messages through a run, and remembers the first bad one. One thread
+ * writes it, and any may read {@link #soFar}.
+ */
 public final class Ledger {
     /** What can be wrong with a message. */
     public enum Fault {
@@ -24,6 +29,7 @@ public final class Ledger {
     private long duplicated;
     private long reordered;
     private long corrupt;
+    private long skipped;
     private @Nullable Fault firstFault;
     private long firstFaultSequence;
 
@@ -52,6 +58,42 @@ public final class Ledger {
         }
     }
 
+    /** Notes that the messages from this number on have been passed over by a later one. */
+    void skipped(long sequence, long messages) {
+        skipped += messages;
+        note(Fault.LOST, sequence);
+    }
+
+    /**
+     * The sum of the runs under way, as of their writers' last release fence. Without the senders'
+     * counts, a message is lost only if a later one has come.
+     */
+    public static Tally soFar(List<Ledger> ledgers) {
+        VarHandle.acquireFence();
+        long checked = 0;
+        long lost = 0;
+        long duplicated = 0;
+        long reordered = 0;
+        long corrupt = 0;
+        String firstBad = null;
+        for (Ledger ledger : ledgers) {
+            checked += ledger.checked;
+            lost += Math.max(ledger.skipped - ledger.reordered, 0);
+            duplicated += ledger.duplicated;
+            reordered += ledger.reordered;
+            corrupt += ledger.corrupt;
+            firstBad = firstBad != null ? firstBad : ledger.firstBad();
+        }
+        return new Tally(checked, lost, duplicated, reordered, corrupt, firstBad);
+    }
+
+    private @Nullable String firstBad() {
+        Fault fault = firstFault;
+        return fault == null
+                ? null
+                : "message " + (firstFaultSequence - first + 1) + " " + fault.words;
+    }
+
     /** The sequence number of this run's first message. */
     public long first() {
         return first;
@@ -69,10 +111,7 @@ public final class Ledger {
             firstFault = missing > 0 ? Fault.LOST : Fault.DUPLICATED;
             firstFaultSequence = Math.min(accounted(), end - 1);
         }
-        String firstBad =
-                firstFault == null
-                        ? null
-                        : "message " + (firstFaultSequence - first + 1) + " " + firstFault.words;
+
         var tally =
                 new Tally(
                         checked,
@@ -80,8 +119,9 @@ public final class Ledger {
                         duplicated + Math.max(-missing, 0),
                         reordered,
                         corrupt,
-                        firstBad);
+                        firstBad());
         first = end;
+        skipped = 0;
         checked = 0;
         firstFault = null;
         duplicated = 0;

@@ -57,12 +57,25 @@ public final class SequenceChecker {
         } else if (!completed
                 && (reliable ? stamps.isWiped(slot) : !stamps.endsMatch(slot, next))) {
             // UC drops the rest of a message after a lost packet, so half of one is a loss.
-            ledger.note(Fault.LOST, next);
+            ledger.skipped(next, 1);
         } else {
             damaged(slot);
         }
         stamps.wipe(slot);
         next++;
+    }
+
+    /**
+     * As {@link #written}, for a message of several SGEs on UC. It may travel as several work
+     * requests, of which any can be lost alone. The slot must have been all zeros, and is left so.
+     */
+    public void writtenInParts(int slot, boolean completed, int sges) {
+        if (stamps.lacksWholeSges(slot, next, sges)) {
+            ledger.skipped(next++, 1);
+        } else {
+            written(slot, completed);
+        }
+        stamps.zero(slot);
     }
 
     /** Checks a slot into which the peer's buffer with the given stamp was read. */
@@ -89,7 +102,7 @@ public final class SequenceChecker {
             next++;
         } else if (claimed > next) {
             ledger.arrived(1);
-            ledger.note(Fault.LOST, next);
+            ledger.skipped(next, claimed - next);
             gaps.add(next, claimed);
             lastLeapFrom = next;
             lastLeapTo = claimed;

@@ -140,6 +140,55 @@ public final class Stamps {
         }
     }
 
+    /** Sets every byte of the slot to zero. */
+    public void zero(int slot) {
+        MEMORY.asSlice(address(slot), bytes).fill((byte) 0);
+    }
+
+    /** Whether some of the message's equal SGEs are still zeros, and all others are as sent. */
+    boolean lacksWholeSges(int slot, long sequence, int sges) {
+        boolean lacks = false;
+        for (int sge = 0; sge < sges; sge++) {
+            int from = (int) ((long) bytes * sge / sges);
+            int to = (int) ((long) bytes * (sge + 1) / sges);
+            lacks |= isZero(slot, from, to) && !isAsSent(slot, sequence, from, to);
+        }
+        for (int sge = 0; lacks && sge < sges; sge++) {
+            int from = (int) ((long) bytes * sge / sges);
+            int to = (int) ((long) bytes * (sge + 1) / sges);
+            lacks = isZero(slot, from, to) || isAsSent(slot, sequence, from, to);
+        }
+        return lacks;
+    }
+
+    private boolean isZero(int slot, int from, int to) {
+        int at = from;
+        while (at < to && MEMORY.get(JAVA_BYTE, address(slot) + at) == 0) {
+            at++;
+        }
+        return at == to;
+    }
+
+    private boolean isAsSent(int slot, long sequence, int from, int to) {
+        int at = from;
+        while (at < to && MEMORY.get(JAVA_BYTE, address(slot) + at) == byteAt(at, sequence)) {
+            at++;
+        }
+        return at == to;
+    }
+
+    /** The byte that {@link #fill} and {@link #write} leave at an offset of the message. */
+    private byte byteAt(int at, long sequence) {
+        if (tail < 0) {
+            return (byte) (shortStamp(sequence) >>> (Byte.SIZE * at));
+        }
+        int wordAt = at >= WORD && at >= tail ? tail : at - at % WORD;
+        boolean stamped = wordAt == 0 || wordAt == tail || (full && wordAt % BLOCK == 0);
+        long word =
+                stamped ? word(sequence) + wordAt * PER_BYTE : NOISE[wordAt % NOISE_BYTES / WORD];
+        return (byte) (word >>> (Byte.SIZE * (at - wordAt)));
+    }
+
     boolean isWiped(int slot) {
         return (tail < 0 ? getShort(address(slot)) : get(address(slot))) == 0;
     }

@@ -1,5 +1,6 @@
 package org.jperftest.pool;
 
+import java.util.List;
 import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,27 @@ public record Tally(
 
     /** Whether this is a failure. Some loss is normal unless reliable, and reordering on UD. */
     public boolean isDamaged(Transport transport) {
+        return violates(transport) || nothingArrived();
+    }
+
+    /** Whether something happened that this transport rules out. It holds for any part of a run. */
+    public boolean violates(Transport transport) {
         return duplicated + corrupt > 0
                 || (reordered > 0 && transport != Transport.UD)
-                || (lost > 0 && (transport == Transport.RC || checked == 0));
+                || (lost > 0 && transport == Transport.RC);
+    }
+
+    /** Whether all that was sent was lost. Ask it of a whole run, not of one queue pair. */
+    public boolean nothingArrived() {
+        return lost > 0 && checked == 0;
+    }
+
+    public static Tally sum(List<Tally> tallies) {
+        Tally sum = EMPTY;
+        for (Tally tally : tallies) {
+            sum = sum.plus(tally);
+        }
+        return sum;
     }
 
     /** The sum, with this one's first bad message if it has one. */

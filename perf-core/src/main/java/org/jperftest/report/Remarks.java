@@ -31,9 +31,18 @@ public final class Remarks {
                         : plan.get(Flags.VALIDATE) == Level.FULL
                                 ? "every byte"
                                 : "arrival and order, not the bytes between the counters";
-        return "Validation %s (%s: %s): %d checked, %d lost, %d duplicated, %d reordered, %d corrupt."
+        // On UC and UD loss is no failure, but it must not hide behind the word "passed".
+        long sent = total.lost() + total.checked();
+        String verdict =
+                damaged
+                        ? "Validation FAILED"
+                        : total.lost() == 0
+                                ? "Validation passed"
+                                : "Lost %.3g%% of the messages, which %s allows. The rest passed"
+                                        .formatted(100.0 * total.lost() / sent, plan.transport());
+        return "%s (%s: %s): %d checked, %d lost, %d duplicated, %d reordered, %d corrupt."
                 .formatted(
-                        damaged ? "FAILED" : "passed",
+                        verdict,
                         plan.get(Flags.VALIDATE),
                         scope,
                         total.checked(),
@@ -45,14 +54,11 @@ public final class Remarks {
 
     /** The percentiles that the table of a timed latency test has no columns for. */
     public static String percentiles(Latency latency) {
-        return "Latency in us: min %.2f, p50 %.2f, p99 %.2f, p99.9 %.2f, max %.2f, stdev %.2f."
-                .formatted(
-                        latency.min() / 1e3,
-                        latency.p50() / 1e3,
-                        latency.p99() / 1e3,
-                        latency.p999() / 1e3,
-                        latency.max() / 1e3,
-                        latency.stdev() / 1e3);
+        return "Latency in us: min %.2f, p50 %.2f, "
+                        .formatted(latency.min() / 1e3, latency.p50() / 1e3)
+                + (latency.supports(99) ? "p99 %.2f, ".formatted(latency.p99() / 1e3) : "")
+                + (latency.supports(99.9) ? "p99.9 %.2f, ".formatted(latency.p999() / 1e3) : "")
+                + "max %.2f, stdev %.2f.".formatted(latency.max() / 1e3, latency.stdev() / 1e3);
     }
 
     /** Lines on whatever besides the fabric may have shaped the figures. */

@@ -17,4 +17,13 @@ public record Latency(
         double mean,
         double stdev,
         long samples,
-        @Nullable String histogram) {}
+        @Nullable String histogram) {
+    /**
+     * Whether there are enough samples for a percentile: 100 for the 99th, 1,000 for the 99.9th.
+     * One that they cannot support is left out of a result file, and so is 0 in a record read from
+     * one.
+     */
+    public boolean supports(double percentile) {
+        return samples >= Math.round(100 / (100 - percentile));
+    }
+}

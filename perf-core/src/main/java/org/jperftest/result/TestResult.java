@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startedAt an ISO 8601 instant
  * @param partial whether the run was interrupted or broke off, so that figures may be missing
- * @param error why it broke off
+ * @param error why it did not pass, as printed
  * @param role {@code client} or {@code server}: the end that wrote this
  * @param loopback whether both ends ran on one host
  * @param settings the effective settings, by the long name of their flag
  * @param remote absent if the peer was a stock tool
  * @param results one entry per message size
+ * @param problem why it did not pass, as data
+ * @param validation all that was checked, also in runs that have no row
  */
 public record TestResult(
         int format,
@@ -34,7 +36,9 @@ public record TestResult(
         @Nullable Host remote,
         @Nullable WarmupOutcome warmup,
         List<String> notices,
-        List<Measurement> results) {
+        List<Measurement> results,
+        @Nullable Problem problem,
+        @Nullable Validation validation) {
 
     /** The format that this release writes. It rises only if a field's meaning changes. */
     public static final int FORMAT = 1;
@@ -42,6 +46,29 @@ public record TestResult(
     public TestResult {
         settings = requireNonNullElse(settings, Map.of());
         notices = requireNonNullElse(notices, List.of());
+    }
+
+    /** Without a problem and without totals. */
+    public TestResult(
+            int format,
+            String tool,
+            boolean passed,
+            boolean partial,
+            @Nullable String error,
+            @Nullable String version,
+            @Nullable String startedAt,
+            @Nullable String role,
+            boolean loopback,
+            DeviceUsed device,
+            Map<String, Object> settings,
+            @Nullable Host local,
+            @Nullable Host remote,
+            @Nullable WarmupOutcome warmup,
+            List<String> notices,
+            List<Measurement> results) {
+        this(
+                format, tool, passed, partial, error, version, startedAt, role, loopback, device,
+                settings, local, remote, warmup, notices, results, null, null);
     }
 
     /**

@@ -13,7 +13,7 @@ import org.jperftest.plan.Flag.Scope;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
-import org.jperftest.session.Wire.Hello;
+import org.jperftest.session.ControlMessages.Hello;
 import org.jperftest.verbs.Devices;
 
 /**
@@ -32,7 +32,7 @@ record Agreement(Plan plan, long salt) {
         boolean sharedMemory = settings.get(DEVICE).equals(Devices.SHARED_MEMORY);
         channel.send(
                 0,
-                Wire.encode(
+                ControlMessages.encode(
                         new Hello(
                                 settings.kind().tool(),
                                 settings.given(Scope.CLIENT, Scope.FOLLOWS),
@@ -44,7 +44,7 @@ record Agreement(Plan plan, long salt) {
     /** Takes the client's test; {@code own} gives the server's flags for it, or throws. */
     static Agreement accept(
             Function<TestKind, Settings> own, SideChannel channel, Duration timeout) {
-        Hello hello = Wire.decode(channel.receive(0, timeout), Hello.class);
+        Hello hello = ControlMessages.decode(channel.receive(0, timeout), Hello.class);
         TestKind kind =
                 Arrays.stream(TestKind.values())
                         .filter(known -> known.tool().equals(hello.tool()))

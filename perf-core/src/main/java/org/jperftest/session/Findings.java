@@ -1,9 +1,15 @@
 package org.jperftest.session;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
@@ -20,12 +26,20 @@ final class Findings {
     private final Observer observer;
     private final Deque<Measurement> rows = new ArrayDeque<>();
     private final List<String> notices = new ArrayList<>();
-    private Tally total = Tally.EMPTY;
+    private final Set<String> noticed = new HashSet<>();
+    private final DoubleSummaryStatistics messagesPerSecond = new DoubleSummaryStatistics();
+    private final DoubleSummaryStatistics bytesPerSecond = new DoubleSummaryStatistics();
+    private @Nullable Plan plan;
+    private volatile Tally total = Tally.EMPTY;
     private boolean damaged;
-    private boolean shrinkingNoticed;
 
     Findings(Observer observer) {
         this.observer = observer;
+    }
+
+    void agreedOn(Plan agreed) {
+        plan = agreed;
+        Notices.overridden(agreed).forEach(this::notice);
     }
 
     void notice(String text) {
@@ -33,28 +47,41 @@ final class Findings {
         observer.notice(text);
     }
 
+    /** Says it only for the first row that it holds for. */
+    private void noticeOnce(String topic, @Nullable String text) {
+        if (text != null && noticed.add(topic)) {
+            notice(text);
+        }
+    }
+
     void add(Measurement row, long[] samples) {
         Depths depths = row.depths();
-        if (depths != null && depths.shrunk() && !shrinkingNoticed) {
-            shrinkingNoticed = true;
-            notice(
-                    "At %d bytes the pools hold fewer slots than the depths ask for: tx-depth %d, rx-depth %d. Raise --pool-memory or the memlock limit for more."
-                            .formatted(row.messageBytes(), depths.txDepth(), depths.rxDepth()));
+        if (depths != null) {
+            Notices.depths(requireNonNull(plan), row.messageBytes(), depths)
+                    .forEach(this::noticeOnce);
         }
         if (rows.size() == ROWS_KEPT) {
             rows.removeFirst();
         }
         rows.add(row);
+        messagesPerSecond.accept(row.messagesPerSecond());
+        bytesPerSecond.accept(row.messagesPerSecond() * row.messageBytes());
         observer.measured(row, samples);
+        noticeOnce("disturbance", Notices.disturbance(requireNonNull(plan), row));
     }
 
-    /** Counts one queue pair's run toward the verdict. */
+    /** Counts any part of a run toward the verdict. */
     void count(Tally tally, Transport transport) {
-        boolean harms = tally.isDamaged(transport);
+        boolean harms = tally.violates(transport);
         // The first bad message that matters is that of the first damage, not of a mere loss
         // before.
         total = harms && !damaged ? tally.plus(total) : total.plus(tally);
         damaged |= harms;
+    }
+
+    /** UC and UD may lose some messages, but not all that one end was sent for a row. */
+    void requireArrivals(Tally ofOneEnd) {
+        damaged |= ofOneEnd.nothingArrived();
     }
 
     Measurement lastRow() {
@@ -77,31 +104,49 @@ final class Findings {
         return damaged;
     }
 
-    /** Which of -w and -y no row has reached, if any. */
-    @Nullable String missedLimit(Plan plan) {
-        boolean gigabits = plan.get(Flags.GIGABITS);
-        double bandwidth = 0;
-        double millions = 0;
-        for (Measurement row : rows) {
-            bandwidth =
-                    Math.max(
-                            bandwidth,
-                            gigabits
-                                    ? row.gigabitsPerSecond()
-                                    : row.messagesPerSecond() * row.messageBytes() / (1 << 20));
-            millions = Math.max(millions, row.messagesPerSecond() / 1e6);
+    /** Whether a size, or in an endless run every period, had no message in its measured time. */
+    boolean movedNothing(Plan test) {
+        return !rows.isEmpty()
+                && (test.get(Flags.INFINITE)
+                                ? messagesPerSecond.getMax()
+                                : messagesPerSecond.getMin())
+                        == 0;
+    }
+
+    /** Which of -w and -y was missed, if any: by every size, or by any period of an endless run. */
+    @Nullable String missedLimit(Plan test) {
+        boolean endless = test.get(Flags.INFINITE);
+        boolean gigabits = test.get(Flags.GIGABITS);
+        double bandwidth =
+                judged(bytesPerSecond, endless) * (gigabits ? Byte.SIZE / 1e9 : 1.0 / (1 << 20));
+        double millions = judged(messagesPerSecond, endless) / 1e6;
+        String whose = endless ? "The worst period's" : "The";
+        if (rows.isEmpty()
+                && endless
+                && test.get(Flags.LEAST_BANDWIDTH) + test.get(Flags.LEAST_MESSAGE_RATE) > 0) {
+            return "The run ended before a whole period could show that it meets -w or -y.";
         }
-        if (bandwidth < plan.get(Flags.LEAST_BANDWIDTH)) {
-            return "The average of %.2f %s is below the limit of %s (-w)."
-                    .formatted(
-                            bandwidth,
-                            gigabits ? "Gb/s" : "MiB/s",
-                            plan.get(Flags.LEAST_BANDWIDTH));
+        if (bandwidth < test.get(Flags.LEAST_BANDWIDTH)) {
+            return String.format(
+                    Locale.ROOT,
+                    "%s average of %.2f %s is below the limit of %s (-w).",
+                    whose,
+                    bandwidth,
+                    gigabits ? "Gb/s" : "MiB/s",
+                    test.get(Flags.LEAST_BANDWIDTH));
         }
-        if (millions < plan.get(Flags.LEAST_MESSAGE_RATE)) {
-            return "The rate of %.6f Mpps is below the limit of %s (-y)."
-                    .formatted(millions, plan.get(Flags.LEAST_MESSAGE_RATE));
+        if (millions < test.get(Flags.LEAST_MESSAGE_RATE)) {
+            return String.format(
+                    Locale.ROOT,
+                    "%s rate of %.6f Mpps is below the limit of %s (-y).",
+                    whose,
+                    millions,
+                    test.get(Flags.LEAST_MESSAGE_RATE));
         }
         return null;
+    }
+
+    private static double judged(DoubleSummaryStatistics rates, boolean worst) {
+        return rates.getCount() == 0 ? 0 : worst ? rates.getMin() : rates.getMax();
     }
 }

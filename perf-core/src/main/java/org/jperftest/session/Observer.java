@@ -1,10 +1,26 @@
 package org.jperftest.session;
 
+import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.result.Measurement;
+import org.jspecify.annotations.Nullable;
 
 /** Hears of a session as it goes, on the session's thread. */
 public interface Observer {
     Observer NONE = new Observer() {};
+
+    /**
+     * Where measured latency samples go besides the histogram, if anywhere. Asked once, at the
+     * start.
+     */
+    default @Nullable SingleWriterRecorder recorder() {
+        return null;
+    }
+
+    /** A server for one client has begun to listen. */
+    default void listening(int port) {}
+
+    /** A peer has answered. Any thread may read {@code progress} from now on. */
+    default void following(Progress progress) {}
 
     /** The queue pairs are connected. */
     default void connected(Setup setup) {}

@@ -18,20 +18,24 @@ import org.jperftest.connect.HostSurvey;
 import org.jperftest.connect.Key;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.PortChoice;
 import org.jperftest.connect.PortCounters;
 import org.jperftest.connect.Preamble;
 import org.jperftest.measure.Affinity;
 import org.jperftest.measure.Endpoint;
 import org.jperftest.measure.LocalPort;
-import org.jperftest.measure.Warmup;
+import org.jperftest.node.internal.NodeResources;
+import org.jperftest.node.internal.Warmups;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Geometry;
 import org.jperftest.plan.Plan;
+import org.jperftest.plan.internal.WarmupPlan;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Host;
+import org.jperftest.result.Problem;
 import org.jperftest.result.WarmupOutcome;
-import org.jperftest.session.Wire.Introduction;
+import org.jperftest.session.ControlMessages.Introduction;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
@@ -52,28 +56,33 @@ final class Preparation {
     private final Link link;
     private final Channel channel;
     private final Environment environment;
+    private final NodeResources node;
     private final Findings findings;
 
     /** What a finished preparation hands on. */
-    record Connected(Endpoint endpoint, Wiring wiring, List<Integer> sizes, Setup setup) {}
+    record Connected(
+            Endpoint endpoint, QueuePairConnector connector, List<Integer> sizes, Setup setup) {}
 
     Preparation(
             Plan plan,
             Link link,
             Channel channel,
             Environment environment,
+            NodeResources node,
             Findings findings,
             CloseStack owner) {
         this.plan = plan;
         this.link = link;
         this.channel = channel;
         this.environment = environment;
+        this.node = node;
         this.findings = findings;
+        findings.agreedOn(plan);
         settings = plan.describe();
         for (int cpu : plan.get(CPUS)) {
             Affinity.pin(cpu).close();
         }
-        site = Site.open(plan, link, environment, owner, findings::notice);
+        site = Site.open(plan, link, environment, node.devices(), owner, findings::notice);
         local = HostSurvey.describe(site.device(), site.port().number(), site.gid());
         countersBefore = readCounters();
         for (String name : plan.counterNames()) {
@@ -98,32 +107,43 @@ final class Preparation {
         Preamble preamble = Preamble.exchange(channel, site.mtu(plan));
         var port = new LocalPort(site.port(), site.gid(), agreeOnMtu(preamble.peerMtu()));
         List<Integer> sizes = plan.sizes(port.mtu(), site.port());
+        Geometry.Room room = environment.room(device);
         Geometry geometry =
-                Geometry.fit(
-                        plan,
-                        device.info(),
-                        sizes.getLast(),
-                        preamble.pageBytes(),
-                        environment.room(device));
+                node.memory()
+                        .reserve(
+                                left ->
+                                        Geometry.fit(
+                                                plan,
+                                                device.info(),
+                                                sizes.getLast(),
+                                                preamble.pageBytes(),
+                                                new Geometry.Room(
+                                                        room.lockable(),
+                                                        Math.min(room.cap(), left))),
+                                PortChoice.sameHost(link.localAddress(), link.peerAddress())
+                                        ? 2
+                                        : 1,
+                                owner);
         Depths depths = geometry.depths(sizes.getLast(), geometry.rxDepth());
 
-        progress.enter("the warm-up");
+        progress.enter(Problem.Phase.WARMUP);
         countOnBothEnds(warmUp(port, sizes, depths));
 
-        progress.enter("the connection of the queue pairs");
-        var endpoint = new Endpoint(device, site.port().number(), geometry, salt);
-        var wiring = new Wiring(plan, channel, Key.Form.of(peer, link, site.gid() != null));
-        wiring.connect(
+        progress.enter(Problem.Phase.CONNECTION);
+        var endpoint = owner.push(new Endpoint(device, site.port().number(), geometry, salt));
+        var connector =
+                new QueuePairConnector(plan, channel, Key.Form.of(peer, link, site.gid() != null));
+        connector.connect(
                 endpoint,
                 device,
                 port,
                 plan.get(RDMA_CM)
-                        ? new CmWiring(plan, (CmLink) link, channel, device, owner)
+                        ? new CmConnector(plan, (CmLink) link, channel, device, owner)
                         : null);
         int inline =
-                Math.min(plan.get(INLINE), endpoint.rails().getFirst().queuePair().inlineBytes());
+                Math.min(plan.get(INLINE), endpoint.qps().getFirst().queuePair().inlineBytes());
         noticeIfLess(INLINE, inline);
-        noticeIfLess(READS, wiring.localKeys().getFirst().reads());
+        noticeIfLess(READS, connector.localKeys().getFirst().reads());
         var setup =
                 new Setup(
                         plan,
@@ -132,16 +152,16 @@ final class Preparation {
                         depths,
                         inline,
                         link instanceof CmLink,
-                        wiring.localKeys(),
-                        wiring.remoteKeys());
+                        connector.localKeys(),
+                        connector.remoteKeys());
         settings = setup.describe(sizes);
-        return new Connected(endpoint, wiring, sizes, setup);
+        return new Connected(endpoint, connector, sizes, setup);
     }
 
     private void introduce() {
         boolean warms = !plan.get(WARMUP).isZero();
         Introduction theirs =
-                Wire.exchange(
+                ControlMessages.exchange(
                         channel,
                         new Introduction(local, site.gid() != null, warms),
                         Introduction.class);
@@ -150,7 +170,7 @@ final class Preparation {
         String here = local.adapter().name();
         String there = PeerTrouble.printable(theirs.host().adapter().name());
         if (here.equals(Devices.SHARED_MEMORY) != there.equals(Devices.SHARED_MEMORY)) {
-            throw Failure.broken(
+            throw Failure.unsupported(
                     "One end is on "
                             + here
                             + " and the other on "
@@ -159,7 +179,7 @@ final class Preparation {
                     "choose the same kind of device with -d on both ends.");
         }
         if (!plan.get(RDMA_CM) && theirs.usesGid() != (site.gid() != null)) {
-            throw Failure.broken(
+            throw Failure.unsupported(
                     "One end addresses by GID and the other by LID alone.",
                     "use ports of one link layer, and on InfiniBand give -x to both ends or to"
                             + " neither.");
@@ -200,7 +220,8 @@ final class Preparation {
 
     /** At once, so that no later breakdown can hide the damage from either end. */
     private void countOnBothEnds(Tally mine) {
-        Tally theirs = plan.ownPeer() ? Wire.exchange(channel, mine, Tally.class) : Tally.EMPTY;
+        Tally theirs =
+                plan.ownPeer() ? ControlMessages.exchange(channel, mine, Tally.class) : Tally.EMPTY;
         findings.count(plan.client() ? mine : theirs, Transport.RC);
         findings.count(plan.client() ? theirs : mine, Transport.RC);
     }
@@ -210,30 +231,37 @@ final class Preparation {
         if (plan.get(WARMUP).isZero() || !environment.warmsUp()) {
             return Tally.EMPTY;
         }
-        // Where both ends share a JVM, the one that posts has all the code that matters.
-        Plan rehearsed = environment.memlockShares() > 1 && plan.isPassive() ? plan.peer() : plan;
-        if (rehearsed.isPassive()) {
+        // A passive end has no loop, unless it is the client of a server in this very JVM.
+        if (plan.isPassive() && !(plan.client() && environment.memlockShares() > 1)) {
             return Tally.EMPTY;
         }
-        var rehearsal = new Warmup(rehearsed, depths, channel);
-        WarmupOutcome outcome =
-                rehearsal.run(local.adapter().name(), port, sizes, environment.log() != null);
+        Warmups.Report report =
+                node.warmups()
+                        .warmUp(
+                                plan,
+                                WarmupPlan.of(plan, sizes, depths),
+                                site.device(),
+                                port,
+                                environment.log() != null,
+                                channel);
+        WarmupOutcome outcome = report.outcome();
         warmup = outcome;
         Tally damage =
-                rehearsal
-                        .damage()
+                report.damage()
                         .at("in the " + (plan.client() ? "client" : "server") + "'s warm-up");
         if (outcome.problem() != null) {
             findings.notice(
                     "The warm-up could not run, so the first messages may be slow. "
                             + outcome.problem());
-        } else if (!outcome.settled() && damage.equals(Tally.EMPTY) && !channel.stopRequested()) {
+        } else if (report.ran()
+                && !outcome.settled()
+                && damage.equals(Tally.EMPTY)
+                && !channel.stopRequested()) {
             findings.notice(
                     "The JIT had not settled when the warm-up ended. Raise --warmup for a short"
                             + " run.");
         }
-        // An empty young generation outlasts the heartbeat's garbage by hours.
-        System.gc();
+
         return damage;
     }
 }

@@ -1,14 +1,18 @@
 package org.jperftest.session;
 
+import java.util.function.Supplier;
 import org.jperftest.measure.Quota;
 import org.jperftest.measure.Trial;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Problem;
 import org.jspecify.annotations.Nullable;
 
 /** Where a session stands. Its own thread writes this, and any other may read it. */
 public final class Progress {
-    private volatile String phase = "the greeting";
+    private volatile Problem.Phase phase = Problem.Phase.GREETING;
+    private volatile Supplier<Tally> counts = () -> Tally.EMPTY;
     private volatile @Nullable Run run;
 
     /** A run that is under way. */
@@ -35,20 +39,36 @@ public final class Progress {
 
     /** In words that can follow "during". */
     public String phase() {
+        return phase.words();
+    }
+
+    Problem.Phase currentPhase() {
         return phase;
+    }
+
+    /**
+     * All that both ends have checked so far. The peer's part of the run under way is up to half a
+     * second old, and missing if the peer is an older release.
+     */
+    public Tally counts() {
+        return counts.get();
+    }
+
+    void countWith(Supplier<Tally> counts) {
+        this.counts = counts;
     }
 
     public @Nullable Run run() {
         return run;
     }
 
-    void enter(String phase) {
+    void enter(Problem.Phase phase) {
         this.phase = phase;
         run = null;
     }
 
     void enter(Plan plan, Trial trial, Quota quota) {
-        phase = quota.measured() ? "the measurement" : "an unmeasured run";
+        phase = quota.measured() ? Problem.Phase.MEASUREMENT : Problem.Phase.UNMEASURED_RUN;
         long streams =
                 plan.get(Flags.QUEUE_PAIRS)
                         * (plan.get(Flags.BIDIRECTIONAL) && plan.hasSink() ? 2L : 1L);

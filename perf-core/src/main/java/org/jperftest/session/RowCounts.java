@@ -1,8 +1,11 @@
 package org.jperftest.session;
 
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jperftest.connect.PeerTrouble;
+import org.jperftest.measure.EndReport;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
@@ -14,6 +17,7 @@ final class RowCounts {
     private final Plan plan;
     private final Findings findings;
     private final Tally[] byQueuePair;
+    private final Map<String, Tally> byChecker = new LinkedHashMap<>();
 
     RowCounts(Plan plan, Findings findings) {
         this.plan = plan;
@@ -22,45 +26,95 @@ final class RowCounts {
         clear();
     }
 
-    /** Counts one end's tallies of one run; unless {@code always}, only if they show damage. */
-    void add(List<Tally> tallies, String where, String checker, boolean always) {
+    /**
+     * Counts one run. Both ends do it in the same order, so that they name the same first bad
+     * message.
+     */
+    void add(EndReport mine, EndReport theirs, int messageBytes, boolean measured) {
+        EndReport client = plan.client() ? mine : theirs;
+        EndReport server = plan.client() ? theirs : mine;
+        addLaps(server, messageBytes, "server");
+        addLaps(client, messageBytes, "client");
+        add(server.tallies(), where(messageBytes, measured), "server");
+        add(client.tallies(), where(messageBytes, measured), "client");
+    }
+
+    /** Counts a run that broke off, of which the peer has told only the sum. */
+    void addBroken(EndReport mine, Tally theirs, int messageBytes, boolean measured) {
+        String me = plan.client() ? "client" : "server";
+        String peer = plan.client() ? "server" : "client";
+        addLaps(mine, messageBytes, me);
+        add(mine.tallies(), where(messageBytes, measured), me);
+        count(theirs.at(where(messageBytes, measured) + ", on the " + peer), peer);
+    }
+
+    /** Clean laps are left out, so that a row's counts are those of the messages asked for. */
+    private void addLaps(EndReport report, int messageBytes, String checker) {
+        if (Tally.sum(report.lapTallies()).violates(plan.transport())) {
+            add(report.lapTallies(), where(messageBytes, false), checker);
+        }
+    }
+
+    private static String where(int messageBytes, boolean measured) {
+        return "at " + messageBytes + " bytes" + (measured ? "" : ", in an unmeasured run");
+    }
+
+    private void add(List<Tally> tallies, String where, String checker) {
         if (!tallies.isEmpty() && tallies.size() != byQueuePair.length) {
             throw PeerTrouble.garbled("counts for " + tallies.size() + " queue pairs");
         }
-        if (!always && tallies.stream().noneMatch(tally -> tally.isDamaged(plan.transport()))) {
-            return;
-        }
         for (int i = 0; i < tallies.size(); i++) {
             Tally tally = tallies.get(i).at(where + ", on the " + checker + "'s queue pair " + i);
-            findings.count(tally, plan.transport());
+            count(tally, checker);
             byQueuePair[i] = byQueuePair[i].plus(tally);
         }
     }
 
-    Validation validation() {
-        if (!plan.validates()) {
-            return Validation.OFF;
-        }
-        List<Validation> each =
-                byQueuePair.length == 1
-                        ? null
-                        : Arrays.stream(byQueuePair).map(tally -> validation(tally, null)).toList();
-        return validation(Arrays.stream(byQueuePair).reduce(Tally.EMPTY, Tally::plus), each);
+    private void count(Tally tally, String checker) {
+        findings.count(tally, plan.transport());
+        byChecker.merge(checker, tally, Tally::plus);
     }
 
-    private Validation validation(Tally tally, @Nullable List<Validation> each) {
-        return new Validation(
-                plan.get(Flags.VALIDATE).toString(),
-                tally.checked(),
-                tally.lost(),
-                tally.duplicated(),
-                tally.reordered(),
-                tally.corrupt(),
-                tally.firstBad(),
-                each);
+    /** Once the row is whole: fails the test if an end got none of what was sent to it. */
+    void requireArrivals() {
+        byChecker.values().forEach(findings::requireArrivals);
+    }
+
+    boolean isDamaged() {
+        return total().violates(plan.transport());
+    }
+
+    private Tally total() {
+        return Tally.sum(List.copyOf(byChecker.values()));
+    }
+
+    Validation validation() {
+        return validation(
+                plan,
+                total(),
+                byQueuePair.length == 1
+                        ? null
+                        : Arrays.stream(byQueuePair)
+                                .map(tally -> validation(plan, tally, null))
+                                .toList());
+    }
+
+    static Validation validation(Plan plan, Tally tally, @Nullable List<Validation> each) {
+        return !plan.validates()
+                ? Validation.OFF
+                : new Validation(
+                        plan.get(Flags.VALIDATE).toString(),
+                        tally.checked(),
+                        tally.lost(),
+                        tally.duplicated(),
+                        tally.reordered(),
+                        tally.corrupt(),
+                        tally.firstBad(),
+                        each);
     }
 
     void clear() {
         Arrays.fill(byQueuePair, Tally.EMPTY);
+        byChecker.clear();
     }
 }

@@ -16,16 +16,19 @@ import org.jperftest.connect.PortChoice;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.connect.StockChannel;
 import org.jperftest.measure.Quota;
+import org.jperftest.node.internal.NodeResources;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.Host;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.Problem;
 import org.jperftest.result.TestResult;
-import org.jperftest.session.Wire.Closing;
+import org.jperftest.session.ControlMessages.Closing;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
+import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** One end of one test. It takes over a link whose greeting is done, but does not close it. */
@@ -36,14 +39,17 @@ public final class Session implements Resource {
     private final Duration timeout;
     private final Environment environment;
     private final Observer observer;
+    private final NodeResources node;
     private final Progress progress = new Progress();
     private final Findings findings;
     private final Instant startedAt = Instant.now();
     private final CloseStack resources = new CloseStack();
     private final Channel channel;
     private @Nullable Preparation preparation;
-    private @Nullable OwnScript ownScript;
+    private @Nullable Runnable protocol;
+    private @Nullable Failure breakdown;
 
+    /** A session that shares nothing with any other. */
     public Session(
             Link link,
             Greeting peer,
@@ -51,6 +57,19 @@ public final class Session implements Resource {
             Duration timeout,
             Environment environment,
             Observer observer) {
+        this(link, peer, client, timeout, environment, observer, null);
+    }
+
+    /** One of a node's sessions, unless that is null. */
+    public Session(
+            Link link,
+            Greeting peer,
+            boolean client,
+            Duration timeout,
+            Environment environment,
+            Observer observer,
+            @Nullable NodeResources node) {
+        this.node = node != null ? node : resources.push(new NodeResources(Long.MAX_VALUE, 1));
         this.link = link;
         this.peer = peer;
         this.client = client;
@@ -61,7 +80,12 @@ public final class Session implements Resource {
         channel =
                 resources.push(
                         peer.jperftest()
-                                ? new SideChannel(link, client, timeout, environment.interrupted())
+                                ? new SideChannel(
+                                        link,
+                                        client,
+                                        timeout,
+                                        environment.interrupted(),
+                                        peer.knows(Greeting.LIVE_COUNTS))
                                 : new StockChannel(
                                         link, client, timeout, environment.interrupted()));
     }
@@ -72,21 +96,26 @@ public final class Session implements Resource {
 
     /** Runs the test that these settings describe, as a client or as a server for that one tool. */
     public Conclusion run(Settings settings) {
-        return conclude(() -> runAll(agree(settings)));
+        return conclude(() -> connect(agree(settings)).run());
     }
 
     /** As a server, runs whichever test a jperftest client asks for. */
     public Conclusion serve(Function<TestKind, Settings> ownSettings) {
-        return conclude(() -> runAll(Agreement.accept(ownSettings, requireOwnPeer(), timeout)));
+        progress.enter(Problem.Phase.AGREEMENT);
+        return conclude(
+                () -> connect(Agreement.accept(ownSettings, requireOwnPeer(), timeout)).run());
     }
 
-    /** As a client of jperftest, connects and warms up for calls of {@link #measure}. */
+    /**
+     * As a client of jperftest, connects and warms up for {@link #resume} or calls of {@link
+     * #measure}.
+     */
     public void open(Settings settings) {
         guard(
                 () -> {
                     requireOwnPeer();
-                    Stage stage = connect(agree(settings)).stage();
-                    requireNonNull(ownScript).prepare(stage.sizes().getLast());
+                    connect(agree(settings));
+                    ownProtocol().prepareLastSize();
                 });
     }
 
@@ -94,7 +123,7 @@ public final class Session implements Resource {
     public Measurement measure(long messages) {
         guard(
                 () -> {
-                    requireNonNull(ownScript).row(List.of(Quota.count(messages, true)));
+                    ownProtocol().row(List.of(Quota.count(messages, true)));
                     if (findings.isDamaged()) {
                         throw Verdict.damage(findings.total());
                     }
@@ -102,22 +131,31 @@ public final class Session implements Resource {
         return findings.lastRow();
     }
 
+    /** After {@link #open}, even one that threw: runs the test as {@link #run} would have. */
+    public Conclusion resume() {
+        return conclude(() -> ownProtocol().run());
+    }
+
     /** After {@link #open}: ends the test on both ends. */
     public Conclusion finish() {
         return conclude(() -> {});
+    }
+
+    private JperftestProtocol ownProtocol() {
+        return (JperftestProtocol) requireNonNull(protocol);
     }
 
     private SideChannel requireOwnPeer() {
         if (channel instanceof SideChannel side) {
             return side;
         }
-        throw Failure.broken(
+        throw Failure.unsupported(
                 "The peer is stock perftest, which does not say what test it runs.",
                 "start the matching tool, such as `jperftest write-bw`, with the same flags.");
     }
 
     private Agreement agree(Settings settings) {
-        progress.enter("the agreement on the test");
+        progress.enter(Problem.Phase.AGREEMENT);
         if (channel instanceof SideChannel side) {
             return client
                     ? Agreement.propose(settings, side)
@@ -130,53 +168,81 @@ public final class Session implements Resource {
         return agreement;
     }
 
-    private record Ready(Stage stage, Wiring wiring) {}
-
-    private Ready connect(Agreement agreement) {
-        progress.enter("the set-up");
+    private Runnable connect(Agreement agreement) {
+        progress.enter(Problem.Phase.SETUP);
         var prepared =
-                new Preparation(agreement.plan(), link, channel, environment, findings, resources);
+                new Preparation(
+                        agreement.plan(), link, channel, environment, node, findings, resources);
         preparation = prepared;
         Preparation.Connected connected =
                 prepared.connect(peer, agreement.salt(), progress, resources);
         observer.connected(connected.setup());
-        var stage =
-                new Stage(
+        var end =
+                new ConnectedEnd(
                         agreement.plan(),
                         connected.endpoint(),
                         connected.sizes(),
                         environment,
+                        node.threads(),
                         progress,
                         findings,
                         observer);
-        if (channel instanceof SideChannel side) {
-            ownScript = resources.push(new OwnScript(stage, side, prepared.laps));
-        }
-        return new Ready(stage, connected.wiring());
-    }
-
-    private void runAll(Agreement agreement) {
-        Ready ready = connect(agreement);
-        if (channel instanceof StockChannel stock) {
-            new StockScript(ready.stage(), stock, ready.wiring()).run();
-        } else {
-            requireNonNull(ownScript).run();
-        }
+        protocol =
+                channel instanceof SideChannel side
+                        ? resources.push(new JperftestProtocol(end, side, peer, prepared.laps))
+                        : new PerftestProtocol(end, (StockChannel) channel, connected.connector());
+        return protocol;
     }
 
     /** Tells the peer of any failure while the queue pairs still stand, and names the phase. */
     private void guard(Runnable action) {
+        if (breakdown != null) {
+            throw breakdown;
+        }
         try {
             action.run();
-        } catch (RuntimeException | VirtualMachineError e) {
-            throw (channel instanceof SideChannel side ? side.abort(e) : Failure.of(e))
-                    .during(progress.phase());
+        } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+            Problem.Phase phase = progress.currentPhase();
+            breakdown =
+                    breakOff(isRefusal(e, phase) ? Failure.of(e).as(Problem.Kind.UNSUPPORTED) : e)
+                            .during(phase, client);
+            throw breakdown;
         }
+    }
+
+    /**
+     * A device that will not make the queues or the pools has refused the options; it is not
+     * broken.
+     */
+    private boolean isRefusal(Throwable thrown, Problem.Phase phase) {
+        return thrown instanceof VerbsException
+                && phase == Problem.Phase.CONNECTION
+                && preparation != null
+                && !preparation.plan.get(Flags.RDMA_CM);
+    }
+
+    private Failure breakOff(Throwable thrown) {
+        if (thrown instanceof VerbsException && preparation != null) {
+            node.devices().reopen(preparation.site.device().info().name());
+        }
+        if (!(channel instanceof SideChannel side)) {
+            return Failure.of(thrown);
+        }
+        if (!(protocol instanceof JperftestProtocol own)) {
+            return side.abort(thrown);
+        }
+        // A peer that takes no live counts can learn of the damage only as our reason.
+        Failure damage = peer.knows(Greeting.LIVE_COUNTS) ? null : own.unreportedDamage();
+        Failure reason = side.abort(damage != null ? damage : thrown);
+        own.settleBrokenRun();
+        if (findings.isDamaged() && reason.status() != ExitStatus.DAMAGED) {
+            findings.notice("After the damage the run broke off. " + reason.problem().cause());
+        }
+        return reason;
     }
 
     private Conclusion conclude(Runnable test) {
         var closings = new ArrayList<Closing>();
-        Failure breakdown = null;
         try {
             guard(
                     () -> {
@@ -200,7 +266,7 @@ public final class Session implements Resource {
 
     /** Adds this end's closing, and then a jperftest peer's. */
     private void tradeClosings(List<Closing> closings) {
-        progress.enter("the verdict");
+        progress.enter(Problem.Phase.VERDICT);
         Preparation prepared = requireNonNull(preparation);
         var mine =
                 new Closing(
@@ -208,11 +274,11 @@ public final class Session implements Resource {
                         findings.missedLimit(prepared.plan),
                         prepared.readCounters().changeSince(prepared.countersBefore));
         closings.add(mine);
-        if (ownScript != null) {
+        if (protocol instanceof JperftestProtocol own) {
             if (client) {
-                ownScript.end();
+                own.end();
             }
-            closings.add(Wire.exchange(channel, mine, Closing.class));
+            closings.add(ControlMessages.exchange(channel, mine, Closing.class));
         }
     }
 
@@ -245,7 +311,9 @@ public final class Session implements Resource {
                 remote,
                 prepared.warmup,
                 findings.notices(),
-                findings.rows());
+                findings.rows(),
+                failure == null ? null : failure.problem(),
+                RowCounts.validation(prepared.plan, findings.total(), null));
     }
 
     @Override

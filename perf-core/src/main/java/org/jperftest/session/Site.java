@@ -23,11 +23,13 @@ import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.measure.LocalPort;
+import org.jperftest.node.internal.OpenDevices;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
 import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.result.Problem;
 import org.jperftest.verbs.Capability;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
@@ -35,6 +37,7 @@ import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.PortInfo;
+import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** The device and port that this end runs on. */
@@ -48,11 +51,38 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                 mayFallBack);
     }
 
-    /** Chooses and opens the device, which {@code owner} closes. */
+    /** Throws if the device, port or GID that the flags name could serve no peer. */
+    public static void check(Settings settings, boolean mayFallBack) {
+        try {
+            PortChoice.check(wishes(settings, mayFallBack));
+        } catch (Failure | VerbsException e) {
+            throw Failure.of(e).as(Problem.Kind.NO_DEVICE);
+        }
+    }
+
+    /** Chooses the device, which stays open until {@code owner} closes. */
     static Site open(
             Plan plan,
             Link link,
             Environment environment,
+            OpenDevices devices,
+            CloseStack owner,
+            Consumer<String> notices) {
+        Site site;
+        try {
+            site = choose(plan, link, environment, devices, owner, notices);
+        } catch (Failure | VerbsException e) {
+            throw Failure.of(e).as(Problem.Kind.NO_DEVICE);
+        }
+        site.requireAble(plan);
+        return site;
+    }
+
+    private static Site choose(
+            Plan plan,
+            Link link,
+            Environment environment,
+            OpenDevices devices,
             CloseStack owner,
             Consumer<String> notices) {
         // Stock perftest cannot be on shm0.
@@ -68,13 +98,10 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                     "This host has no RDMA device, so the run uses shm0, which is shared memory.");
         }
         Device device =
-                owner.push(
-                        control != null
-                                ? control.connection().openDevice()
-                                : Devices.open(choice.device()));
-        var site = new Site(device, device.port(choice.port()), choice.gid());
-        site.requireAble(plan);
-        return site;
+                control != null
+                        ? owner.push(control.connection().openDevice())
+                        : devices.borrow(choice.device(), owner);
+        return new Site(device, device.port(choice.port()), choice.gid());
     }
 
     private static CmLink requireCm(Link link) {
@@ -167,7 +194,7 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
 
     private void require(boolean able, String lack, String remedy) {
         if (!able) {
-            throw Failure.broken(device.info().name() + " " + lack + ".", remedy);
+            throw Failure.unsupported(device.info().name() + " " + lack + ".", remedy);
         }
     }
 }

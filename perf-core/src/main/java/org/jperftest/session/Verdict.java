@@ -7,7 +7,8 @@ import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
-import org.jperftest.session.Wire.Closing;
+import org.jperftest.result.Problem;
+import org.jperftest.session.ControlMessages.Closing;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +33,15 @@ record Verdict(@Nullable Failure failure, boolean partial) {
             return new Verdict(breakdown, true);
         }
         if (interrupted) {
+            return new Verdict(Failure.interrupted(), true);
+        }
+        if (findings.movedNothing(plan)) {
             return new Verdict(
-                    Failure.broken(
-                            "The run was interrupted, so its result is partial.",
-                            "let it finish for a whole one."),
-                    true);
+                    Failure.of(
+                            Problem.Kind.STALL,
+                            "No message got through in the measured time, so there is no figure.",
+                            "give the run more time with -D, or raise its rate limit."),
+                    false);
         }
         return new Verdict(
                 missedLimit == null

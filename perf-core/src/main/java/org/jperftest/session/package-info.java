@@ -1,6 +1,6 @@
 /**
- * One test from its greeting to its verdict: settings and a link go in, a result comes out.
- * Internal to the tools.
+ * One test with one peer, from its greeting to its verdict: settings and a link go in, a result
+ * comes out. Internal to the tools.
  */
 @NullMarked
 package org.jperftest.session;

@@ -204,7 +204,11 @@ class ToolsTest {
         TestResult result = Tool.result(folder, SEND_BW, "-n 200 -l 16 -Q 50 --pool-memory 512k");
         assertThat(result.results().getFirst().depths())
                 .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true));
-        assertThat(result.notices()).singleElement().asString().contains("tx-depth 8, rx-depth 8");
+        assertThat(result.notices())
+                .anyMatch(notice -> notice.contains("--cq-mod is 8, not 50"))
+                .first()
+                .asString()
+                .contains("tx-depth 8, rx-depth 8");
     }
 
     @Test

@@ -65,7 +65,23 @@ class GeometryTest {
     @Test
     void theDefaultsAreNotShrunk() {
         assertThat(fit(SEND_BW, "", true, 65536, Room.UNLIMITED).depths(65536, 512))
-                .isEqualTo(new Depths(128, 512, 1, 1, 16, null, false));
+                .isEqualTo(new Depths(128, 171, 1, 1, 16, null, false));
+    }
+
+    @Test
+    void aRingFollowsTheSendQueueAndTheSizeUnlessItIsGiven() {
+        assertThat(fit(WRITE_BW, "tx-depth=2048", false, 4096, Room.UNLIMITED).exposedSlots(4096))
+                .isEqualTo(2731);
+        assertThat(
+                        fit(WRITE_BW, "tx-depth=2048 rx-depth=64", false, 4096, Room.UNLIMITED)
+                                .exposedSlots(4096))
+                .isEqualTo(64);
+        assertThat(fit(WRITE_BW, "", false, 4096, Room.UNLIMITED).exposedSlots(4096))
+                .isEqualTo(512);
+        assertThat(fit(SEND_BW, "rx-depth=512", false, 65536, Room.UNLIMITED).exposedSlots(65536))
+                .isEqualTo(512);
+        assertThat(fit(SEND_BW, "validate=off", false, 65536, Room.UNLIMITED).exposedSlots(65536))
+                .isEqualTo(512);
     }
 
     @Test
@@ -75,7 +91,7 @@ class GeometryTest {
         assertThat(geometry.depths(2, 512))
                 .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false));
         assertThat(geometry.depths(8 << 20, 512))
-                .isEqualTo(new Depths(32, 512, 32, 32, 16, null, true));
+                .isEqualTo(new Depths(32, 171, 32, 32, 16, null, true));
     }
 
     @Test

@@ -42,10 +42,7 @@ public final class Jperftest {
                     perftest(TestKind.ATOMIC_LAT),
 
                     // Connections and hosts
-                    new Entry(
-                            "serve",
-                            "Serve any of the tests above, one after another",
-                            () -> new ServeCommand()),
+                    new Entry("serve", "Serve any of the tests above", () -> new ServeCommand()),
                     new Entry(
                             "rping", "Ping over rdma_cm, with round-trip times", () -> new Rping()),
                     new Entry(

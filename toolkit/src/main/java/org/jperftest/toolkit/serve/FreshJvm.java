@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jperftest.cli.NewJvm;
 import org.jperftest.connect.Failure;
+import org.jperftest.connect.Greeting;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.verbs.Resource;
@@ -39,12 +40,13 @@ final class FreshJvm implements Resource {
     private volatile boolean linkEnded;
 
     /** Returns once the JVM speaks. Until then it reads nothing of the link, and keeps it alive. */
-    FreshJvm(Terms terms, Link link, PrintWriter err) {
+    FreshJvm(Terms terms, int clients, Link link, Greeting client, PrintWriter err) {
         this.link = link;
         timeout = terms.timeout();
-        var arguments = new ArrayList<>(terms.asArguments());
+        var arguments = new ArrayList<>(terms.asArguments(clients));
         arguments.add(link.localAddress().getHostAddress());
         arguments.add(link.peerAddress().getHostAddress());
+        arguments.add(String.valueOf(client.features()));
         try {
             process = NewJvm.of(FreshServer.class, QUIET_STDOUT, arguments).start();
         } catch (IOException e) {

@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Callable;
+import org.jperftest.api.Node;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.connect.ExitStatus;
@@ -23,9 +24,6 @@ final class FreshServer implements Callable<Integer> {
     /** Marks the line on stderr that is for the log. */
     static final String OUTCOME = "Outcome: ";
 
-    /** The version matters only with a stock peer. */
-    private static final Greeting CLIENT = new Greeting(true, 0, true);
-
     @Mixin private Terms terms = new Terms();
 
     @Parameters(index = "0")
@@ -34,6 +32,10 @@ final class FreshServer implements Callable<Integer> {
     @Parameters(index = "1")
     private InetAddress peer;
 
+    /** Of the client's greeting, which {@code serve} has read. */
+    @Parameters(index = "2")
+    private int features;
+
     public static void main(String[] args) {
         System.setOut(System.err);
         Cli.main(new FreshServer(), args);
@@ -41,10 +43,13 @@ final class FreshServer implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        var test = new ServedTest(terms, Interrupt.watch());
+
         var stdout = new FileOutputStream(FileDescriptor.out);
-        try (var link = new StreamLink(System.in, stdout, local, peer)) {
-            String line = OUTCOME + test.run(link, CLIENT, () -> {}, () -> {}) + "\n";
+        try (Node node = terms.openNode(Interrupt.watch());
+                var link = new StreamLink(System.in, stdout, local, peer)) {
+            // The version matters only with a stock peer.
+            var client = new Greeting(true, 0, true, features);
+            String line = OUTCOME + LogLine.of(node.serve(link, client)) + "\n";
             System.err.writeBytes(line.getBytes(StandardCharsets.UTF_8));
         }
         return ExitStatus.PASSED.code();

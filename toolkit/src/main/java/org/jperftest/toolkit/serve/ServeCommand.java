@@ -2,16 +2,21 @@ package org.jperftest.toolkit.serve;
 
 import java.io.PrintWriter;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import org.jperftest.api.Node;
+import org.jperftest.api.Outcome;
+import org.jperftest.api.Server;
+import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.Hosts;
+import org.jperftest.connect.Greeting;
+import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.TcpListener;
 import org.jperftest.plan.Flags;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,8 +29,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "serve",
         mixinStandardHelpOptions = true,
-        description =
-                "Serve jperftest clients of any of the eight tests, one at a time, until Ctrl-C.")
+        description = "Serve jperftest clients of any of the eight tests until Ctrl-C.")
 public final class ServeCommand implements Callable<Integer> {
     private static final int LAST_PORT = 65535;
 
@@ -47,6 +51,14 @@ public final class ServeCommand implements Callable<Integer> {
             description = "Listen only on this address (default: all).")
     private @Nullable String bind;
 
+    @Option(
+            names = "--clients",
+            paramLabel = "COUNT",
+            description =
+                    "How many clients may run their tests at once (default 1, so that none disturbs"
+                            + " another's measurement).")
+    private int clients = 1;
+
     @Mixin private Terms terms = new Terms();
 
     public ServeCommand() {
@@ -63,20 +75,42 @@ public final class ServeCommand implements Callable<Integer> {
         if (port < 0 || port > LAST_PORT) {
             throw Failure.usage("There is no port " + port + ".", "give -p 0 to 65535.");
         }
-        terms.check();
-        InetAddress address = bind == null ? null : Hosts.resolve(bind);
+        var local =
+                bind == null
+                        ? new InetSocketAddress(port)
+                        : InetSocketAddress.createUnresolved(bind, port);
         PrintWriter err = spec.commandLine().getErr();
-        var reception = new Reception(terms, stopping, this::log, err);
-        try (var listener = new TcpListener(address, port)) {
+        try (Node node = terms.openNode(stopping);
+                Server server = node.listen(local, clients, this::log, this::runInNewJvm)) {
             err.printf(
                     "Serving on port %d of %s. Ctrl-C ends it.%n",
-                    listener.port(), address == null ? "every address" : address.getHostAddress());
+                    server.address().getPort(),
+                    bind == null
+                            ? "every address"
+                            : server.address().getAddress().getHostAddress());
             err.flush();
-            reception.admit(listener);
-        } finally {
-            reception.windDown();
+            server.await();
         }
         return ExitStatus.PASSED.code();
+    }
+
+    private void runInNewJvm(
+            Link link, Greeting client, BooleanSupplier ending, Runnable beforeTeardown) {
+        String line;
+        try (var jvm = new FreshJvm(terms, clients, link, client, spec.commandLine().getErr())) {
+            line = jvm.relay(ending, beforeTeardown);
+        }
+        log(link.peerAddress(), line);
+    }
+
+    private void log(Outcome outcome) {
+        outcome.peer()
+                .ifPresentOrElse(
+                        client -> log(client, LogLine.of(outcome)),
+                        () ->
+                                Cli.print(
+                                        outcome.failure().orElseThrow(),
+                                        spec.commandLine().getErr()));
     }
 
     /** One line, whatever a client has put into the text. */

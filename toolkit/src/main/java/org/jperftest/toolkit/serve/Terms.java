@@ -8,16 +8,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.jperftest.api.Node;
+import org.jperftest.api.NodeOptions;
 import org.jperftest.cli.ByteSize;
-import org.jperftest.cli.Cli;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.PortChoice;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
-import org.jperftest.session.Environment;
-import org.jperftest.session.Site;
 import picocli.CommandLine.Option;
 
 /** The options that hold for every test of a server, in its own JVM or a new one. */
@@ -29,8 +27,9 @@ final class Terms {
             paramLabel = "BYTES",
             converter = ByteSize.class,
             description =
-                    "The most that a test's pools and queues may take (default 1G). The pools"
-                            + " shrink to fit; a test that still does not is refused.")
+                    "The most that the tests' pools and queues may take together (default 1G). Each"
+                            + " client has an equal share; its pools shrink to fit, and a test that"
+                            + " still does not is refused.")
     private long maxMemory = 1L << 30;
 
     @Option(
@@ -72,7 +71,7 @@ final class Terms {
     }
 
     /** Throws on a bad value, or if the device, port or GID could serve no client. */
-    void check() {
+    Node openNode(BooleanSupplier stopping) {
         given.forEach(
                 (name, value) -> {
                     try {
@@ -83,23 +82,35 @@ final class Terms {
                                 "see `jperftest serve --help`.");
                     }
                 });
-        PortChoice.check(Site.wishes(settings(TestKind.SEND_BW), true));
+        Settings settings = settings();
+        NodeOptions options =
+                NodeOptions.defaults()
+                        .memoryBudget(maxMemory)
+                        .timeout(timeout())
+                        .stopWhen(stopping);
+        options = settings.has(Flags.DEVICE) ? options.device(settings.get(Flags.DEVICE)) : options;
+        options =
+                settings.has(Flags.DEVICE_PORT)
+                        ? options.port(settings.get(Flags.DEVICE_PORT))
+                        : options;
+        options =
+                settings.has(Flags.GID_INDEX)
+                        ? options.gidIndex(settings.get(Flags.GID_INDEX))
+                        : options;
+        return Node.open(options);
     }
 
-    Settings settings(TestKind kind) {
-        return new Settings(kind, given);
+    private Settings settings() {
+        return new Settings(TestKind.SEND_BW, given);
     }
 
     Duration timeout() {
-        return settings(TestKind.SEND_BW).get(Flags.TIMEOUT);
+        return settings().get(Flags.TIMEOUT);
     }
 
-    Environment environment(BooleanSupplier stopping) {
-        return Environment.of(Cli.version(), true, stopping).cappedAt(maxMemory);
-    }
-
-    List<String> asArguments() {
-        var arguments = new ArrayList<>(List.of("--max-memory=" + maxMemory));
+    /** For the JVM of one of so many clients. */
+    List<String> asArguments(int clients) {
+        var arguments = new ArrayList<>(List.of("--max-memory=" + maxMemory / clients));
         given.forEach((name, value) -> arguments.add("--" + name + "=" + value));
         return arguments;
     }

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jperftest.api.Server;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Links;
 import org.jperftest.cli.PerftestCommand;
@@ -86,7 +87,7 @@ class ServeTest {
     void silentConnectionsKeepNobodyOut() {
         serve();
         Link oldest = connect();
-        for (int i = 0; i < Reception.MOST_CONNECTIONS; i++) {
+        for (int i = 0; i <= Server.MOST_IDLE_CONNECTIONS; i++) {
             connect();
         }
         Greeting.exchange(connect(), true, false, PATIENCE, () -> false);

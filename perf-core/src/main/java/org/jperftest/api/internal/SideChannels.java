@@ -1,0 +1,117 @@
+package org.jperftest.api.internal;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.jperftest.plan.Flags.CM_SIDE_CHANNEL;
+import static org.jperftest.plan.Flags.DEVICE;
+import static org.jperftest.plan.Flags.FRESH_SERVER;
+import static org.jperftest.plan.Flags.RDMA_CM;
+import static org.jperftest.plan.Flags.TIMEOUT;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import org.jperftest.connect.CmLink;
+import org.jperftest.connect.CmListener;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Greeting;
+import org.jperftest.connect.Link;
+import org.jperftest.connect.LinkListener;
+import org.jperftest.connect.TcpLink;
+import org.jperftest.connect.TcpListener;
+import org.jperftest.node.internal.NodeResources;
+import org.jperftest.plan.Settings;
+import org.jperftest.result.Problem;
+import org.jperftest.session.Environment;
+import org.jperftest.session.Observer;
+import org.jperftest.session.Session;
+import org.jperftest.session.Site;
+import org.jperftest.verbs.ConnectionManager;
+import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.VerbsException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens the side channel that the flags ask for, TCP or rdma_cm with -R and -z, and a session on
+ * it.
+ */
+public final class SideChannels {
+    private SideChannels() {}
+
+    /** The release, or {@code development} outside a built jar. */
+    public static String version() {
+        return requireNonNullElse(
+                SideChannels.class.getPackage().getImplementationVersion(), "development");
+    }
+
+    public static Link connect(
+            Settings settings, InetSocketAddress server, Environment environment) {
+        Duration timeout = settings.get(TIMEOUT);
+        ConnectionManager manager = overCm(settings) ? manager(settings, environment) : null;
+        try {
+            return manager != null
+                    ? CmLink.connect(manager, server, timeout, environment.interrupted())
+                    : TcpLink.connect(server, timeout, environment.interrupted());
+        } catch (Failure | VerbsException e) {
+            throw Failure.of(e)
+                    .as(
+                            environment.interrupted().getAsBoolean()
+                                    ? Problem.Kind.INTERRUPTED
+                                    : Problem.Kind.UNREACHABLE);
+        }
+    }
+
+    /** Listens on one address, or with null on all. */
+    public static LinkListener listen(
+            Settings settings, @Nullable InetAddress address, int port, Environment environment) {
+        return overCm(settings)
+                ? new CmListener(
+                        manager(settings, environment), address, port, settings.get(TIMEOUT))
+                : new TcpListener(address, port);
+    }
+
+    /** Trades versions, and so finds out who the peer is. */
+    public static Greeting greet(
+            Link link, boolean client, Settings settings, Environment environment) {
+        try {
+            return Greeting.exchange(
+                    link,
+                    client,
+                    settings.get(FRESH_SERVER),
+                    settings.get(TIMEOUT),
+                    environment.interrupted());
+        } catch (Failure e) {
+            throw e.during(Problem.Phase.GREETING, client);
+        }
+    }
+
+    /** Greets the peer, and returns a session with it: one of a node's, unless that is null. */
+    public static Session session(
+            Link link,
+            boolean client,
+            Settings settings,
+            Environment environment,
+            Observer observer,
+            @Nullable NodeResources node) {
+        return new Session(
+                link,
+                greet(link, client, settings, environment),
+                client,
+                settings.get(TIMEOUT),
+                environment,
+                observer,
+                node);
+    }
+
+    public static boolean overCm(Settings settings) {
+        return settings.get(RDMA_CM) || settings.get(CM_SIDE_CHANNEL);
+    }
+
+    private static ConnectionManager manager(Settings settings, Environment environment) {
+        Site.check(settings, environment.mayFallBack());
+        boolean sharedMemory =
+                settings.has(DEVICE)
+                        ? settings.get(DEVICE).equals(Devices.SHARED_MEMORY)
+                        : Devices.rdmaDevices().isEmpty();
+        return sharedMemory ? Devices.sharedMemoryCm() : Devices.rdmaCm();
+    }
+}

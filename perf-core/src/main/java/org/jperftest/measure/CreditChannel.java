@@ -1,0 +1,79 @@
+package org.jperftest.measure;
+
+import org.jperftest.pool.ReceivePool;
+import org.jperftest.verbs.CompletionQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The flow control of a validated write test, all in immediate data. The writer announces how many
+ * messages it has written, and the target returns, as credit, how many it has checked. Both are the
+ * low bits of a running count, so any later one makes up for one that was lost.
+ */
+final class CreditChannel {
+    /** Marks an announcement that came without a message of its own. */
+    private static final int REMINDER = Integer.MIN_VALUE;
+
+    private static final int MESSAGES_PER_STEP = 32;
+
+    private final CompletionQueue completions;
+    private final QueuePairContext[] qps;
+    private final ReceivePool[] receives;
+    private int next;
+    private int polled;
+
+    CreditChannel(Worker worker) {
+        completions = worker.receiveCompletions;
+        qps = worker.qps.toArray(QueuePairContext[]::new);
+        receives = new ReceivePool[qps.length];
+        for (int i = 0; i < qps.length; i++) {
+            receives[i] =
+                    new ReceivePool(
+                            worker.receiveRequests.get(i),
+                            null,
+                            worker.geometry.receiveQueueDepth(),
+                            i,
+                            1,
+                            Quota.ENDLESS);
+        }
+    }
+
+    static int announcement(long written) {
+        return (int) written & ~REMINDER;
+    }
+
+    static int reminder(long written) {
+        return (int) written | REMINDER;
+    }
+
+    static boolean isReminder(int immediate) {
+        return (immediate & REMINDER) != 0;
+    }
+
+    /** How far a count's low 31 bits are ahead of {@code known}; negative if behind. */
+    static int ahead(int immediate, long known) {
+        return ((immediate - (int) known) << 1) >> 1;
+    }
+
+    /** Books credits and passes announcements on. Returns how many messages the target checked. */
+    int dispatch(@Nullable WriteTarget target) {
+        if (next == polled) {
+            next = 0;
+            polled = completions.poll();
+        }
+        int checked = 0;
+        for (; next < polled && checked < MESSAGES_PER_STEP; next++) {
+            completions.requireSuccess(next);
+            long id = completions.id(next);
+            int qp = ReceivePool.tag(id);
+            int immediate = completions.immediate(next);
+            boolean announces = completions.announcesWrite(next);
+            receives[qp].release(id);
+            if (!announces) {
+                qps[qp].credited += Math.max(ahead(immediate, qps[qp].credited), 0);
+            } else if (target != null) {
+                checked += target.announced(qp, immediate);
+            }
+        }
+        return checked;
+    }
+}

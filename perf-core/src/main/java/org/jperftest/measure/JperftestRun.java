@@ -1,0 +1,105 @@
+package org.jperftest.measure;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jperftest.plan.Plan;
+
+/** The stages of one worker's run against another jperftest end, in their order. */
+final class JperftestRun {
+    private static final long REMINDER_SPACING_NANOS = 10_000_000;
+
+    private final Loop loop;
+    private final Workload work;
+    private final PeerWorker peer;
+    private final Plan plan;
+    private final Quota quota;
+    private final boolean awaitsReady;
+
+    private JperftestRun(Loop loop, PeerWorker peer, Quota quota) {
+        this.loop = loop;
+        this.peer = peer;
+        this.quota = quota;
+        work = loop.work;
+        plan = work.worker.plan;
+        awaitsReady = plan.peer().hasSink() || work.worker.run.bidirectional();
+    }
+
+    /**
+     * Readies the loop for a run. A worker without a receiver leaves the peer's counts unread, so
+     * that its thread need not poll while it waits for them.
+     */
+    static Loop on(Loop loop, PeerWorker peer, Quota quota) {
+        return loop.startingWith(new JperftestRun(loop, peer, quota)::begin);
+    }
+
+    private void begin() {
+        work.begin(quota);
+        loop.workers.arrive();
+        if (plan.hasSink() || work.worker.run.bidirectional()) {
+            peer.sendReady();
+        }
+        Sender sender = work.sender;
+        if (sender == null) {
+            work.usage.start();
+            receive();
+        } else {
+            loop.pauseUntil(
+                    () -> loop.workers.haveAllArrived() && (!awaitsReady || peer.hasSpoken()),
+                    Quota.ENDLESS,
+                    () -> ready(sender));
+        }
+    }
+
+    private void ready(Sender sender) {
+        if (awaitsReady) {
+            peer.receiveReady();
+        }
+        loop.pauseUntil(Loop.NEVER, loop.waits.start(), () -> send(sender));
+    }
+
+    private void send(Sender sender) {
+        Runnable next = () -> afterSending(sender);
+        BooleanSupplier finished = sender::isFinished;
+        work.usage.start();
+        loop.stepUntil(finished, REMINDER_SPACING_NANOS, next);
+    }
+
+    private void afterSending(Sender sender) {
+        if (sender.isFinished()) {
+            work.usage.stop();
+            // A ping-pong's sender receives too, so it looks on for a duplicate of the last answer.
+            if (plan.kind().isPingPong()) {
+                loop.stepUntil(Loop.NEVER, loop.waits.linger(), () -> reportSent(sender));
+            } else {
+                reportSent(sender);
+            }
+        } else if (loop.idle.nanos() > loop.waits.timeout()) {
+            throw new Stall(Duration.ofNanos(loop.waits.timeout()));
+        } else {
+            work.remindOfCredit();
+            loop.resume(REMINDER_SPACING_NANOS, () -> afterSending(sender));
+        }
+    }
+
+    private void reportSent(Sender sender) {
+        work.checked(sender.settle());
+        peer.sendCounts(work.sent());
+        receive();
+    }
+
+    private void receive() {
+        Receiver receiver = work.receiver;
+        if (receiver != null) {
+            loop.stepUntil(peer::hasSpoken, Quota.ENDLESS, () -> catchUp(receiver));
+        }
+    }
+
+    private void catchUp(Receiver receiver) {
+        work.usage.stop();
+        long[] sent = peer.receiveCounts(work.worker.qps.size());
+        loop.stepUntil(
+                () -> loop.idle.nanos() > loop.waits.linger() && receiver.hasReached(sent),
+                loop.waits.quiet(),
+                () -> work.checked(receiver.settle(sent)));
+    }
+}

@@ -1,0 +1,141 @@
+package org.jperftest.measure;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import org.jperftest.pool.Level;
+import org.jperftest.pool.SequenceChecker;
+import org.jperftest.pool.Slots;
+import org.jperftest.pool.Stamps;
+import org.jperftest.pool.Tally;
+import org.jperftest.verbs.CompletionQueue;
+
+/** How an end of a ping-pong learns of the peer's message, and takes it. */
+interface PingPongArrivals {
+    boolean hasArrived();
+
+    /** Checks the message that has arrived, and frees its buffer. */
+    void take();
+
+    /** The last touch to an outgoing message. */
+    default void beforePost(long sequence) {}
+
+    /** The tally of the messages before {@code end}, if they are counted. */
+    List<Tally> settle(long end);
+
+    /** A send is known from its completion. */
+    record Received(CompletionQueue completions, PostedReceives receives)
+            implements PingPongArrivals {
+        @Override
+        public boolean hasArrived() {
+            return completions.poll() > 0;
+        }
+
+        @Override
+        public void take() {
+            receives.take(0);
+        }
+
+        @Override
+        public List<Tally> settle(long end) {
+            return receives.settle(new long[] {end});
+        }
+    }
+
+    /** A validated write is known from its stamps, in a ring of slots. */
+    final class Stamped implements PingPongArrivals {
+        /**
+         * A write's bytes land in any order, so its middle may trail its ends: by long, if a
+         * software device's thread loses its core between them.
+         */
+        private static final long FIRST_GRACE_NANOS = 500_000_000;
+
+        /** Once one message has proved damaged, the verdict no longer depends on the wait. */
+        private static final long LATER_GRACE_NANOS = 20_000_000;
+
+        private final QueuePairContext qp;
+        private final Stamps stamps;
+        private final SequenceChecker checker;
+        private final int slots;
+        private final IdleTime waiting = new IdleTime();
+        private long graceNanos = FIRST_GRACE_NANOS;
+        private int slot;
+
+        Stamped(QueuePairContext qp, Slots ring, Level level) {
+            this.qp = qp;
+            stamps = new Stamps(ring, level, qp.inboundSalt);
+            checker = new SequenceChecker(stamps, qp.newLedger(qp.received), true);
+            slots = ring.count();
+            stamps.wipeEach();
+        }
+
+        @Override
+        public boolean hasArrived() {
+            VarHandle.acquireFence();
+            return stamps.endsMatch(slot, checker.next());
+        }
+
+        @Override
+        public void take() {
+            waiting.reset();
+            while (!stamps.matches(slot, checker.next())) {
+                if (waiting.add(System.nanoTime()) > graceNanos) {
+                    graceNanos = LATER_GRACE_NANOS;
+                    break;
+                }
+                VarHandle.acquireFence();
+            }
+            checker.written(slot, true);
+            slot = slot + 1 == slots ? 0 : slot + 1;
+        }
+
+        @Override
+        public List<Tally> settle(long end) {
+            qp.received = end;
+            return List.of(checker.settle(end));
+        }
+    }
+
+    /** Stock's write: the last byte of one buffer counts the messages of this size, from 1. */
+    final class LastByte implements PingPongArrivals {
+        private final QueuePairContext qp;
+        private final MemorySegment outgoing;
+        private final MemorySegment incoming;
+        private final long firstOut;
+        private byte expected = 1;
+
+        LastByte(QueuePairContext qp, Slots outgoing, Slots incoming) {
+            this.qp = qp;
+            this.outgoing = lastByte(outgoing);
+            this.incoming = lastByte(incoming);
+            firstOut = qp.sent;
+        }
+
+        private static MemorySegment lastByte(Slots slots) {
+            return slots.region().segment().asSlice(slots.start() + slots.bytes() - 1, 1);
+        }
+
+        @Override
+        public boolean hasArrived() {
+            VarHandle.acquireFence();
+            return incoming.get(ValueLayout.JAVA_BYTE, 0) == expected;
+        }
+
+        @Override
+        public void take() {
+            expected++;
+        }
+
+        @Override
+        public void beforePost(long sequence) {
+            outgoing.set(ValueLayout.JAVA_BYTE, 0, (byte) (sequence - firstOut + 1));
+        }
+
+        @Override
+        public List<Tally> settle(long end) {
+            qp.received = end;
+            return List.of();
+        }
+    }
+}

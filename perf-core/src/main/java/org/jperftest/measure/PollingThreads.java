@@ -1,0 +1,89 @@
+package org.jperftest.measure;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jperftest.verbs.Resource;
+
+/**
+ * The threads that a node's concurrent tests share. Each polls for any number of peers, so their
+ * number does not grow with the peers. They start when first needed, and sleep without work.
+ */
+public final class PollingThreads implements Resource {
+    private final int most;
+
+    /** Two sets, or a latency sample would hold the time of other tests' bulk transfers. */
+    private final List<Shared> forBandwidth = new ArrayList<>();
+
+    private final List<Shared> forLatency = new ArrayList<>();
+
+    /** At most so many for bandwidth and as many for latency, unless one test asks for more. */
+    public PollingThreads(int most) {
+        this.most = most;
+    }
+
+    /** Deals out the loops of one test, each to the thread that has the fewest. */
+    synchronized void start(List<Loop> loops, boolean latency) {
+        List<Shared> threads = latency ? forLatency : forBandwidth;
+        for (Loop loop : loops) {
+            Shared chosen =
+                    threads.stream()
+                            .min(Comparator.comparingInt(thread -> thread.load.get()))
+                            .orElse(null);
+            if (chosen == null
+                    || (chosen.load.get() > 0 && threads.size() < Math.max(most, loops.size()))) {
+                chosen = new Shared();
+                threads.add(chosen);
+            }
+            chosen.load.incrementAndGet();
+            chosen.waiting.add(loop);
+            LockSupport.unpark(chosen.thread);
+        }
+    }
+
+    /** The threads end once their loops have. */
+    @Override
+    public synchronized void close() {
+        for (List<Shared> threads : List.of(forBandwidth, forLatency)) {
+            for (Shared shared : threads) {
+                shared.closed = true;
+                LockSupport.unpark(shared.thread);
+            }
+            threads.clear();
+        }
+    }
+
+    private static final class Shared {
+        final Queue<Loop> waiting = new ConcurrentLinkedQueue<>();
+        final AtomicInteger load = new AtomicInteger();
+        final Thread thread =
+                Thread.ofPlatform().daemon().name("jperftest-poller").unstarted(this::run);
+        volatile boolean closed;
+
+        Shared() {
+            thread.start();
+        }
+
+        private void run() {
+            Loop[] loops = {};
+            while (!closed || load.get() > 0) {
+                for (Loop added; (added = waiting.poll()) != null; ) {
+                    loops = Arrays.copyOf(loops, loops.length + 1);
+                    loops[loops.length - 1] = added;
+                }
+                int before = loops.length;
+                if (before == 0) {
+                    LockSupport.park();
+                } else {
+                    loops = Poller.poll(loops, Poller.TURNS);
+                    load.addAndGet(loops.length - before);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package org.jperftest.measure;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jperftest.plan.Plan;
+import org.jperftest.pool.Ledger;
+import org.jperftest.pool.ReceivePool;
+import org.jperftest.pool.SequenceChecker;
+import org.jperftest.pool.Slots;
+import org.jperftest.pool.Stamps;
+import org.jperftest.pool.Tally;
+import org.jperftest.verbs.CompletionQueue;
+import org.jperftest.verbs.Transport;
+
+/**
+ * A worker's posted receives for one message size: checks each message, then posts its buffer
+ * again.
+ */
+final class PostedReceives {
+    private final CompletionQueue completions;
+    private final List<QueuePairContext> qps;
+    private final ReceivePool[] pools;
+    private final Ledger[] ledgers;
+
+    /** Empty without validation, when arrivals are only counted. */
+    private final SequenceChecker[] checkers;
+
+    /** With a shared queue: each queue pair's number above its index, sorted. Otherwise empty. */
+    private final long[] indexByNumber;
+
+    private final int receivedBytes;
+
+    PostedReceives(Worker worker, SizeLayout layout) {
+        Plan plan = worker.plan;
+        completions = worker.receiveCompletions;
+        qps = worker.qps;
+        int header = plan.transport() == Transport.UD ? Transport.GRH_BYTES : 0;
+        receivedBytes = layout.messageBytes() + header;
+        pools = new ReceivePool[worker.receiveRequests.size()];
+        ledgers = new Ledger[qps.size()];
+        checkers = new SequenceChecker[plan.validates() ? qps.size() : 0];
+        indexByNumber = new long[pools.length < qps.size() ? qps.size() : 0];
+        for (QueuePairContext qp : qps) {
+            int i = qp.index;
+            Slots slots =
+                    worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
+            ledgers[i] = qp.newLedger(qp.received);
+            if (plan.validates()) {
+                var stamps = new Stamps(slots, worker.run.validation(), qp.inboundSalt);
+                stamps.wipeEach();
+                checkers[i] =
+                        new SequenceChecker(stamps, ledgers[i], plan.transport() == Transport.RC);
+            }
+            if (i < pools.length) {
+                long allowance =
+                        Math.min(layout.receiveAllowance(), Quota.ENDLESS / qps.size())
+                                * (qps.size() / pools.length);
+                pools[i] =
+                        new ReceivePool(
+                                worker.receiveRequests.get(i),
+                                slots.withHeader(header),
+                                slots.count(),
+                                i,
+                                layout.depths().recvPostList(),
+                                allowance);
+            }
+            if (indexByNumber.length > 0) {
+                indexByNumber[i] = ((long) qp.queuePair.number() << Integer.SIZE) | i;
+            }
+        }
+        Arrays.sort(indexByNumber);
+    }
+
+    /** Takes one entry of the receive queue's latest poll. */
+    void take(int entry) {
+        completions.requireSuccess(entry);
+        long id = completions.id(entry);
+        int pool = ReceivePool.tag(id);
+        int qp = indexByNumber.length == 0 ? pool : indexOf(completions.queuePair(entry));
+        if (checkers.length == 0) {
+            ledgers[qp].arrived(1);
+        } else {
+            checkers[qp].received(
+                    ReceivePool.slot(id), completions.byteCount(entry) == receivedBytes);
+        }
+        pools[pool].release(id);
+    }
+
+    private int indexOf(int queuePair) {
+        int found = Arrays.binarySearch(indexByNumber, (long) queuePair << Integer.SIZE);
+        return (int) indexByNumber[found >= 0 ? found : -found - 1];
+    }
+
+    void flush() {
+        for (ReceivePool pool : pools) {
+            pool.flush();
+        }
+    }
+
+    int poolCount() {
+        return pools.length;
+    }
+
+    boolean hasReached(long[] sent) {
+        for (int i = 0; i < ledgers.length; i++) {
+            if (ledgers[i].accounted() < sent[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    List<Tally> settle(long[] sent) {
+        flush();
+        var tallies = new ArrayList<Tally>();
+        for (int i = 0; i < ledgers.length; i++) {
+            qps.get(i).received = sent[i];
+            tallies.add(
+                    checkers.length == 0
+                            ? ledgers[i].settle(sent[i])
+                            : checkers[i].settle(sent[i]));
+        }
+        return tallies;
+    }
+
+    /**
+     * Stops posting, throws away what has arrived, and returns each pool's receives that are left.
+     */
+    long[] discard() {
+        for (ReceivePool pool : pools) {
+            pool.retire();
+        }
+        for (int count; (count = completions.poll()) > 0; ) {
+            for (int i = 0; i < count; i++) {
+                completions.requireSuccess(i);
+                pools[ReceivePool.tag(completions.id(i))].release(completions.id(i));
+            }
+        }
+        long[] left = new long[qps.size()];
+        for (int i = 0; i < pools.length; i++) {
+            left[i] = pools[i].posted();
+        }
+        return left;
+    }
+}

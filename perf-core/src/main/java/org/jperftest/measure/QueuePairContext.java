@@ -1,0 +1,145 @@
+package org.jperftest.measure;
+
+import java.util.concurrent.ThreadLocalRandom;
+import org.jperftest.connect.Key;
+import org.jperftest.plan.Geometry;
+import org.jperftest.plan.internal.QueueOptions;
+import org.jperftest.pool.Ledger;
+import org.jperftest.verbs.Destination;
+import org.jperftest.verbs.Gid;
+import org.jperftest.verbs.MemoryRegion;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.QueuePair;
+import org.jperftest.verbs.SendRequests;
+import org.jspecify.annotations.Nullable;
+
+/** One queue pair with its pools, and the counters that last from one message size to the next. */
+public final class QueuePairContext {
+    /** Just below 2^32, so that every run crosses the point where a narrow counter would wrap. */
+    static final long FIRST_SEQUENCE = (1L << 32) - 600;
+
+    private static final int INDEX_BITS =
+            Integer.numberOfTrailingZeros(QueueOptions.MOST_QUEUE_PAIRS);
+
+    /** Its place among all queue pairs of this end. */
+    final int number;
+
+    /** Its place in its worker. */
+    final int index;
+
+    final QueuePair queuePair;
+    final Area local;
+    final Area exposed;
+    final SendRequests requests;
+    final long outboundSalt;
+    final long inboundSalt;
+    private final SendRequests control;
+    private final int psn = ThreadLocalRandom.current().nextInt(1 << 24);
+
+    Key peer = Key.EMPTY;
+    @Nullable Destination destination;
+
+    /** The sequence number of the next message out, as of the last run's end. */
+    long sent = FIRST_SEQUENCE;
+
+    /** The same for messages in. */
+    long received = FIRST_SEQUENCE;
+
+    /** The writes before this one have been checked by the peer. */
+    long credited = FIRST_SEQUENCE;
+
+    int controlsInFlight;
+
+    /** The counts of what this end checks at the present size, if it checks anything. */
+    @Nullable Ledger ledger;
+
+    /** A pool's place in a region; an end that needs no such pool has no region for it. */
+    record Area(@Nullable MemoryRegion region, long offset) {}
+
+    QueuePairContext(
+            int number,
+            int index,
+            QueuePair queuePair,
+            Area local,
+            Area exposed,
+            Geometry geometry,
+            long salt) {
+        this.number = number;
+        this.index = index;
+        this.queuePair = queuePair;
+        this.local = local;
+        this.exposed = exposed;
+        requests = queuePair.newSendRequests(geometry.plan().posts() ? geometry.txDepth() : 1);
+        control = queuePair.newSendRequests(1);
+        control.id(0, ~index);
+        control.flags(0, true, false);
+        boolean client = geometry.plan().client();
+        outboundSalt = salt * (4L * number + (client ? 1 : 3));
+        inboundSalt = salt * (4L * number + (client ? 3 : 1));
+    }
+
+    public QueuePair queuePair() {
+        return queuePair;
+    }
+
+    /** What the peer must know of this queue pair. */
+    public Key key(int lid, int reads, Gid gid) {
+        MemoryRegion region = exposed.region();
+        return new Key(
+                lid,
+                reads,
+                queuePair.number(),
+                psn,
+                region == null ? 0 : region.remoteKey(),
+                region == null ? 0 : region.remoteAddress() + exposed.offset(),
+                gid);
+    }
+
+    /** Sets the peer's memory. */
+    public void aim(Key peer) {
+        this.peer = peer;
+    }
+
+    /** Sets where datagrams go. */
+    public void aim(Destination destination) {
+        this.destination = destination;
+        control.destination(0, destination);
+    }
+
+    Ledger newLedger(long firstSequence) {
+        ledger = new Ledger(firstSequence);
+        return ledger;
+    }
+
+    /** The id of a request whose completion says that all before {@code sequence} are done. */
+    long requestId(long sequence) {
+        return (sequence << INDEX_BITS) | index;
+    }
+
+    static long sequenceOf(long id) {
+        return id >>> INDEX_BITS;
+    }
+
+    static boolean isControl(long id) {
+        return id < 0;
+    }
+
+    static int indexOf(long id) {
+        return (int) (isControl(id) ? ~id : id) & (QueueOptions.MOST_QUEUE_PAIRS - 1);
+    }
+
+    /** Posts an empty message, unless too many are in flight. Its completion {@link #isControl}. */
+    boolean postControl(Opcode opcode, int immediate) {
+        if (controlsInFlight == Geometry.CONTROL_REQUESTS) {
+            return false;
+        }
+        control.opcode(0, opcode);
+        control.immediate(0, immediate);
+        if (opcode == Opcode.WRITE_WITH_IMMEDIATE) {
+            control.remote(0, peer.address(), peer.remoteKey());
+        }
+        control.post(0, 1);
+        controlsInFlight++;
+        return true;
+    }
+}

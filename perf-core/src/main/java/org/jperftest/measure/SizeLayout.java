@@ -1,0 +1,30 @@
+package org.jperftest.measure;
+
+import org.jperftest.plan.Geometry;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.internal.QueueOptions;
+import org.jperftest.plan.internal.RunOptions;
+import org.jperftest.result.Depths;
+
+/**
+ * What one end runs one message size with.
+ *
+ * @param peerSlots the slots in the peer's exposed pool
+ * @param receiveAllowance how many receives each queue pair may post. Facing stock, one that is
+ *     left over would take a message of the next size
+ * @param pace the messages per second that each thread may post per queue pair, or 0
+ */
+record SizeLayout(
+        int messageBytes, Depths depths, int peerSlots, long receiveAllowance, double pace) {
+    static SizeLayout of(Geometry geometry, int messageBytes, int peerSlots) {
+        Plan plan = geometry.plan();
+        long allowance =
+                plan.ownPeer() || plan.isTimed() ? Quota.ENDLESS : RunOptions.of(plan).iterations();
+        return new SizeLayout(
+                messageBytes,
+                geometry.depths(messageBytes, peerSlots),
+                peerSlots,
+                allowance,
+                plan.pace(messageBytes) / QueueOptions.of(plan).queuePairs());
+    }
+}

@@ -1,0 +1,33 @@
+package org.jperftest.measure;
+
+/** What one polling thread allocated during a run, and how long it was kept off its core. */
+final class ThreadUsage {
+    private boolean running;
+    private long allocatedBytes;
+    private long offCoreNanos;
+
+    void start() {
+        running = true;
+        allocatedBytes = -Jvm.allocatedByThisThread();
+        offCoreNanos = Jvm.cpuNanosOfThisThread() - System.nanoTime();
+    }
+
+    /** On the thread that started it. Only the first call counts. */
+    void stop() {
+        if (running) {
+            running = false;
+            offCoreNanos += System.nanoTime() - Jvm.cpuNanosOfThisThread();
+            allocatedBytes += Jvm.allocatedByThisThread();
+        }
+    }
+
+    /** 0 if the run broke off. */
+    long allocatedBytes() {
+        return running ? 0 : allocatedBytes;
+    }
+
+    /** 0 if the run broke off. */
+    long offCoreNanos() {
+        return running ? 0 : Math.max(offCoreNanos, 0);
+    }
+}

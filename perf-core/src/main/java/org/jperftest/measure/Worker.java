@@ -1,0 +1,219 @@
+package org.jperftest.measure;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jperftest.connect.Channel;
+import org.jperftest.measure.QueuePairContext.Area;
+import org.jperftest.plan.Geometry;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.plan.internal.MemoryOptions;
+import org.jperftest.plan.internal.QueueOptions;
+import org.jperftest.plan.internal.RunOptions;
+import org.jperftest.pool.Slots;
+import org.jperftest.verbs.Access;
+import org.jperftest.verbs.CloseStack;
+import org.jperftest.verbs.CompletionChannel;
+import org.jperftest.verbs.CompletionQueue;
+import org.jperftest.verbs.Device;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.QueuePair;
+import org.jperftest.verbs.QueuePairSpec;
+import org.jperftest.verbs.Requests;
+import org.jperftest.verbs.SharedReceiveQueue;
+import org.jspecify.annotations.Nullable;
+
+/** What one polling thread owns: its completion queues, queue pairs and pools. */
+final class Worker {
+    private static final int LARGEST_POLL = 16384;
+
+    final Geometry geometry;
+    final Plan plan;
+    final QueueOptions queues;
+    final RunOptions run;
+    final Device device;
+    final @Nullable CompletionChannel events;
+    final CompletionQueue sendCompletions;
+    final CompletionQueue receiveCompletions;
+    final List<QueuePairContext> qps = new ArrayList<>();
+
+    /** One list per queue pair, or one for the shared queue. */
+    final List<Requests> receiveRequests = new ArrayList<>();
+
+    private final MemoryOptions memory;
+    private final CloseStack owned;
+    private final int queuePairs;
+    private final int port;
+    private final @Nullable SharedReceiveQueue sharedReceives;
+    private @Nullable CreditChannel credits;
+
+    /** What it makes on the device goes to {@code owned}. */
+    Worker(Device device, int port, Geometry geometry, int queuePairs, CloseStack owned) {
+        this.geometry = geometry;
+        this.plan = geometry.plan();
+        this.device = device;
+        this.port = port;
+        this.queuePairs = queuePairs;
+        this.owned = owned;
+        queues = QueueOptions.of(plan);
+        run = RunOptions.of(plan);
+        memory = MemoryOptions.of(plan);
+        events = queues.events() ? owned.push(device.createCompletionChannel()) : null;
+        boolean shared = queues.sharedReceives();
+        sendCompletions = completionQueue(queuePairs * geometry.sendQueueDepth());
+        receiveCompletions =
+                completionQueue((shared ? 1 : queuePairs) * geometry.receiveQueueDepth());
+        sharedReceives =
+                shared
+                        ? owned.push(device.createSharedReceiveQueue(geometry.receiveQueueDepth()))
+                        : null;
+        if (sharedReceives != null) {
+            receiveRequests.add(sharedReceives.newReceiveRequests(geometry.receiveQueueDepth()));
+        }
+    }
+
+    /** A bandwidth test takes all that is there in one poll, so that it sees a queue run dry. */
+    private CompletionQueue completionQueue(int entries) {
+        return owned.push(
+                device.createCompletionQueue(
+                        entries,
+                        plan.kind().isLatency() ? 1 : Math.min(entries, LARGEST_POLL),
+                        events));
+    }
+
+    QueuePairContext addQueuePair(int number, long salt, Function<QueuePairSpec, QueuePair> maker) {
+        QueuePairContext first = qps.isEmpty() ? null : qps.getFirst();
+        Area local =
+                area(
+                        first == null ? null : first.local,
+                        geometry.localBytes(),
+                        queuePairs,
+                        localAccess());
+        Area exposed =
+                first != null && sharedReceives != null
+                        ? first.exposed
+                        : area(
+                                first == null ? null : first.exposed,
+                                geometry.exposedBytes(),
+                                sharedReceives != null ? 1 : queuePairs,
+                                exposedAccess());
+        QueuePair queuePair =
+                maker.apply(
+                        QueuePairSpec.of(
+                                        plan.transport(),
+                                        sendCompletions,
+                                        receiveCompletions,
+                                        geometry.sendQueueDepth(),
+                                        geometry.receiveQueueDepth())
+                                .onPort(port, queues.partition())
+                                .withPieces(geometry.scatter().piecesPerRequest())
+                                .withInlineBytes(queues.inlineBytes())
+                                .withRemoteAccess(remoteAccess())
+                                .withSharedReceives(sharedReceives));
+        if (sharedReceives == null) {
+            receiveRequests.add(queuePair.newReceiveRequests(geometry.receiveQueueDepth()));
+        }
+        var qp =
+                new QueuePairContext(number, qps.size(), queuePair, local, exposed, geometry, salt);
+        qps.add(qp);
+        return qp;
+    }
+
+    private Area area(@Nullable Area first, long bytes, int sharers, Set<Access> access) {
+        if (bytes == 0) {
+            return new Area(null, 0);
+        }
+        boolean separate = memory.regionPerQueuePair();
+        if (first != null && !separate) {
+            return new Area(first.region(), qps.size() * bytes);
+        }
+        long total = separate ? bytes : sharers * bytes;
+        return new Area(
+                owned.push(
+                        memory.hugePages()
+                                ? device.allocateHugePages(total, access)
+                                : device.allocate(total, access)),
+                0);
+    }
+
+    private Set<Access> remoteAccess() {
+        return switch (plan.operation()) {
+            case SEND -> Set.of();
+            case WRITE -> Set.of(Access.REMOTE_WRITE);
+            case READ -> Set.of(Access.REMOTE_READ);
+            case ATOMIC -> Set.of(Access.REMOTE_ATOMIC);
+        };
+    }
+
+    private Set<Access> localAccess() {
+        // On iWARP the answer to a read arrives as a remote write.
+        boolean written = plan.operation() == Operation.READ && device.info().iwarp();
+        return access(written ? Set.of(Access.REMOTE_WRITE) : Set.of());
+    }
+
+    private Set<Access> exposedAccess() {
+        return access(remoteAccess());
+    }
+
+    private Set<Access> access(Set<Access> remote) {
+        Set<Access> access = EnumSet.of(Access.LOCAL_WRITE);
+        access.addAll(remote);
+        if (memory.relaxedOrdering()) {
+            access.add(Access.RELAXED_ORDERING);
+        }
+        return access;
+    }
+
+    /** A pool divided into slots for one message size. */
+    Slots slots(Area area, int messageBytes, int count) {
+        return new Slots(
+                requireNonNull(area.region()),
+                area.offset() + geometry.header(),
+                geometry.stride(messageBytes),
+                messageBytes,
+                count,
+                geometry.indexMask(messageBytes));
+    }
+
+    /** The receives for announcements and credits, which are posted once for all sizes. */
+    CreditChannel credits() {
+        if (credits == null) {
+            credits = new CreditChannel(this);
+        }
+        return credits;
+    }
+
+    /** Takes the completions of empty messages, where no loop polls the send queue. */
+    void reapControls() {
+        for (int i = 0, count = sendCompletions.poll(); i < count; i++) {
+            sendCompletions.requireSuccess(i);
+            qps.get(QueuePairContext.indexOf(sendCompletions.id(i))).controlsInFlight--;
+        }
+    }
+
+    /**
+     * Sends so many empty messages on each queue pair, by its number, and waits for their
+     * completions.
+     */
+    void sendEmpty(long[] counts, Channel channel) {
+        var idle = new IdleTime();
+        for (QueuePairContext qp : qps) {
+            long left = counts[qp.number];
+            while (left > 0 || (counts[qp.number] > 0 && qp.controlsInFlight > 0)) {
+                if (left > 0 && qp.postControl(Opcode.SEND, 0)) {
+                    left--;
+                    idle.reset();
+                } else if (idle.add(System.nanoTime()) > run.timeout().toNanos()) {
+                    throw new Stall(run.timeout());
+                }
+                reapControls();
+                channel.check();
+            }
+        }
+    }
+}

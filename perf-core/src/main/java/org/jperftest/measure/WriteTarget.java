@@ -1,0 +1,165 @@
+package org.jperftest.measure;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.pool.Ledger;
+import org.jperftest.pool.Ledger.Fault;
+import org.jperftest.pool.SequenceChecker;
+import org.jperftest.pool.Stamps;
+import org.jperftest.pool.Tally;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.Transport;
+
+/**
+ * The target of a validated write test. Immediate data tells it how many slots have been written;
+ * it checks each, then returns credit for it.
+ */
+final class WriteTarget implements Receiver {
+    private final Worker worker;
+    private final CreditChannel credits;
+    private final Ring[] rings;
+    private final int slots;
+    private final boolean reapsCredits;
+    private final ReceiveDelay delay;
+
+    /** On UC, the SGEs of a message, which can be lost one by one. Otherwise 1. */
+    private final int parts;
+
+    private int ringsOwing;
+    private long taken;
+
+    /** One queue pair's slots, which the writer fills in turn. */
+    private static final class Ring {
+        final QueuePairContext qp;
+        final Ledger ledger;
+        final SequenceChecker checker;
+        int slot;
+        long credited;
+        boolean owes;
+
+        Ring(QueuePairContext qp, Stamps stamps, boolean reliable) {
+            this.qp = qp;
+            ledger = qp.newLedger(qp.received);
+            checker = new SequenceChecker(stamps, ledger, reliable);
+            credited = qp.received;
+            stamps.wipeEach();
+        }
+    }
+
+    WriteTarget(Worker worker, SizeLayout layout, ReceiveDelay delay) {
+        this.worker = worker;
+        this.delay = delay;
+        parts = worker.plan.transport() == Transport.UC ? worker.queues.sges() : 1;
+        credits = worker.credits();
+        slots = layout.depths().rxDepth();
+        reapsCredits = !worker.plan.posts();
+        rings = new Ring[worker.qps.size()];
+        for (QueuePairContext qp : worker.qps) {
+            var stamps =
+                    new Stamps(
+                            worker.slots(qp.exposed, layout.messageBytes(), slots),
+                            worker.run.validation(),
+                            qp.inboundSalt);
+            for (int slot = 0; parts > 1 && slot < slots; slot++) {
+                stamps.zero(slot);
+            }
+            rings[qp.index] = new Ring(qp, stamps, worker.plan.transport() == Transport.RC);
+        }
+    }
+
+    @Override
+    public void begin(Quota quota) {}
+
+    @Override
+    public int step() {
+        int checked = credits.dispatch(this);
+        if (reapsCredits) {
+            worker.reapControls();
+        }
+        if (checked == 0 && ringsOwing > 0) {
+            for (Ring ring : rings) {
+                returnCredit(ring);
+            }
+        }
+        return checked;
+    }
+
+    /** Takes an announcement, and returns how many messages it brought. */
+    int announced(int qp, int immediate) {
+        Ring ring = rings[qp];
+        int count = CreditChannel.ahead(immediate, ring.checker.next());
+        boolean reminder = CreditChannel.isReminder(immediate);
+        if (count > slots) {
+            throw PeerTrouble.garbled(
+                    "an announcement of " + count + " writes to a ring of " + slots);
+        }
+        if (count > 0) {
+            check(ring, count, !reminder);
+        } else if (!reminder) {
+            ring.ledger.arrived(1);
+            ring.ledger.note(Fault.DUPLICATED, ring.checker.next() + count - 1);
+        }
+        ringsOwing += ring.owes ? 0 : 1;
+        ring.owes = true;
+        if (ring.checker.next() - ring.credited >= slots / 4) {
+            returnCredit(ring);
+        }
+        return Math.max(count, 0);
+    }
+
+    private void check(Ring ring, int count, boolean lastCompleted) {
+        int slot = ring.slot;
+        for (int left = count; left > 0; left--) {
+            if (delay.isOn()) {
+                delay.spend();
+            }
+            boolean completed = lastCompleted && left == 1;
+            if (parts > 1) {
+                ring.checker.writtenInParts(slot, completed, parts);
+            } else {
+                ring.checker.written(slot, completed);
+            }
+            slot = slot + 1 == slots ? 0 : slot + 1;
+        }
+        ring.slot = slot;
+        taken += count;
+    }
+
+    private void returnCredit(Ring ring) {
+        if (ring.owes
+                && ring.qp.postControl(Opcode.SEND_WITH_IMMEDIATE, (int) ring.checker.next())) {
+            ring.credited = ring.checker.next();
+            ring.owes = false;
+            ringsOwing--;
+        }
+    }
+
+    @Override
+    public boolean hasReached(long[] sent) {
+        for (int i = 0; i < rings.length; i++) {
+            if (rings[i].checker.next() < sent[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public List<Tally> settle(long[] sent) {
+        var tallies = new ArrayList<Tally>();
+        for (int i = 0; i < rings.length; i++) {
+            Ring ring = rings[i];
+            // Their announcement was lost, but the messages themselves may be there.
+            check(ring, Math.clamp(sent[i] - ring.checker.next(), 0, slots), false);
+            ring.qp.received = sent[i];
+            tallies.add(ring.checker.settle(sent[i]));
+        }
+        return tallies;
+    }
+
+    @Override
+    public long taken() {
+        return taken;
+    }
+}

@@ -1,0 +1,98 @@
+package org.jperftest.node.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jperftest.connect.Channel;
+import org.jperftest.connect.Failure;
+import org.jperftest.measure.LocalPort;
+import org.jperftest.measure.Warmup;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.TestKind;
+import org.jperftest.plan.internal.WarmupPlan;
+import org.jperftest.pool.Level;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.WarmupOutcome;
+import org.jperftest.verbs.Device;
+import org.jperftest.verbs.Transport;
+
+/** Pays for the JIT's warm-up once for each kind of test. Tests that come meanwhile wait for it. */
+public final class Warmups {
+    private final Map<Kind, Done> done = new HashMap<>();
+
+    /** What decides which code the loops run. */
+    private record Kind(
+            String device,
+            TestKind test,
+            Transport transport,
+            Level validation,
+            boolean bidirectional) {}
+
+    private record Done(Duration limit, boolean settled) {}
+
+    /**
+     * How a test's warm-up went.
+     *
+     * @param damage what it found damaged, which counts although it was not measured
+     * @param ran false if an earlier test's served
+     */
+    public record Report(WarmupOutcome outcome, Tally damage, boolean ran) {}
+
+    /** With {@code logs}, the test records its samples for an interval log too. */
+    public synchronized Report warmUp(
+            Plan plan,
+            List<WarmupPlan> tests,
+            Device device,
+            LocalPort port,
+            boolean logs,
+            Channel channel) {
+        var kind =
+                new Kind(
+                        device.info().name(),
+                        plan.kind(),
+                        plan.transport(),
+                        plan.get(Flags.VALIDATE),
+                        plan.get(Flags.BIDIRECTIONAL));
+        Duration limit = plan.get(Flags.WARMUP);
+        Done earlier = done.get(kind);
+        if (earlier != null && (earlier.settled() || earlier.limit().compareTo(limit) >= 0)) {
+            return new Report(new WarmupOutcome(0, earlier.settled(), null), Tally.EMPTY, false);
+        }
+        var warmup = new Warmup(tests, channel);
+        WarmupOutcome outcome = onPlatformThread(() -> warmup.run(device, port, limit, logs));
+        if (outcome.problem() == null
+                && warmup.damage().equals(Tally.EMPTY)
+                && !channel.stopRequested()) {
+            done.put(kind, new Done(limit, outcome.settled()));
+        }
+        // An empty young generation outlasts the heartbeat's garbage by hours.
+        System.gc();
+        return new Report(outcome, warmup.damage(), true);
+    }
+
+    /** A virtual thread that spins would keep the side channels' threads from running. */
+    private static <T> T onPlatformThread(Supplier<T> task) {
+        if (!Thread.currentThread().isVirtual()) {
+            return task.get();
+        }
+        try {
+            return CompletableFuture.supplyAsync(
+                            task,
+                            body ->
+                                    Thread.ofPlatform()
+                                            .daemon()
+                                            .name("jperftest-warm-up")
+                                            .start(body))
+                    .join();
+        } catch (CompletionException e) {
+            throw Failure.of(requireNonNull(e.getCause()));
+        }
+    }
+}

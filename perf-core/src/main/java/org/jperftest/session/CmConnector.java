@@ -1,0 +1,192 @@
+package org.jperftest.session;
+
+import java.time.Duration;
+import java.util.Set;
+import org.jperftest.connect.Channel;
+import org.jperftest.connect.CmLink;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Redial;
+import org.jperftest.measure.Endpoint;
+import org.jperftest.measure.LocalPort;
+import org.jperftest.measure.QueuePairContext;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.verbs.Access;
+import org.jperftest.verbs.CloseStack;
+import org.jperftest.verbs.CompletionQueue;
+import org.jperftest.verbs.Connection;
+import org.jperftest.verbs.ConnectionRejectedException;
+import org.jperftest.verbs.Destination;
+import org.jperftest.verbs.Device;
+import org.jperftest.verbs.Listener;
+import org.jperftest.verbs.MemoryRegion;
+import org.jperftest.verbs.Opcode;
+import org.jperftest.verbs.QueuePair;
+import org.jperftest.verbs.QueuePairSpec;
+import org.jperftest.verbs.Requests;
+import org.jperftest.verbs.SendRequests;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** Connects the data queue pairs of -R, on the control connection's address and port. */
+final class CmConnector {
+    /** rdma_cm's Q_Key for datagram services. */
+    private static final int DATAGRAM_QUEUE_KEY = 0x01234567;
+
+    private static final int INTRODUCTION_BYTES = Transport.GRH_BYTES + Integer.BYTES;
+    private static final Duration NAP = Duration.ofMillis(100);
+
+    private final Plan plan;
+    private final CmLink control;
+    private final Channel channel;
+    private final Device device;
+    private final CloseStack owner;
+    private final Duration timeout;
+    private final int reads;
+
+    /** Whether a UD server must learn the client's address, from a first small datagram. */
+    private final boolean introduces;
+
+    private @Nullable Destination destination;
+
+    /** The connections go to {@code owner}, which must close them before the device. */
+    CmConnector(Plan plan, CmLink control, Channel channel, Device device, CloseStack owner) {
+        this.plan = plan;
+        this.control = control;
+        this.channel = channel;
+        this.device = device;
+        this.owner = owner;
+        timeout = plan.get(Flags.TIMEOUT);
+        reads = plan.kind().fetches() ? LocalPort.reads(plan, device.info()) : 0;
+        introduces =
+                plan.transport() == Transport.UD && (plan.client() ? plan.peer() : plan).posts();
+    }
+
+    void connect(Endpoint endpoint, Runnable handshake) {
+        // Listening before the handshake spares the client a rejection.
+        try (Listener listener =
+                plan.client()
+                        ? null
+                        : control.manager()
+                                .listen(control.connection().localAddress(), plan.transport())) {
+            handshake.run();
+            while (endpoint.qps().size() < endpoint.queuePairs()) {
+                QueuePairContext qp =
+                        endpoint.addQueuePair(
+                                spec ->
+                                        listener == null
+                                                ? call(spec.withQueueKey(DATAGRAM_QUEUE_KEY))
+                                                : answer(listener, spec));
+                if (destination != null) {
+                    qp.aim(destination);
+                }
+                if (plan.transport() == Transport.RC && !device.info().iwarp()) {
+                    qp.queuePair().setMinRnrTimer(LocalPort.minRnrTimer(plan));
+                }
+            }
+        }
+        handshake.run();
+    }
+
+    /**
+     * A stock server starts to listen only after the handshake, so the first tries may be rejected.
+     */
+    private QueuePair call(QueuePairSpec spec) {
+        var redial = new Redial(timeout, channel::stopRequested);
+        while (true) {
+            Connection connection =
+                    owner.push(
+                            control.manager()
+                                    .resolve(
+                                            control.localAddress(),
+                                            control.connection().remoteAddress(),
+                                            plan.transport(),
+                                            plan.settings().find(Flags.TYPE_OF_SERVICE),
+                                            timeout));
+            QueuePair queuePair = connection.createQueuePair(device, spec);
+            try {
+                connection.connect(reads, timeout);
+            } catch (ConnectionRejectedException e) {
+                connection.close();
+                channel.check();
+                if (redial.again()) {
+                    continue;
+                }
+                throw e;
+            }
+            if (plan.transport() == Transport.UD) {
+                destination = connection.destination();
+                if (introduces) {
+                    introduce(queuePair, destination);
+                }
+            }
+            return queuePair;
+        }
+    }
+
+    private void introduce(QueuePair queuePair, Destination server) {
+        SendRequests request = queuePair.newSendRequests(1);
+        try (MemoryRegion buffer = device.allocate(Integer.BYTES, Set.of())) {
+            request.opcode(0, Opcode.SEND_WITH_IMMEDIATE);
+            request.buffer(0, buffer, 0, Integer.BYTES);
+            request.immediate(0, queuePair.number());
+            request.flags(0, true, false);
+            request.destination(0, server);
+            request.post(0, 1);
+            awaitOne(queuePair.spec().sendCompletions());
+        }
+    }
+
+    private QueuePair answer(Listener listener, QueuePairSpec spec) {
+        Connection connection = owner.push(nextRequest(listener));
+        QueuePair queuePair = connection.createQueuePair(device, spec);
+        if (!introduces) {
+            connection.accept(reads, timeout);
+            return queuePair;
+        }
+        MemoryRegion buffer = device.allocate(INTRODUCTION_BYTES, Set.of(Access.LOCAL_WRITE));
+        Requests receive =
+                (spec.sharedReceives() != null ? spec.sharedReceives() : queuePair)
+                        .newReceiveRequests(1);
+        receive.buffer(0, buffer, 0, INTRODUCTION_BYTES);
+        receive.post(0, 1);
+        connection.accept(reads, timeout);
+        CompletionQueue arrivals = spec.receiveCompletions();
+        awaitOne(arrivals);
+        destination =
+                new Destination(
+                        arrivals.createReplyAddress(0, buffer.segment(), connection.port()),
+                        arrivals.sourceQueuePair(0),
+                        DATAGRAM_QUEUE_KEY);
+        buffer.close();
+        return queuePair;
+    }
+
+    private Connection nextRequest(Listener listener) {
+        var waiting = new Redial(timeout, channel::stopRequested);
+        do {
+            Connection request = listener.next(NAP);
+            if (request != null) {
+                return request;
+            }
+            channel.check();
+        } while (waiting.again());
+        throw Failure.broken(
+                "The client has not connected all its queue pairs.",
+                "give both ends -R and the same -q and -c.");
+    }
+
+    private void awaitOne(CompletionQueue completions) {
+        var waiting = new Redial(timeout, channel::stopRequested);
+        while (completions.poll() == 0) {
+            channel.check();
+            if (!waiting.again()) {
+                throw Failure.broken(
+                        "The datagram that introduces the client to the server did not get"
+                                + " through.",
+                        "give both ends the same -b, and try again.");
+            }
+        }
+        completions.requireSuccess(0);
+    }
+}

@@ -1,0 +1,335 @@
+package org.jperftest.session;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Greeting;
+import org.jperftest.connect.Longs;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.SideChannel;
+import org.jperftest.measure.EndReport;
+import org.jperftest.measure.Jvm;
+import org.jperftest.measure.Quota;
+import org.jperftest.measure.Trial;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Problem;
+import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The runs between two jperftest ends. The client orders each one and the server follows; after
+ * each they trade reports, and so come to the same row and verdict.
+ */
+final class JperftestProtocol implements Runnable, Resource {
+    private static final long LONGEST_LAP_NANOS = 1_000_000_000;
+    private static final int MOST_SETTLING_LAPS = 20;
+
+    /** Long enough for the kernel to give each of two spinning threads a core of its own. */
+    private static final long SETTLE_NANOS = 10_000_000;
+
+    private final ConnectedEnd end;
+    private final Plan plan;
+    private final SideChannel channel;
+    private final Greeting peer;
+    private final boolean laps;
+    private final RowCounts counts;
+    private volatile @Nullable Trial trial;
+
+    /** Set from a change of size until the first run after it. */
+    private @Nullable Quota lap;
+
+    private @Nullable Reports measured;
+
+    /** The run under way or last begun. */
+    private Quota quota = Quota.count(0, false);
+
+    /** How many reports have been traded. */
+    private final AtomicLong runs = new AtomicLong();
+
+    /** This end's report of the run under way, from the run's end until the peer's has come. */
+    private volatile @Nullable EndReport untraded;
+
+    /** What the client has both ends do. */
+    private enum Step {
+        SIZE,
+        MARGIN,
+        MEASURE,
+        END_ROW,
+        END
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Up to ten million samples, never compared.
+    private record Reports(EndReport mine, EndReport theirs, long[] samples) {}
+
+    /** With {@code laps}, every pool gets unmeasured laps before each size is measured. */
+    JperftestProtocol(ConnectedEnd end, SideChannel channel, Greeting peer, boolean laps) {
+        this.end = end;
+        this.plan = end.plan();
+        this.channel = channel;
+        this.peer = peer;
+        this.laps = laps;
+        counts = new RowCounts(plan, end.findings());
+        channel.publish(() -> myCounts().encode());
+        end.progress()
+                .countWith(
+                        () ->
+                                end.findings()
+                                        .total()
+                                        .plus(myCounts().checked())
+                                        .plus(peerCounts().checked()));
+    }
+
+    /** Orders or follows the whole plan. */
+    @Override
+    public void run() {
+        if (!plan.client()) {
+            follow();
+            return;
+        }
+        for (int size : end.sizes()) {
+            if (channel.stopRequested()) {
+                break;
+            }
+            if (trial == null || trial.messageBytes() != size) {
+                order(Step.SIZE, size, 0);
+            }
+            do {
+                row(end.quotas());
+            } while (plan.get(Flags.INFINITE)
+                    && !channel.stopRequested()
+                    && !end.findings().isDamaged());
+        }
+    }
+
+    /**
+     * As the client, readies both ends for the largest size, so that its first run can start at
+     * once.
+     */
+    void prepareLastSize() {
+        order(Step.SIZE, end.sizes().getLast(), 0);
+        if (laps) {
+            order(Step.MARGIN, 0, Quota.ENDLESS); // The laps go before a size's first run.
+        }
+    }
+
+    /** As the client, has both ends do the runs of one row. */
+    void row(List<Quota> quotas) {
+        for (Quota each : quotas) {
+            if (!channel.stopRequested()) {
+                order(each.measured() ? Step.MEASURE : Step.MARGIN, each.messages(), each.nanos());
+            }
+        }
+        order(Step.END_ROW, 0, 0);
+    }
+
+    /** As the client, releases the server. */
+    void end() {
+        order(Step.END, 0, 0);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The greeting's revision covers this order.
+    private void order(Step step, long amount, long nanos) {
+        channel.send(0, Longs.encode(step.ordinal(), amount, nanos));
+        perform(step, amount, nanos);
+    }
+
+    private void follow() {
+        Step step;
+        do {
+            long[] order = Longs.decode(channel.receiveStep(), 3, 0, Quota.ENDLESS);
+            if (order[0] >= Step.values().length) {
+                throw PeerTrouble.garbled("an order that this release does not know");
+            }
+            step = Step.values()[(int) order[0]];
+            perform(step, order[1], order[2]);
+        } while (step != Step.END);
+    }
+
+    private void perform(Step step, long amount, long nanos) {
+        switch (step) {
+            case SIZE -> changeSize(amount);
+            case MARGIN, MEASURE -> runBoth(new Quota(amount, nanos, true, step == Step.MEASURE));
+            case END_ROW -> endRow();
+            case END -> {}
+        }
+    }
+
+    private void changeSize(long size) {
+        end.progress().enter(Problem.Phase.POOLS);
+        if (size > Integer.MAX_VALUE || !end.sizes().contains((int) size)) {
+            throw PeerTrouble.garbled("a message size that is not in the test");
+        }
+        var change = new SizeChange(end, channel);
+        if (trial != null) {
+            change.useUpReceives(trial);
+            close();
+        }
+        SizeChange.Prepared prepared = change.prepare((int) size);
+        lap = laps ? new Quota(prepared.lapMessages(), LONGEST_LAP_NANOS, true, false) : null;
+        trial = prepared.trial();
+    }
+
+    private void runBoth(Quota next) {
+        Trial current = trial;
+        if (current == null) {
+            throw PeerTrouble.garbled("an order to run before any message size");
+        }
+        channel.exchange(new byte[0]);
+        quota = next;
+        EndReport mine;
+        try {
+            if (lap != null) {
+                runLaps(current, lap);
+                lap = null;
+            }
+            end.progress().enter(plan, current, quota);
+            mine = current.run(quota, channel);
+        } catch (RuntimeException e) {
+            untraded = current.breakOff(peerCounts().completedSends());
+            throw e;
+        }
+        untraded = mine;
+        EndReport theirs = ControlMessages.exchange(channel, mine, EndReport.class);
+        counts.add(mine, theirs, current.messageBytes(), quota.measured());
+        current.reported();
+        untraded = null;
+        runs.incrementAndGet();
+        if (quota.measured()) {
+            measured = new Reports(mine, theirs, current.rawSamples());
+        }
+    }
+
+    /**
+     * The first laps touch the pools, and show the JIT what the warm-up's private queue pairs could
+     * not. The last leaves the caches as a long run would.
+     */
+    private void runLaps(Trial current, Quota each) {
+        end.progress().enter(plan, current, each);
+        // Among other tests the JIT is seldom still, and the caches are not one test's own.
+        boolean alone = !Thread.currentThread().isVirtual();
+        long deadline = System.nanoTime() + plan.get(Flags.WARMUP).toNanos() / 4;
+        boolean again = true;
+        for (int count = 1; again; count++) {
+            long compiledBefore = Jvm.compilationMillis();
+            current.lap(each, channel);
+            if (alone && !plan.isPassive()) {
+                Jvm.awaitCompilers();
+            }
+            boolean wish =
+                    alone
+                            && !plan.isPassive()
+                            && Jvm.compilationMillis() > compiledBefore
+                            && count < MOST_SETTLING_LAPS
+                            && deadline - System.nanoTime() > 0;
+            again = peer.knows(Greeting.SETTLING_LAPS) && eitherWishes(wish);
+        }
+        for (long start = System.nanoTime();
+                alone && !plan.isPassive() && System.nanoTime() - start < SETTLE_NANOS; ) {
+            Thread.onSpinWait();
+        }
+        current.lap(alone || !plan.leads() ? each : Quota.count(0, false), channel);
+    }
+
+    private boolean eitherWishes(boolean mine) {
+        return Longs.decode(channel.exchange(Longs.encode(mine ? 1 : 0)), 1, 0, 1)[0] == 1 || mine;
+    }
+
+    private void endRow() {
+        end.progress().enter(Problem.Phase.REPORT);
+        if (measured != null && trial != null) {
+            boolean stopped = measured.mine().stopped() || measured.theirs().stopped();
+            if (!stopped) {
+                counts.requireArrivals();
+            }
+            // A script would take the fragment of a period for a result.
+            if (!stopped || !plan.get(Flags.INFINITE)) {
+                end.findings()
+                        .add(
+                                new RowCalculator(plan, trial.messageBytes())
+                                        .of(
+                                                measured.mine(),
+                                                measured.theirs(),
+                                                counts.validation()),
+                                measured.samples());
+            }
+        }
+        measured = null;
+        counts.clear();
+    }
+
+    /** Whether this end knows of damage that it has not been able to report. */
+    @Nullable Failure unreportedDamage() {
+        Tally mine = myCounts().checked();
+        return mine.violates(plan.transport()) ? Verdict.damage(mine) : null;
+    }
+
+    /**
+     * Counts what both ends had checked of a run that broke off. With damage the size gets its row,
+     * as far as it got.
+     */
+    void settleBrokenRun() {
+        Trial current = trial;
+        EndReport mine = untraded;
+        if (current == null) {
+            return;
+        }
+        if (mine != null) {
+            counts.addBroken(
+                    mine,
+                    peerCounts().checked(),
+                    current.messageBytes(),
+                    quota.measured() && lap == null);
+            current.reported();
+            untraded = null;
+            runs.incrementAndGet();
+        }
+        if (counts.isDamaged() && !plan.get(Flags.INFINITE)) {
+            var calculator = new RowCalculator(plan, current.messageBytes());
+            Progress.Run run = end.progress().run();
+            if (measured != null) {
+                end.findings()
+                        .add(
+                                calculator.of(
+                                        measured.mine(), measured.theirs(), counts.validation()),
+                                measured.samples());
+            } else if (mine != null && run != null) {
+                end.findings()
+                        .add(
+                                calculator.brokenOff(mine, run, counts.validation()),
+                                current.rawSamples());
+            }
+        }
+    }
+
+    /** Any thread may ask. */
+    private LiveCounts myCounts() {
+        long run = runs.get();
+        Trial current = trial;
+        EndReport report = untraded;
+        if (current == null) {
+            return new LiveCounts(run, Tally.EMPTY, 0);
+        }
+        Tally laps = report == null ? Tally.EMPTY : Tally.sum(report.lapTallies());
+        Tally checked =
+                report == null
+                        ? current.unreported()
+                        : (laps.violates(plan.transport()) ? laps : Tally.EMPTY)
+                                .plus(Tally.sum(report.tallies()));
+        return new LiveCounts(run, checked, current.completedSends());
+    }
+
+    private LiveCounts peerCounts() {
+        return LiveCounts.decode(channel.peerCounts(), runs.get());
+    }
+
+    @Override
+    public void close() {
+        Trial last = trial;
+        trial = null;
+        if (last != null) {
+            last.close();
+        }
+    }
+}

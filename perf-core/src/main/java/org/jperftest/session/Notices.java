@@ -1,0 +1,142 @@
+package org.jperftest.session;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.jperftest.plan.Flags.ALL_SIZES;
+import static org.jperftest.plan.Flags.ANNOUNCE;
+import static org.jperftest.plan.Flags.CQ_MOD;
+import static org.jperftest.plan.Flags.INFINITE;
+import static org.jperftest.plan.Flags.ITERATIONS;
+import static org.jperftest.plan.Flags.POOL_MEMORY;
+import static org.jperftest.plan.Flags.POST_LIST;
+import static org.jperftest.plan.Flags.RECEIVE_POST_LIST;
+import static org.jperftest.plan.Flags.SIZE;
+import static org.jperftest.plan.Flags.TX_DEPTH;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jperftest.plan.Flag;
+import org.jperftest.plan.Plan;
+import org.jperftest.result.BandwidthDetail;
+import org.jperftest.result.Depths;
+import org.jperftest.result.JvmActivity;
+import org.jperftest.result.Measurement;
+import org.jspecify.annotations.Nullable;
+
+/** What a test says when it does not run exactly as its flags ask. */
+final class Notices {
+    private Notices() {}
+
+    /** On the flags that another overrides. */
+    static List<String> overridden(Plan plan) {
+        var notices = new ArrayList<String>();
+        if (plan.settings().has(ITERATIONS) && plan.isTimed()) {
+            notices.add(
+                    "-n has no effect: "
+                            + (plan.get(INFINITE) ? "--run_infinitely" : "-D")
+                            + " sets the length of the run.");
+        }
+        if (plan.settings().has(SIZE) && plan.get(ALL_SIZES)) {
+            notices.add("-s has no effect: -a runs every size.");
+        }
+        return notices;
+    }
+
+    /** On the depths that a row ran with, by the flag that each notice is about. */
+    static Map<String, String> depths(Plan plan, long messageBytes, Depths depths) {
+        var notices = new LinkedHashMap<String, String>();
+        String at = "At " + messageBytes + " bytes ";
+        if (depths.shrunk()) {
+            notices.put(
+                    POOL_MEMORY.name(),
+                    at
+                            + "the pools hold fewer slots than the depths ask for: tx-depth "
+                            + depths.txDepth()
+                            + ", rx-depth "
+                            + depths.rxDepth()
+                            + ". Raise --pool-memory or the memlock limit for more.");
+        }
+        // A queue need not be deeper than the run is long.
+        long longest = plan.isTimed() ? Long.MAX_VALUE : plan.get(ITERATIONS);
+        if (!depths.shrunk()
+                && plan.usesCredits()
+                && depths.txDepth() == depths.rxDepth()
+                && depths.txDepth() < Math.min(plan.get(TX_DEPTH), longest)) {
+            notices.put(
+                    TX_DEPTH.name(),
+                    at
+                            + "the tx-depth is "
+                            + depths.txDepth()
+                            + ", not "
+                            + plan.get(TX_DEPTH)
+                            + ": the target's ring has no more slots. Raise -r for more.");
+        }
+        List<Flag<Integer>> flags = List.of(CQ_MOD, POST_LIST, RECEIVE_POST_LIST, ANNOUNCE);
+        int[] used = {
+            depths.cqMod(),
+            depths.postList(),
+            depths.recvPostList(),
+            requireNonNullElse(depths.announce(), Integer.MAX_VALUE)
+        };
+        for (int i = 0; i < used.length; i++) {
+            Flag<Integer> flag = flags.get(i);
+            if (plan.settings().has(flag)
+                    && !flag.idleIn().contains(plan.kind())
+                    && used[i] < Math.min(plan.get(flag), longest)) {
+                notices.put(
+                        flag.name(),
+                        at
+                                + flag
+                                + " is "
+                                + used[i]
+                                + ", not "
+                                + plan.get(flag)
+                                + ": the queues are too short for more.");
+            }
+        }
+        return notices;
+    }
+
+    /** Null unless the host took a share of the run that may show in its figure. */
+    static @Nullable String disturbance(Plan plan, Measurement row) {
+        BandwidthDetail bandwidth = row.bandwidth();
+        // The queue hides a short pause, and then the run is even all the same.
+        if (bandwidth == null
+                || (bandwidth.peakGigabitsPerSecond() < row.gigabitsPerSecond() * 1.003
+                        && bandwidth.worstGigabitsPerSecond() > row.gigabitsPerSecond() * 0.97
+                        && bandwidth.worstGigabitsPerSecond() < row.gigabitsPerSecond())) {
+            return null;
+        }
+        double offCore = 0;
+        long compiling = 0;
+        long collecting = 0;
+        for (JvmActivity jvm :
+                Arrays.asList(
+                        plan.isPassive() ? null : row.jvm(),
+                        plan.peer().isPassive() ? null : row.remoteJvm())) {
+            if (jvm != null) {
+                offCore = Math.max(offCore, jvm.offCoreMicros() / 1e3);
+                compiling = Math.max(compiling, jvm.compilationMillis());
+                collecting = Math.max(collecting, jvm.gcMillis());
+            }
+        }
+        double millis = row.seconds() * 1e3;
+        if (Math.max(offCore, Math.max(compiling, collecting)) < Math.max(millis * 0.005, 0.2)) {
+            return null;
+        }
+        return String.format(
+                Locale.ROOT,
+                "The run at %d bytes was disturbed, so its average may be low: in its %.1f ms a"
+                    + " measuring thread was off its core for %.1f ms, and a JVM compiled for %d ms"
+                    + " and collected for %d ms. Use an idle host, --cpus, or a longer run with"
+                    + " -D.",
+                row.messageBytes(),
+                millis,
+                offCore,
+                compiling,
+                collecting);
+    }
+}

@@ -1,0 +1,150 @@
+package org.jperftest.session;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jperftest.connect.StockChannel;
+import org.jperftest.connect.StockReport;
+import org.jperftest.measure.EndReport;
+import org.jperftest.measure.Jvm;
+import org.jperftest.measure.Quota;
+import org.jperftest.measure.Trial;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.TestKind;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Problem;
+
+/**
+ * The runs against stock perftest, with the handshakes and reports that each of its tools expects.
+ */
+final class PerftestProtocol implements Runnable {
+    private final ConnectedEnd end;
+    private final Plan plan;
+    private final StockChannel channel;
+    private final QueuePairConnector connector;
+    private final boolean sends;
+    private final boolean bidirectional;
+
+    /** One-way writes, reads and atomics, whose target hears only of the last size, at the end. */
+    private final boolean reportsLast;
+
+    PerftestProtocol(ConnectedEnd end, StockChannel channel, QueuePairConnector connector) {
+        this.end = end;
+        this.plan = end.plan();
+        this.channel = channel;
+        this.connector = connector;
+        sends = plan.operation() == Operation.SEND;
+        bidirectional = plan.get(Flags.BIDIRECTIONAL);
+        reportsLast = !sends && !bidirectional && !plan.kind().isLatency();
+    }
+
+    @Override
+    public void run() {
+        if (plan.isPassive()) {
+            serve();
+            return;
+        }
+        StockReport last = StockReport.NONE;
+        for (int size : end.sizes()) {
+            try (Trial trial = end.prepare(size, 1)) {
+                last = measure(trial);
+            }
+            if (channel.stopRequested()) {
+                return;
+            }
+        }
+        end.progress().enter(Problem.Phase.REPORT);
+        if (reportsLast) {
+            connector.handshake();
+            last.exchange(channel);
+        }
+        if (plan.kind() != TestKind.WRITE_LAT) {
+            handshakeAfterRun();
+        }
+    }
+
+    private void serve() {
+        end.progress().enter(Problem.Phase.PEER_MEASUREMENT);
+        connector.handshakeAfterPeerRun(channel);
+        if (reportsLast) {
+            StockReport report = StockReport.NONE.exchange(channel).requirePlausible();
+            end.findings()
+                    .add(
+                            new RowCalculator(plan, (int) report.messageBytes())
+                                    .reportedByStock(report),
+                            new long[0]);
+            connector.handshake();
+        }
+    }
+
+    private StockReport measure(Trial trial) {
+        boolean severalSizes = plan.get(Flags.ALL_SIZES) && !plan.kind().isLatency();
+        if (plan.get(Flags.WARM_LAP) && !sends && !plan.kind().isPingPong()) {
+            run(trial, Quota.count(trial.depths().txDepth(), false));
+        }
+        if (!plan.get(Flags.WARMUP).isZero()) {
+            Jvm.awaitCompilers(); // The set-up has given the JIT new work.
+        }
+        if (sends || (bidirectional && (severalSizes || !plan.get(Flags.INFINITE)))) {
+            connector.handshake();
+        }
+        var calculator = new RowCalculator(plan, trial.messageBytes());
+        EndReport mine = runRow(trial);
+        if (plan.get(Flags.INFINITE)) {
+            // The period in which the stop came is no whole one, and gets no row.
+            for (; !mine.stopped(); mine = runRow(trial)) {
+                end.findings().add(calculator.facingStock(mine, null), new long[0]);
+                channel.hasSpoken();
+            }
+            return StockReport.NONE;
+        }
+        end.findings().count(Tally.sum(mine.tallies()), plan.transport());
+        end.findings().requireArrivals(Tally.sum(mine.tallies()));
+        StockReport report = calculator.forStock(mine.posted());
+        StockReport theirs = null;
+        if (bidirectional && !(sends && plan.isTimed()) && !channel.stopRequested()) {
+            if (severalSizes && !sends) {
+                connector.handshakeAfterPeerRun(channel);
+            }
+            // A counted run of the peer's can outlast ours; a timed one cannot.
+            theirs =
+                    plan.isTimed()
+                            ? report.exchange(channel)
+                            : report.exchangeAfterPeerRun(channel);
+            theirs.requirePlausible();
+        }
+        end.findings().add(calculator.facingStock(mine, theirs), trial.rawSamples());
+        if (severalSizes && sends && !channel.stopRequested()) {
+            handshakeAfterRun();
+        }
+        return report;
+    }
+
+    /**
+     * In a one-way or timed test the peer's run ends with ours, so a long silence means it is
+     * stuck.
+     */
+    private void handshakeAfterRun() {
+        if (bidirectional && !plan.isTimed()) {
+            connector.handshakeAfterPeerRun(channel);
+        } else {
+            connector.handshake();
+        }
+    }
+
+    /** Returns the report of the measured run. */
+    private EndReport runRow(Trial trial) {
+        EndReport measured = null;
+        for (Quota quota : end.quotas()) {
+            EndReport report = run(trial, quota);
+            measured = quota.measured() ? report : measured;
+        }
+        return requireNonNull(measured);
+    }
+
+    private EndReport run(Trial trial, Quota quota) {
+        end.progress().enter(plan, trial, quota);
+        return trial.run(quota, channel);
+    }
+}

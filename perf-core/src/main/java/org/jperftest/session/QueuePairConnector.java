@@ -1,0 +1,93 @@
+package org.jperftest.session;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jperftest.connect.Channel;
+import org.jperftest.connect.Key;
+import org.jperftest.connect.PortChoice;
+import org.jperftest.connect.StockChannel;
+import org.jperftest.measure.Endpoint;
+import org.jperftest.measure.LocalPort;
+import org.jperftest.measure.QueuePairContext;
+import org.jperftest.plan.Plan;
+import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.plan.internal.PathOptions;
+import org.jperftest.verbs.Device;
+import org.jspecify.annotations.Nullable;
+
+/** Creates an end's queue pairs and connects them, trading keys in perftest's order. */
+final class QueuePairConnector {
+    private final Plan plan;
+    private final Channel channel;
+    private final Key.Form form;
+    private final List<Key> localKeys = new ArrayList<>();
+    private final List<Key> remoteKeys = new ArrayList<>();
+
+    QueuePairConnector(Plan plan, Channel channel, Key.Form form) {
+        this.plan = plan;
+        this.channel = channel;
+        this.form = form;
+    }
+
+    /** Connects by trading keys, or through {@code cm} under -R. */
+    void connect(Endpoint endpoint, Device device, LocalPort port, @Nullable CmConnector cm) {
+        if (cm != null) {
+            cm.connect(endpoint, () -> trade(Key.EMPTY));
+        }
+        while (endpoint.qps().size() < endpoint.queuePairs()) {
+            endpoint.addQueuePair();
+        }
+        PathOptions path = PathOptions.of(plan, device.info());
+        for (QueuePairContext qp : endpoint.qps()) {
+            localKeys.add(port.key(qp, path));
+        }
+        boolean sends = plan.operation() == Operation.SEND;
+        if (plan.kind().isLatency() && !sends) {
+            handshake();
+        }
+        for (Key key : localKeys) {
+            remoteKeys.add(trade(key));
+        }
+        for (int i = 0; i < localKeys.size(); i++) {
+            QueuePairContext qp = endpoint.qps().get(i);
+            if (cm != null) {
+                qp.aim(remoteKeys.get(i));
+                continue;
+            }
+            if (port.gid() != null) {
+                PortChoice.requireSameFamily(port.gid().gid(), remoteKeys.get(i).gid());
+            }
+            port.connect(endpoint, qp, path, remoteKeys.get(i));
+        }
+        // Stock trades every key a second time, and its send tests shake hands before that.
+        if (sends) {
+            handshake();
+        }
+        localKeys.forEach(this::trade);
+        if (!sends) {
+            handshake();
+        }
+    }
+
+    /** perftest's barrier, which is the first queue pair's key. */
+    void handshake() {
+        trade(localKeys.getFirst());
+    }
+
+    /** The same after a stock peer's own run, however long that takes. */
+    void handshakeAfterPeerRun(StockChannel stock) {
+        Key.decode(stock.exchangeAfterPeerRun(localKeys.getFirst().encode(form)), form);
+    }
+
+    List<Key> localKeys() {
+        return localKeys;
+    }
+
+    List<Key> remoteKeys() {
+        return remoteKeys;
+    }
+
+    private Key trade(Key mine) {
+        return Key.decode(channel.exchange(mine.encode(form)), form);
+    }
+}

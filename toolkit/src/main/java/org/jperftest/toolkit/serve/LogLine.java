@@ -1,0 +1,44 @@
+package org.jperftest.toolkit.serve;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jperftest.api.Outcome;
+import org.jperftest.connect.Failure;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Measurement;
+import org.jperftest.result.TestResult;
+
+/** Words a connection's outcome for the server's log. */
+final class LogLine {
+    private LogLine() {}
+
+    static String of(Outcome outcome) {
+        Failure failure = outcome.failure().orElse(null);
+        if (!outcome.hasResult()) {
+            return "refused: " + cause(requireNonNull(failure));
+        }
+        TestResult result = outcome.result();
+        String test = result.tool() + " on " + result.device().name();
+        if (failure != null) {
+            return test + " failed (exit " + failure.status().code() + "): " + cause(failure);
+        }
+        return test
+                + " passed"
+                + (result.results().isEmpty() ? "" : ": " + figure(result.results().getLast()));
+    }
+
+    private static String figure(Measurement row) {
+        Latency latency = row.latencyNanos();
+        String messages = row.messages() + " x " + row.messageBytes() + " B";
+        if (row.bandwidth() != null) {
+            return messages + ", %.4g Gb/s".formatted(row.gigabitsPerSecond());
+        }
+        return latency == null
+                ? messages
+                : messages + ", median %.2f us".formatted(latency.p50() / 1e3);
+    }
+
+    private static String cause(Failure failure) {
+        return failure.text().lines().findFirst().orElse("");
+    }
+}
