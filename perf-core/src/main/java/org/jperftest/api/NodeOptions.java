@@ -51,6 +51,29 @@ public final class NodeOptions {
         return DEFAULTS;
     }
 
+    /**
+     * Options from text, by the long names of the flags that each end decides for itself, such as
+     * {@code ib-dev} or {@code pkey_index}. They hold for the tests that the node serves, too.
+     *
+     * @throws Failure unless each is a good value of such a flag
+     */
+    public static NodeOptions of(Map<String, String> flags) {
+        var settings = new Settings(TestKind.SEND_BW, flags);
+        for (String name : flags.keySet()) {
+            if (!settings.given(Flag.Scope.OWN).containsKey(name)) {
+                throw Failure.usage(
+                        "--" + name + " is an option of a test, not of a node.",
+                        "put it in the test's TestSpec.");
+            }
+        }
+        return new NodeOptions(
+                settings,
+                DEFAULTS.memoryBytes,
+                DEFAULTS.threads,
+                DEFAULTS.mayFallBack,
+                DEFAULTS.stop);
+    }
+
     /** The device, as with {@code -d}. */
     public NodeOptions device(String name) {
         return with(DEVICE, name);

@@ -204,6 +204,11 @@ public final class SideChannel implements Channel {
         return peerStops || interrupted.getAsBoolean();
     }
 
+    /** The time since the peer was last heard. */
+    public Duration silence() {
+        return Duration.ofNanos(System.nanoTime() - lastHeard);
+    }
+
     /** Whether the last heartbeat is recent. */
     public boolean peerIsAlive() {
         return failure == null && System.nanoTime() - lastHeard < 2 * HEARTBEAT_NANOS;

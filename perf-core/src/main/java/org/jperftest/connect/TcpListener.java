@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Listens on a TCP port, which can be used again as soon as it is closed. */
 public final class TcpListener implements LinkListener {
+    /** All the senders of an incast call at once, and a dropped SYN costs a second or more. */
+    private static final int BACKLOG = 4096;
+
     private final ServerSocket socket;
 
     /** Listens on one address, or with null on all. Port 0 picks a free port. */
@@ -23,7 +26,7 @@ public final class TcpListener implements LinkListener {
         }
         try {
             socket.setReuseAddress(true);
-            socket.bind(new InetSocketAddress(address, port));
+            socket.bind(new InetSocketAddress(address, port), BACKLOG);
         } catch (IOException e) {
             TcpLink.close(socket);
             throw Failure.of(

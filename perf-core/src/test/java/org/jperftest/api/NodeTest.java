@@ -102,6 +102,15 @@ class NodeTest {
     }
 
     @Test
+    void optionsFromTextAreOnlyThoseOfOneEnd() {
+        try (Node node = Node.open(NodeOptions.of(Map.of("ib-dev", "shm0")))) {
+            assertThat(node.host().adapter().name()).isEqualTo("shm0");
+        }
+        assertThatThrownBy(() -> NodeOptions.of(Map.of("size", "1K")))
+                .hasMessageContaining("--size is an option of a test");
+    }
+
+    @Test
     void aKindOfTestIsWarmedUpOnce() {
         try (Node node = Node.open("shm0")) {
             var spec = SMALL.warmup(Duration.ofMillis(20));
