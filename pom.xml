@@ -20,6 +20,7 @@
     <module>rping</module>
     <module>analysis</module>
     <module>recipes</module>
+    <module>cluster</module>
     <module>toolkit</module>
     <module>benchmarks</module>
     <module>dist</module>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>org.jperftest</groupId>
         <artifactId>recipes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jperftest</groupId>
+        <artifactId>cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -51,6 +51,10 @@
     </dependency>
     <dependency>
       <groupId>org.jperftest</groupId>
+      <artifactId>cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jperftest</groupId>
       <artifactId>perf-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

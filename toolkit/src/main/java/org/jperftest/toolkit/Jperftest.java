@@ -10,6 +10,8 @@ import org.jperftest.analysis.sweep.SweepCommand;
 import org.jperftest.analysis.trend.TrendCommand;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.PerftestCommand;
+import org.jperftest.cluster.ClusterCommand;
+import org.jperftest.cluster.internal.report.ClusterComparison;
 import org.jperftest.plan.TestKind;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
@@ -44,6 +46,10 @@ public final class Jperftest {
                     // Connections and hosts
                     new Entry("serve", "Serve any of the tests above", () -> new ServeCommand()),
                     new Entry(
+                            "cluster",
+                            "Test a whole fabric under Slurm or MPI, and name the bad node",
+                            () -> new ClusterCommand()),
+                    new Entry(
                             "rping", "Ping over rdma_cm, with round-trip times", () -> new Rping()),
                     new Entry(
                             "devices",
@@ -62,7 +68,7 @@ public final class Jperftest {
                     new Entry(
                             "compare",
                             "Say whether results got better, worse, or are noise",
-                            () -> new CompareCommand()),
+                            () -> new CompareCommand(new ClusterComparison())),
                     new Entry(
                             "trend",
                             "Say since when a figure is slower, and what changed then",

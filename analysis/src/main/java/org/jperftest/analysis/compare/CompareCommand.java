@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jperftest.analysis.compare.internal.Comparison;
+import org.jperftest.analysis.compare.internal.OtherResults;
 import org.jperftest.analysis.compare.internal.Side;
 import org.jperftest.analysis.compare.internal.Threshold;
 import org.jperftest.analysis.runs.Inputs;
@@ -12,6 +13,7 @@ import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,8 +28,9 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description = {
             "Say whether a candidate is better than a baseline, worse, or the same.",
-            "Reads --json files, JMH's JSON and saved perftest output. Exits 4 on a significant"
-                + " regression beyond the threshold in average bandwidth, p50, p99 or a JMH score."
+            "Reads --json files, cluster.json, JMH's JSON and saved perftest output. Exits 4 on a"
+                + " significant regression beyond the threshold in average bandwidth, p50, p99 or a"
+                + " JMH score."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class CompareCommand implements Callable<Integer> {
@@ -72,6 +75,17 @@ public final class CompareCommand implements Callable<Integer> {
 
     @Mixin private Inputs inputs;
 
+    private final @Nullable OtherResults other;
+
+    public CompareCommand() {
+        this(null);
+    }
+
+    /** Also compares results of this other kind. */
+    public CompareCommand(@Nullable OtherResults other) {
+        this.other = other;
+    }
+
     /** Scripts abbreviated --threshold like this before there was a --test. */
     @Option(names = "--t", hidden = true)
     void threshold(String percent) {
@@ -81,6 +95,9 @@ public final class CompareCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         double fraction = Threshold.fraction(threshold);
+        if (other != null && (other.recognises(baseline) || other.recognises(candidate))) {
+            return print(other.compare(baseline, candidate, fraction, force, strict));
+        }
         Comparison comparison = Comparison.of(side(baseline), side(candidate), fraction);
         requireComparable(comparison);
         var text = new ComparisonText(comparison, inputs.notes());
@@ -105,6 +122,21 @@ public final class CompareCommand implements Callable<Integer> {
                                     + " figure.");
         }
         return inputs.unlessDamaged(fails ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED).code();
+    }
+
+    private int print(OtherResults.Compared compared) {
+        spec.commandLine()
+                .getOut()
+                .print(
+                        switch (format) {
+                            case TEXT -> compared.plain();
+                            case MARKDOWN -> compared.markdown();
+                            case CSV -> compared.csv();
+                        });
+        if (format == Format.CSV) {
+            spec.commandLine().getErr().print(compared.context());
+        }
+        return compared.status().code();
     }
 
     private Side side(Path path) {

@@ -1,7 +1,4 @@
-/**
- * Matches and judges the figures of two sides, for compare, report and trend. Not for other
- * programs.
- */
+/** How another module adds its results to {@code compare}. Not for other programs. */
 @NullMarked
 package org.jperftest.analysis.compare.internal;
 

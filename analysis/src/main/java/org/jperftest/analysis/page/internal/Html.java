@@ -50,11 +50,17 @@ public record Html(String script, Object data) {
     private String content(String name) {
         return switch (name) {
             case "data" -> json().replace("<", "\\u003c"); // So that no label closes the script.
-            case "script" -> expand(resource(OWN + script));
-            default ->
-                    resource(
-                            name.startsWith("uplot/") ? name.replace("uplot/", UPLOT) : OWN + name);
+            case "script" -> expand(content(script));
+            default -> resource(path(name));
         };
+    }
+
+    /** Another module names its own resources from the root. */
+    private static String path(String name) {
+        if (name.startsWith("/")) {
+            return name;
+        }
+        return name.startsWith("uplot/") ? name.replace("uplot/", UPLOT) : OWN + name;
     }
 
     private String json() {

@@ -1,0 +1,212 @@
+package org.jperftest.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.cli.Cli;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.cli.Seconds;
+import org.jperftest.cluster.internal.control.Member;
+import org.jperftest.cluster.internal.launch.Launch;
+import org.jperftest.cluster.internal.launch.LocalRanks;
+import org.jperftest.cluster.internal.plan.Options;
+import org.jperftest.cluster.internal.plan.TestFlags;
+import org.jperftest.cluster.internal.plan.Workload;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.HostSurvey;
+import org.jperftest.connect.Hosts;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
+
+/** {@code jperftest cluster}. */
+@Command(
+        name = "cluster",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        modelTransformer = ClusterCommand.ToolFlags.class,
+        description = {
+            "Test a whole fabric, and name the node, link or group that is bad.",
+            "",
+            "Start it once on each node:",
+            "  srun -N 64 jperftest cluster --out DIR",
+            "  mpirun --hostfile hosts -N 1 jperftest cluster --coordinator node1 --out DIR",
+            "  jperftest cluster --local 4",
+            "",
+            "The flags from --port on are those of the eight tools. Each goes to the tests that"
+                    + " have it.",
+            ""
+        })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class ClusterCommand implements Callable<Integer> {
+    /** Adds the flags of the eight tools. */
+    static final class ToolFlags implements CommandLine.IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            TestFlags.addTo(command);
+            return command;
+        }
+    }
+
+    @Spec private CommandSpec spec;
+
+    @Mixin private RunFlags run;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Rank 0 writes cluster.json and report.html here.")
+    private @Nullable Path out;
+
+    @Option(
+            names = "--local",
+            paramLabel = "NODES",
+            description = "Start so many nodes on this host, to try it.")
+    private @Nullable Integer local;
+
+    @Option(
+            names = "--coordinator",
+            paramLabel = "HOST[:PORT]",
+            description = "Rank 0's host (default: from Slurm, or MASTER_ADDR).")
+    private @Nullable String coordinator;
+
+    @Option(
+            names = "--rank",
+            paramLabel = "NUMBER",
+            description = "This process's rank, from 0 (default: from the launcher, or RANK).")
+    private @Nullable Integer rank;
+
+    @Option(
+            names = "--ranks",
+            paramLabel = "COUNT",
+            description = "How many there are (default: from the launcher, or WORLD_SIZE).")
+    private @Nullable Integer ranks;
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "This node's name (default: its host name).")
+    private @Nullable String name;
+
+    @Option(
+            names = "--job",
+            paramLabel = "ID",
+            description = "Ranks with another ID are refused (default: the launcher's).")
+    private @Nullable String job;
+
+    @Option(
+            names = "--join-timeout",
+            paramLabel = "SECONDS",
+            defaultValue = "60",
+            converter = Seconds.class,
+            description = "How long ranks wait for each other at the start (default 60).")
+    private Duration joinTimeout;
+
+    /** The entry point of the ranks that {@code --local} starts. */
+    public static void main(String[] args) {
+        Cli.main(new ClusterCommand(), args);
+    }
+
+    @Override
+    public Integer call() {
+        ParseResult parsed = spec.commandLine().getParseResult();
+        Map<String, String> flags = TestFlags.given(parsed);
+        var perNode = new TreeMap<>(flags);
+        perNode.keySet().removeIf(flag -> !TestFlags.isPerNode(flag));
+        var own = new Settings(TestKind.WRITE_BW, perNode);
+        Launch launch =
+                local != null
+                        ? localLaunch(local, own)
+                        : Launch.of(
+                                new Launch.Given(
+                                        rank, ranks, coordinator, own.find(Flags.PORT), job, name),
+                                System.getenv(),
+                                HostSurvey.hostname());
+        List<String> devices = devices(own);
+        Options options =
+                run.options(
+                        parsed,
+                        flags,
+                        launch.ranks(),
+                        Math.max(1, devices.size()),
+                        launch.rank() == 0);
+        perNode.keySet()
+                .removeAll(List.of(Flags.DEVICE.name(), Flags.PORT.name(), Flags.BIND.name()));
+        Workload any = options.tests().getFirst();
+        var member =
+                new Member.Own(
+                        launch,
+                        devices,
+                        perNode,
+                        options.settings(),
+                        local != null
+                                ? Hosts.resolve(launch.host())
+                                : own.has(Flags.BIND) ? Hosts.resolve(own.get(Flags.BIND)) : null,
+                        joinTimeout,
+                        new Settings(any.kind(), any.flags()).get(Flags.TIMEOUT));
+        PrintWriter err = spec.commandLine().getErr();
+        ExitStatus status =
+                launch.rank() == 0
+                        ? new RankZero(member, options, out, spec.commandLine().getOut(), err)
+                                .run(local != null)
+                        : new Member(
+                                        member,
+                                        Interrupt.watch(),
+                                        notice -> err.println(Text.plain(notice)))
+                                .run();
+        return status.code();
+    }
+
+    private Launch localLaunch(int nodes, Settings own) {
+        if (rank != null || ranks != null || coordinator != null) {
+            throw Failure.usage(
+                    "--local starts every rank itself.",
+                    "leave out --rank, --ranks and --coordinator.");
+        }
+        if (nodes < 2 || nodes > LocalRanks.MAX) {
+            throw Failure.usage(
+                    "--local must be from 2 to " + LocalRanks.MAX + ".",
+                    "start a larger cluster with srun or mpirun.");
+        }
+        return new Launch(
+                0,
+                nodes,
+                requireNonNullElse(job, UUID.randomUUID().toString()),
+                own.has(Flags.BIND)
+                        ? own.get(Flags.BIND)
+                        : InetAddress.getLoopbackAddress().getHostAddress(),
+                own.has(Flags.PORT) ? own.get(Flags.PORT) : 0,
+                Launch.checkedName(requireNonNullElse(name, HostSurvey.hostname())),
+                List.of());
+    }
+
+    private static List<String> devices(Settings own) {
+        List<String> devices =
+                own.has(Flags.DEVICE) ? List.of(own.get(Flags.DEVICE).split(",", -1)) : List.of();
+        if (devices.size() > Options.MAX_RAILS || devices.contains("")) {
+            throw Failure.usage(
+                    "-d takes up to " + Options.MAX_RAILS + " names, and none may be empty.",
+                    "give a list such as mlx5_0,mlx5_1.");
+        }
+        return devices;
+    }
+}
