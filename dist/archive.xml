@@ -22,6 +22,8 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>examples/junit/pom.xml</include>
+        <include>examples/junit/src/**</include>
         <include>launcher/*</include>
         <include>toolkit/target/jperftest.jar</include>
         <include>benchmarks/target/benchmarks.jar</include>

@@ -1,22 +1,16 @@
 package org.jperftest.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
-import org.jperftest.cli.Cli;
-import org.jperftest.cli.Links;
-import org.jperftest.cli.LoopbackServer;
+import org.jperftest.api.ConnectedTest;
+import org.jperftest.api.Node;
+import org.jperftest.api.NodeOptions;
+import org.jperftest.api.TestSpec;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.Hosts;
-import org.jperftest.connect.Link;
+import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
-import org.jperftest.plan.Rules;
 import org.jperftest.plan.Settings;
-import org.jperftest.session.Conclusion;
-import org.jperftest.session.Environment;
-import org.jperftest.session.Observer;
-import org.jperftest.session.Session;
+import org.jperftest.result.TestResult;
 import org.jperftest.verbs.Devices;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
@@ -34,14 +28,6 @@ import org.openjdk.jmh.infra.IterationParams;
 @Measurement(iterations = 3, time = 700, timeUnit = TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and open the rest.
 public abstract class EndToEnd extends Suite {
-    private static final Observer NOTICES =
-            new Observer() {
-                @Override
-                public void notice(String text) {
-                    System.err.println(text);
-                }
-            };
-
     @Param(Devices.SHARED_MEMORY)
     public String device;
 
@@ -57,7 +43,7 @@ public abstract class EndToEnd extends Suite {
     @Param("sequence")
     public String validation;
 
-    private Session session;
+    private ConnectedTest test;
     private Batch batch;
 
     /** The tool, with the flags that only this benchmark has parameters for. */
@@ -75,28 +61,18 @@ public abstract class EndToEnd extends Suite {
         if (!mtu.equals(AUTO)) {
             settings = settings.with(Flags.MTU, parse("mtu", Flags.MTU, mtu));
         }
-        Rules.check(settings);
-        session = owned.push(connect(settings));
-        session.open(settings);
-        batch.calibrate(session::measure);
+        // Forks are independent samples only if the server's JVM is new as well.
+        boolean here = host.equals(LOOPBACK);
+        settings = here ? settings : settings.with(Flags.FRESH_SERVER, true);
+        TestSpec spec = TestSpec.of(settings.kind(), settings.given(Flag.Scope.values()));
+        Node node = Node.open(NodeOptions.defaults().requireRdma());
+        owned.push(node::close);
+        test = owned.push(here ? node.connectLoopback(spec) : node.connect(spec, server()));
+        batch.calibrate(test::measure);
     }
 
-    private Session connect(Settings settings) {
-        var environment = Environment.of(Cli.version(), false, () -> false);
-        boolean here = host.equals(LOOPBACK);
-        InetSocketAddress server =
-                here
-                        ? owned.push(new LoopbackServer(settings, environment)).address()
-                        : new InetSocketAddress(
-                                Hosts.resolve(host), parse("port", Flags.PORT, port));
-        Link link = owned.push(Links.connect(settings, server, environment));
-        // Forks are independent samples only if the server's JVM is new as well.
-        return Links.greet(
-                link,
-                true,
-                settings.with(Flags.FRESH_SERVER, !here),
-                here ? environment.shared(true) : environment,
-                NOTICES);
+    private InetSocketAddress server() {
+        return InetSocketAddress.createUnresolved(host, parse("port", Flags.PORT, port));
     }
 
     @Setup(Level.Iteration)
@@ -106,7 +82,7 @@ public abstract class EndToEnd extends Suite {
 
     final void runBatch() {
         try {
-            var run = session.measure(batch.messages());
+            var run = test.measure(batch.messages());
             batch.learn(run);
             OwnFigures.add(run);
         } catch (Failure e) {
@@ -116,10 +92,8 @@ public abstract class EndToEnd extends Suite {
 
     @Override
     final void verify() {
-        Conclusion conclusion = session.finish();
-        if (conclusion.failure() != null) {
-            throw conclusion.failure();
-        }
-        OwnFigures.ranBetween(requireNonNull(conclusion.result()));
+        TestResult result = test.finish().requirePassed().result();
+        result.notices().forEach(System.err::println);
+        OwnFigures.ranBetween(result);
     }
 }

@@ -88,6 +88,32 @@ class SweepTest {
 
     @Test
     @Tag("simnic")
+    void aStallIsNoRefusal() {
+        // The 50th request takes 3 s, so only the longer run stalls.
+        assertThat(
+                        sweep("send-lat --vary iters=10,60 --repeat 1 --timeout 2 --loopback")
+                                .env("SIMNIC_SPIKE", "50:3000000000")
+                                .run()
+                                .expect(1)
+                                .out())
+                .contains("Broke off  iters=60");
+    }
+
+    @Test
+    @Tag("simnic")
+    void repeatsOneCommandAndKeepsARunThatMissedItsLimit() {
+        for (int time = 0; time < 2; time++) {
+            assertThat(
+                            sweep("write-bw --repeat 2 -n 100 -w 1000000000 --loopback")
+                                    .run()
+                                    .expect(4)
+                                    .out())
+                    .containsPattern("1 +as given +2 ");
+        }
+    }
+
+    @Test
+    @Tag("simnic")
     void anInterruptedSweepLeavesNoProcessAndResumes() throws IOException {
         String line =
                 "write-bw --vary tx-depth=16,128 --repeat 2 -n 500 --pool-memory 4M -d shm0"
@@ -96,12 +122,11 @@ class SweepTest {
         try (var sweep = sweep(line).withoutSimnic().start()) {
             ProcessHandle handle = ProcessHandle.of(sweep.pid()).orElseThrow();
             sweep.awaitOutput("[1/4]");
-            Lab.await("the next run", () -> handle.children().count() == 2);
+            Lab.await("the next run", () -> handle.children().count() == 1);
             List<ProcessHandle> children = handle.children().toList();
             sweep.signal("INT");
             assertThat(sweep.await().expect(1).err()).contains("resume");
-            Lab.await(
-                    "both ends to stop", () -> children.stream().noneMatch(ProcessHandle::isAlive));
+            Lab.await("the run to stop", () -> children.stream().noneMatch(ProcessHandle::isAlive));
         }
         String saved = Files.readString(first);
         var resumed = sweep(line).withoutSimnic().run().expect(0);

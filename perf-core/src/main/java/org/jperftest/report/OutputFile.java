@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -202,8 +203,9 @@ public final class OutputFile {
     }
 
     private Failure cannotWrite(IOException e) {
-        return Failure.broken(
-                "Cannot write " + path + ": " + e.getMessage() + ".",
+        return Failure.of(
+                Problem.Kind.OUTPUT,
+                "Cannot write " + path + ". " + Failure.of(e).problem().cause(),
                 "check the folder's permissions and free space.");
     }
 }

@@ -3,6 +3,7 @@ package org.jperftest.recipes;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import org.jperftest.measure.IdleTime;
 
 /**
  * The idle wait and timeout of a polling loop: it spins just after progress, then sleeps briefly.
@@ -12,28 +13,30 @@ public final class Patience {
     private static final long NAP_NANOS = 50_000;
 
     private final long limitNanos;
-    private long lastProgress = System.nanoTime();
+    private final IdleTime idle = new IdleTime();
 
     public Patience(Duration longestSilence) {
         limitNanos = longestSilence.toNanos();
     }
 
-    /** Ends one turn of the loop, and returns false once nothing has happened for too long. */
+    /**
+     * Ends one turn of the loop, and returns false once nothing has happened for too long. A pause
+     * of this process, as after Ctrl-Z, does not count.
+     */
     public boolean lasts(boolean progressed) {
         return lasts(progressed, false);
     }
 
     /** The same for a loop that can be busy without progress, and must not nap then. */
     public boolean lasts(boolean progressed, boolean busy) {
-        long now = System.nanoTime();
         if (progressed) {
-            lastProgress = now;
-        } else if (busy || now - lastProgress < SPIN_NANOS) {
+            idle.reset();
+        } else if (idle.add(System.nanoTime()) < SPIN_NANOS || busy) {
             Thread.onSpinWait();
         } else {
             LockSupport.parkNanos(NAP_NANOS);
         }
-        return now - lastProgress <= limitNanos;
+        return idle.nanos() <= limitNanos;
     }
 
     /** The limit, such as {@code 10 s}. */

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
@@ -24,6 +25,8 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.LongStream;
+import org.jperftest.api.Node;
+import org.jperftest.api.NodeOptions;
 import org.jperftest.scatter.Wire;
 import org.jperftest.testing.Ports;
 import org.jperftest.verbs.Devices;
@@ -40,11 +43,14 @@ class LibraryPageTest {
     private static final InetAddress LOCAL = InetAddress.getLoopbackAddress();
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    /** The method that each example is the body of, in the page's order. */
+    /** The method that each example after the first is the body of, in the page's order. */
     private static final List<String> METHODS =
             List.of(
+                    "many(Node node, List<InetSocketAddress> servers, PrintWriter out)",
                     "connect(ConnectionManager cm, InetSocketAddress server, Duration timeout,"
                             + " Consumer<QueuePair> work)",
+                    "send(Device device, QueuePair queuePair, CompletionQueue completions, byte[]"
+                            + " message)",
                     "pool(Device device, QueuePair queuePair, CompletionQueue completions, int"
                             + " count, Consumer<MemorySegment> reader)",
                     "scatter(Device device, QueuePair queuePair, CompletionQueue completions,"
@@ -64,15 +70,20 @@ class LibraryPageTest {
                         .results()
                         .map(block -> block.group(1))
                         .toList();
-        assertThat(examples).hasSameSizeAs(METHODS);
+        // .ci/library-example builds and runs this one.
+        assertThat(Path.of("../examples/junit/src/test/java/FabricTest.java"))
+                .hasContent(examples.getFirst());
+        assertThat(examples).hasSize(1 + METHODS.size());
         var source = new StringBuilder("import module java.base;\n");
-        for (String name : List.of("verbs", "pool", "scatter", "recipes.copy", "recipes.mcast")) {
+        for (String name :
+                List.of("api", "verbs", "pool", "scatter", "recipes.copy", "recipes.mcast")) {
             source.append("import org.jperftest.%s.*;\n".formatted(name));
         }
         source.append("public class Page {\n");
-        for (int i = 0; i < examples.size(); i++) {
+        for (int i = 0; i < METHODS.size(); i++) {
             source.append(
-                    "public static void %s {\n%s}\n".formatted(METHODS.get(i), examples.get(i)));
+                    "public static void %s {\n%s}\n"
+                            .formatted(METHODS.get(i), examples.get(i + 1)));
         }
         Path file = Files.writeString(classes.resolve("Page.java"), source.append("}\n"));
         var log = new StringWriter();
@@ -118,6 +129,32 @@ class LibraryPageTest {
             }
         }
         assertThat(connected).containsExactly(2);
+    }
+
+    @Test
+    void manyTestsRunAtOnceAndOneFailsAlone() throws Exception {
+        var printed = new StringWriter();
+        try (var node =
+                        Node.open(
+                                NodeOptions.defaults()
+                                        .device(Devices.SHARED_MEMORY)
+                                        .timeout(TIMEOUT));
+                var server = node.listen(new InetSocketAddress(LOCAL, 0), 2, _ -> {})) {
+            var servers = Collections.nCopies(3, server.address());
+            call("many", node, servers, new PrintWriter(printed, true));
+        }
+        assertThat(printed.toString().lines()).containsExactly("passed", "passed", "BUSY");
+    }
+
+    @Test
+    void aPlainSendArrives() throws Exception {
+        try (var device = Devices.open(Devices.SHARED_MEMORY);
+                var wire = new Wire(device, LOCAL, Transport.RC, 1, 1, 3)) {
+            wire.expect(0, 3);
+            call("send", device, wire.near, wire.sent, new byte[] {1, 2, 3});
+            assertThat(wire.farMemory.segment().asSlice(0, 3).toArray(JAVA_BYTE))
+                    .containsExactly(1, 2, 3);
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import org.jperftest.connect.Failure;
 import org.jperftest.measure.Jvm;
 import org.jperftest.measure.Samples;
 import org.jperftest.result.JvmActivity;
+import org.jperftest.result.Problem.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +50,8 @@ record ClientRun(
         counts.interrupted = terminal.stopped() && (count == 0 || counts.pings() < count);
         if (counts.interrupted && (count > 0 || counts.pings() == 0)) {
             counts.fail(
-                    Failure.broken(
+                    Failure.of(
+                            Kind.INTERRUPTED,
                             "Interrupted after " + counts.pings() + " pings.",
                             "let the run finish, or ask for fewer with -C."));
         }

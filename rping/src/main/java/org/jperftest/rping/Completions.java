@@ -2,6 +2,8 @@ package org.jperftest.rping;
 
 import java.util.concurrent.TimeUnit;
 import org.jperftest.connect.Failure;
+import org.jperftest.measure.IdleTime;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.CompletionChannel;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.CompletionStatus;
@@ -26,7 +28,7 @@ final class Completions {
     /** A disconnect is noticed between naps, which grow with the silence. */
     private static final int SHORTEST_NAP_MILLIS = 20;
 
-    private static final int LONGEST_NAP_MILLIS = 500;
+    private static final int LONGEST_NAP_MILLIS = 100;
 
     /** How long a ping that is under way may still take after Ctrl-C. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -38,6 +40,7 @@ final class Completions {
     private final int messageBytes;
     private final long timeoutNanos;
     private final Terminal terminal;
+    private final IdleTime idle = new IdleTime();
     private long sent;
     private long received;
     private boolean peerLeft;
@@ -80,11 +83,11 @@ final class Completions {
 
     @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed rests on the yield.
     private void awaitOne() {
-        long start = System.nanoTime();
+        idle.reset();
         while (queue.poll() == 0) {
-            long waited = System.nanoTime() - start;
+            long waited = idle.add(System.nanoTime());
             if (waited > AWAKE_NANOS) {
-                sleepUntilOne(start);
+                sleepUntilOne();
                 return;
             }
             if (waited > SPIN_NANOS) {
@@ -95,13 +98,13 @@ final class Completions {
         }
     }
 
-    private void sleepUntilOne(long start) {
+    private void sleepUntilOne() {
         while (true) {
             queue.arm();
             if (queue.poll() > 0) {
                 return;
             }
-            long waited = System.nanoTime() - start;
+            long waited = idle.nanos();
             long nap = TimeUnit.NANOSECONDS.toMillis(Math.min(waited, timeoutNanos - waited));
             boolean gone =
                     !events.await(Math.clamp(nap, SHORTEST_NAP_MILLIS, LONGEST_NAP_MILLIS))
@@ -113,17 +116,21 @@ final class Completions {
             if (gone) {
                 throw disconnected();
             }
-            throwIfWaitedTooLong(System.nanoTime() - start);
+            throwIfWaitedTooLong(idle.add(System.nanoTime()));
         }
     }
 
     private void throwIfWaitedTooLong(long waitedNanos) {
         if (waitedNanos > GRACE_NANOS && terminal.stopped()) {
             abandoned = true;
-            throw Failure.broken("Interrupted while the peer was silent.", "check that it runs.");
+            throw Failure.of(
+                    Kind.INTERRUPTED,
+                    "Interrupted while the peer was silent.",
+                    "check that it runs.");
         }
         if (waitedNanos > timeoutNanos) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.PEER_LOST,
                     "The peer has been silent for %.1f s.".formatted(timeoutNanos / 1e9),
                     "check that it is not stopped and that the link is up, or raise --timeout.");
         }
@@ -150,14 +157,17 @@ final class Completions {
 
     private Failure disconnected() {
         peerLeft = true;
-        return Failure.broken(
+        return Failure.of(
+                Kind.PEER_LOST,
                 "The peer disconnected.",
                 "look at its output: it was ended, or refused the ping (a stock server needs the"
                         + " client's -S).");
     }
 
     private static Failure bogus(String size) {
-        return Failure.broken(
-                "Received bogus data, size " + size + ".", "run rping on both ends of this port.");
+        return Failure.of(
+                Kind.PROTOCOL,
+                "Received bogus data, size " + size + ".",
+                "run rping on both ends of this port.");
     }
 }

@@ -6,6 +6,7 @@ import java.util.Set;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Redial;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.ConnectionRejectedException;
@@ -144,7 +145,8 @@ public final class PingClient implements Resource {
         link.receive();
         serverSawDamage |= link.noteSays(Notes.DAMAGED);
         if (link.noteSays(Notes.REFUSED)) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.UNSUPPORTED,
                     "The server takes pings of at most %d bytes, not %d."
                             .formatted(link.noteValue(), settings.size()),
                     "lower -S here, or raise it on the server.");

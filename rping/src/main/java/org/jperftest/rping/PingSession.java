@@ -3,6 +3,7 @@ package org.jperftest.rping;
 import java.net.InetSocketAddress;
 import java.util.Set;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.Connection;
 import org.jperftest.verbs.Opcode;
@@ -92,7 +93,8 @@ final class PingSession {
                     "the echo of ping " + (counts.pings() - 1) + " reached the client damaged");
         }
         if (counts.pings() == 0) {
-            throw Failure.broken("The client left without a ping.", "look at its output.");
+            throw Failure.of(
+                    Kind.PEER_LOST, "The client left without a ping.", "look at its output.");
         }
         phase = Phase.LEAVE;
         return false;
@@ -108,7 +110,8 @@ final class PingSession {
         phase = Phase.AWAIT_SINK;
         link.receive();
         if (link.advertisedLength() < pool.size || link.isNote()) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.PROTOCOL,
                     "The client offers %d bytes for an echo of %d."
                             .formatted(link.advertisedLength(), pool.size),
                     "run rping on both ends of this port.");
@@ -128,7 +131,8 @@ final class PingSession {
             throw refuse(length);
         }
         if (buffers != null || length < PingSettings.MIN_SIZE) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.PROTOCOL,
                     "The client offers a ping of " + length + " bytes, as no rping would.",
                     "run rping on both ends of this port.");
         }
@@ -144,7 +148,8 @@ final class PingSession {
         } catch (Failure | VerbsException _) {
             // The refusal stands whether or not the client hears it.
         }
-        return Failure.broken(
+        return Failure.of(
+                Kind.UNSUPPORTED,
                 "Refused a ping of %d bytes: this server takes at most %d."
                         .formatted(length, settings.size()),
                 "lower the client's -S, or raise it here.");

@@ -131,6 +131,8 @@ final class Report {
                 null,
                 warmup,
                 notices,
-                allCounts.stream().map(PingCounts::measurement).toList());
+                allCounts.stream().map(PingCounts::measurement).toList(),
+                failure == null ? null : failure.problem(),
+                null);
     }
 }

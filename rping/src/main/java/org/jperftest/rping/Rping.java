@@ -16,6 +16,7 @@ import org.jperftest.connect.Failure;
 import org.jperftest.connect.Hosts;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.rping.Options.Role;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
@@ -191,7 +192,8 @@ public final class Rping implements Callable<Integer> {
                         || peer.isAnyLocalAddress()
                         || PortChoice.sameHost(InetAddress.getLoopbackAddress(), peer);
         if (!here || Boolean.getBoolean("jperftest.dropIn")) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.NO_DEVICE,
                     "This host has no RDMA device.",
                     "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0 type rxe"
                             + " netdev INTERFACE`. Within one host, --shm needs neither.");

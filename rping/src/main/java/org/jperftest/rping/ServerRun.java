@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Connection;
 import org.jperftest.verbs.Listener;
 import org.jperftest.verbs.Transport;
@@ -52,7 +53,8 @@ final class ServerRun {
     private int serveOne(Listener listener) {
         while (!hasRequest(listener, PingServer.NAP)) {
             if (terminal.stopped()) {
-                throw Failure.broken(
+                throw Failure.of(
+                        Kind.INTERRUPTED,
                         "Interrupted before a client came.",
                         "start one with `rping -c -a ADDRESS`.");
             }
@@ -63,7 +65,8 @@ final class ServerRun {
                         Objects.requireNonNull(first), settings, terminal, report.wantsSurvey());
         if (counts.interrupted) {
             counts.fail(
-                    Failure.broken(
+                    Failure.of(
+                            Kind.INTERRUPTED,
                             "Interrupted after " + counts.pings() + " pings.",
                             "end the client instead, which ends the server too."));
         }

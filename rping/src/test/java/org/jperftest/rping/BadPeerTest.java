@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import org.jperftest.verbs.Access;
@@ -12,6 +13,7 @@ import org.jperftest.verbs.Listener;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.Transport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -96,15 +98,17 @@ class BadPeerTest {
 
     @ParameterizedTest
     @CsvSource({"0, read ping 0", "1, write ping 0 back"})
-    void theClientGivesUpOnAFrozenServer(int steps, String phase) {
+    void theClientGivesUpOnAFrozenServer(int steps, String phase, @TempDir Path folder) {
+        Path json = folder.resolve("r.json");
         try (var listener = listen();
-                var client = clientOf(listener, "--timeout 2");
+                var client = clientOf(listener, "--timeout 2 --json " + json);
                 var server = accept(listener)) {
             for (int step = 0; step < steps; step++) {
                 server.receive();
                 server.sendNote(0, 0);
             }
             assertThat(client.expect(1).err()).contains("silent for 2.0 s", phase);
+            assertThat(json).content().containsIgnoringCase("PEER_LOST");
         }
     }
 

@@ -64,7 +64,7 @@ public final class Jperftest {
                     new Entry(
                             "sweep",
                             "Run a tool over combinations of options and rank them",
-                            () -> new SweepCommand(Jperftest.class, Jperftest::command)),
+                            () -> new SweepCommand(Jperftest::command)),
                     new Entry(
                             "compare",
                             "Say whether results got better, worse, or are noise",

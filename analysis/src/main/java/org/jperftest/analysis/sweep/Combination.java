@@ -67,10 +67,12 @@ record Combination(Map<String, String> options) {
     }
 
     String label() {
-        return options.entrySet().stream().map(Object::toString).collect(joining(" "));
+        return options.isEmpty()
+                ? "as given"
+                : options.entrySet().stream().map(Object::toString).collect(joining(" "));
     }
 
-    /** A name for its folder, which no value can lead out of. */
+    /** A name for its folder, which no value can lead out of. Empty if nothing varies. */
     String folderName() {
         return new TreeMap<>(options)
                 .entrySet().stream()

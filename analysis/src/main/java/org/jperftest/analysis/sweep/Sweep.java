@@ -15,6 +15,7 @@ import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.ProgressLine;
 import org.jperftest.connect.ExitStatus;
+import org.jperftest.result.Problem.Kind;
 
 /** Makes the runs that the folder still lacks, and saves each as it ends. */
 final class Sweep {
@@ -72,6 +73,16 @@ final class Sweep {
         return Optional.empty();
     }
 
+    /** Whether one of the saved runs missed a limit. */
+    static boolean missedLimit(SweepFolder folder, List<Tally> tallies, int repeats) {
+        return interleave(tallies, repeats).stream()
+                .map(
+                        slot ->
+                                Attempt.problemIn(
+                                        folder.result(slot.tally().combination, slot.repeat())))
+                .anyMatch(problem -> problem != null && problem.kind() == Kind.LIMIT);
+    }
+
     /**
      * Each round runs every combination once, so that drift falls on all alike. The rounds start at
      * different places, so that none always runs first.
@@ -109,10 +120,10 @@ final class Sweep {
             throws IOException, InterruptedException {
         long deadline = System.nanoTime() + BUSY_PATIENCE.toNanos();
         Attempt attempt = launcher.run(slot.tally().combination);
-        if (attempt.foundServerBusy()) {
+        if (attempt.is(Kind.BUSY)) {
             say(line, "The server is busy. Trying again for up to a minute.");
         }
-        while (attempt.foundServerBusy() && System.nanoTime() - deadline < 0 && !isInterrupted()) {
+        while (attempt.is(Kind.BUSY) && System.nanoTime() - deadline < 0 && !isInterrupted()) {
             Thread.sleep(BUSY_PAUSE);
             attempt = launcher.run(slot.tally().combination);
         }
@@ -125,8 +136,8 @@ final class Sweep {
             return Optional.of("Interrupted.");
         }
         boolean serverIsAway =
-                attempt.foundServerBusy()
-                        || (attempt.foundNoServer() && launcher.plan().host() != null);
+                attempt.is(Kind.BUSY)
+                        || (attempt.is(Kind.UNREACHABLE) && launcher.plan().host() != null);
         return serverIsAway ? Optional.of(attempt.cause()) : Optional.empty();
     }
 
@@ -142,14 +153,15 @@ final class Sweep {
             }
             return "DAMAGED. " + attempt.cause();
         }
-        if (!attempt.is(ExitStatus.PASSED)) {
+        // A run that missed a limit has measured as soundly as one that met it.
+        if (!attempt.is(ExitStatus.PASSED) && !attempt.is(ExitStatus.LIMIT_MISSED)) {
             return saveFailure(slot, attempt);
         }
         try {
             List<Run> runs = ResultFile.read(folder.draft());
             folder.keep(tally.combination, slot.repeat());
             tally.passed.addAll(runs);
-            return Ranking.glance(runs);
+            return Ranking.glance(runs) + (attempt.is(Kind.LIMIT) ? ". " + attempt.cause() : "");
         } catch (UnusableFile e) {
             return saveFailure(slot, Attempt.broken("The result " + e.getMessage() + "."));
         }

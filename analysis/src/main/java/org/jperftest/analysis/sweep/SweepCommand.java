@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Spec;
         mixinStandardHelpOptions = true,
         sortOptions = false,
         customSynopsis = {
-            "jperftest sweep TOOL --vary OPTION=A,B... [--repeat N] [--metric NAME] --out DIR",
+            "jperftest sweep TOOL [--vary OPTION=A,B]... [--repeat N] [--metric NAME] --out DIR",
             "                       [TOOL'S OPTIONS] (HOST | --loopback)"
         },
         description = {
@@ -55,13 +56,12 @@ public final class SweepCommand implements Callable<Integer> {
 
     @Option(
             names = "--vary",
-            required = true,
             paramLabel = "OPTION=A,B",
             description =
                     "An option of the tool and its values, such as mtu=1024,4096,"
                         + " remote-ib-dev=mlx5_0,mlx5_1 or bidirectional=false,true. Repeat it to"
-                        + " vary more.")
-    private List<String> vary;
+                        + " vary more. Without it, the one command is repeated.")
+    private List<String> vary = new ArrayList<>();
 
     @Option(
             names = "--repeat",
@@ -90,6 +90,15 @@ public final class SweepCommand implements Callable<Integer> {
     /**
      * Makes the command.
      *
+     * @param commands gives a tool's picocli command by its name
+     */
+    public SweepCommand(Function<String, Object> commands) {
+        this(SweepRun.class, commands);
+    }
+
+    /**
+     * The same with another program for the runs.
+     *
      * @param main the class that runs a tool in a new JVM, given its name and options
      * @param commands gives a tool's picocli command by its name
      */
@@ -116,9 +125,11 @@ public final class SweepCommand implements Callable<Integer> {
         SweepPlan plan = plan(tool, combinations.getFirst());
         List<Tally> tallies = combinations.stream().map(Tally::new).toList();
         Optional<String> stop;
+        boolean missedLimit;
         try (var folder = SweepFolder.open(out, plan)) {
             var launcher = new Launcher(main, tool, plan, folder, Interrupt.watch());
             stop = new Sweep(launcher, spec.commandLine().getErr()).run(tallies, repeats);
+            missedLimit = Sweep.missedLimit(folder, tallies, repeats);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -126,6 +137,12 @@ public final class SweepCommand implements Callable<Integer> {
         Optional<Failure> failure = failure(tallies, stop);
         if (failure.isPresent()) {
             throw failure.get();
+        }
+        if (missedLimit) {
+            throw new Failure(
+                    ExitStatus.LIMIT_MISSED,
+                    "Some runs missed a limit.",
+                    "see `problem` in their files below " + out + ".");
         }
         spec.commandLine()
                 .getErr()

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.Failure;
 import org.jperftest.report.Json;
@@ -35,9 +34,10 @@ final class SweepFolder implements Closeable {
             throw Failure.usage(
                     "Cannot use "
                             + root
-                            + " as the sweep's folder: "
-                            + (Files.isRegularFile(root) ? "it is a file" : e)
-                            + ".",
+                            + " as the sweep's folder"
+                            + (Files.isRegularFile(root)
+                                    ? ": it is a file."
+                                    : ". " + Failure.of(e).problem().cause()),
                     "give --out a folder that you can write to.");
         }
         try {
@@ -92,11 +92,7 @@ final class SweepFolder implements Closeable {
 
     /** Where a run writes its result before it is known to be whole. */
     Path draft() {
-        return scratch("draft").toAbsolutePath();
-    }
-
-    Path scratch(String name) {
-        return root.resolve("." + name);
+        return root.resolve(".draft").toAbsolutePath();
     }
 
     void discardDraft() throws IOException {
@@ -131,9 +127,7 @@ final class SweepFolder implements Closeable {
     @Override
     public void close() throws IOException {
         try (lock) {
-            for (String name : List.of("draft", "client", "server")) {
-                Files.deleteIfExists(scratch(name));
-            }
+            discardDraft();
         }
     }
 }

@@ -18,7 +18,9 @@ record SweepPlan(
                 .formatted(
                         tool,
                         host == null ? "on loopback" : "against " + host,
-                        String.join(" and ", varied),
+                        varied == null || varied.isEmpty()
+                                ? "nothing"
+                                : String.join(" and ", varied),
                         fixed == null || fixed.isEmpty() ? "no other option" : fixed);
     }
 }

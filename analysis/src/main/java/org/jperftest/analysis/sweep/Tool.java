@@ -31,6 +31,8 @@ final class Tool {
                     "bind",
                     "run_infinitely",
                     "hlog",
+                    "csv",
+                    "junit",
                     "out_json",
                     "out_json_file",
                     "help",

@@ -12,9 +12,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * Stands in for a tool. It logs its arguments, and as a client plays the file in {@code --script}
- * that its {@code --mtu} names: an exit code, a line for stderr, then the result. A file that ends
- * in {@code .once} is played first, and only once.
+ * Stands in for a tool. It logs its arguments, and plays the file in {@code --script} that its
+ * {@code --mtu} names: an exit code, a line for stderr, then the result. A file that ends in {@code
+ * .once} is played first, and only once.
  */
 @Command(name = "send-bw")
 public final class ScriptedTool {
@@ -51,15 +51,8 @@ public final class ScriptedTool {
     public static void main(String[] args) throws IOException {
         List<String> words = List.of(args);
         Path script = Path.of(value(words, "--script="));
-        boolean server = words.contains("--server");
         Files.writeString(
-                script.resolve(server ? "server.log" : "client.log"),
-                String.join(" ", args) + "\n",
-                CREATE,
-                APPEND);
-        if (server) {
-            return;
-        }
+                script.resolve("client.log"), String.join(" ", args) + "\n", CREATE, APPEND);
         String mtu = value(words, "--mtu=");
         Path once = script.resolve(mtu + ".once");
         String[] play =

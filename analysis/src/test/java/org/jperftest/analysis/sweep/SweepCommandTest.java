@@ -9,8 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jperftest.analysis.Samples;
 import org.jperftest.analysis.compare.CompareCommand;
+import org.jperftest.report.Json;
+import org.jperftest.result.Problem;
+import org.jperftest.result.Problem.Kind;
+import org.jperftest.result.Problem.Phase;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,6 +41,12 @@ class SweepCommandTest {
         write(script.resolve(mtu), exit + "\n" + stderr + "\n" + result);
     }
 
+    /** Its stderr would mislead anything that went by the wording. */
+    private void fails(String mtu, int exit, Kind kind, Phase phase, String cause) {
+        String result = Json.write(Map.of("problem", new Problem(kind, null, phase, cause, "")));
+        play(mtu, exit, "Error: Cannot connect to a busy server. " + cause, result);
+    }
+
     private void passes(String mtu, double gigabits) {
         play(mtu, 0, "", sendBw(gigabits));
     }
@@ -59,7 +70,7 @@ class SweepCommandTest {
                 .containsPattern("2 +mtu=1024 +2 +20.00 .* -20.0% .* real")
                 .contains("Adjusted  mtu=1024: ran with mtu=4096.");
         assertThat(mtusRun()).containsExactly("1024", "4096", "4096", "1024");
-        assertThat(log("client")).allMatch(line -> line.endsWith("--fresh-server 127.0.0.1"));
+        assertThat(log("client")).allMatch(line -> line.matches(".* --fresh-server .* 127.0.0.1"));
 
         write(out.resolve("mtu=4096/run-2.json"), "{\"format\": 1,");
         assertThat(sweep("127.0.0.1 --repeat 3 --vary m=1024,4096").expect(0).err())
@@ -72,7 +83,7 @@ class SweepCommandTest {
     }
 
     @Test
-    void onLoopbackEachEndGetsItsOwnDeviceAndNothingPassesThroughAShell() throws IOException {
+    void onLoopbackTheToolStartsItsServerAndNothingPassesThroughAShell() throws IOException {
         passes("1024", 20);
         sweep(
                         "--vary remote-ib-dev=../$(id) --vary b=false,true --repeat 1 -m1024 -r 64"
@@ -87,23 +98,17 @@ class SweepCommandTest {
                                                 "--ib-dev=a",
                                                 "--remote-ib-dev=../$(id)",
                                                 "--rx-depth=64")
-                                        .endsWith(" 127.0.0.1"));
+                                        .endsWith(" --loopback"));
         assertThat(log("client").getFirst()).doesNotContain("--bidirectional");
-        assertThat(log("server").getLast())
-                .contains(
-                        "--ib-dev=../$(id)",
-                        "--bidirectional",
-                        "--port=",
-                        "--server --bind 127.0.0.1")
-                .doesNotContain("--remote");
+        assertThat(log("client").getLast()).contains("--bidirectional");
         assertThat(out.resolve("bidirectional=true,remote-ib-dev=..%2F%24%28id%29/run-1.json"))
                 .exists();
     }
 
     @Test
     void aRefusedCombinationIsListedAndTheRestGoOn() throws IOException {
-        play("1", 1, "Error: The device says no.", "");
-        play("2", 2, "Error: No such MTU.", "");
+        fails("1", 1, Kind.DEVICE, Phase.SETUP, "The device says no.");
+        fails("2", 2, Kind.USAGE, null, "No such MTU.");
         passes("4096", 25);
         assertThat(sweep("--vary mtu=1,2,4096 --repeat 3 127.0.0.1").expect(0).out())
                 .contains("Refused  mtu=1: The device says no.", "Refused  mtu=2: No such MTU.")
@@ -146,10 +151,30 @@ class SweepCommandTest {
                 .contains("Broke off  mtu=1024: Aborted (exit 134)");
     }
 
+    @ParameterizedTest
+    @CsvSource({"STALL, SETUP", "INTERNAL, SETUP", "PEER_LOST, AGREEMENT", "DEVICE, MEASUREMENT"})
+    void aStallOrABugIsNoRefusal(Kind kind, Phase phase) {
+        passes("4096", 25);
+        fails("1024", 1, kind, phase, "The MTU is not supported.");
+        assertThat(sweep("--vary mtu=1024,4096 --repeat 1 127.0.0.1").expect(1).out())
+                .contains("Broke off  mtu=1024");
+    }
+
+    @Test
+    void withNothingToVaryItRepeatsTheOneCommand() {
+        passes("4096", 25);
+        assertThat(sweep("-m 4096 --repeat 2 --loopback").expect(0).out())
+                .containsPattern("1 +as given +2 +25.00");
+        assertThat(out.resolve("run-2.json")).exists();
+        assertThat(sweep("-m 4096 --repeat 2 --loopback").expect(0).err())
+                .contains("2 of 2 runs are saved");
+        assertThat(sweep("--vary mtu=4096 --loopback").expect(2).err()).contains("varying nothing");
+    }
+
     @Test
     void waitsForABusyServer() {
         passes("4096", 25);
-        play("4096.once", 1, "Error: The server is busy with another test.", "");
+        fails("4096.once", 1, Kind.BUSY, null, "Not now.");
         assertThat(sweep("--vary mtu=4096 --repeat 1 127.0.0.1").expect(0).err())
                 .contains("Trying again");
     }

@@ -1,5 +1,7 @@
 package org.jperftest.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,7 +35,9 @@ public final class ChildJvm implements Resource {
                     "if jperftest or its Java has been replaced meanwhile, start it again.");
         }
         BufferedReader lines =
-                builder.redirectErrorStream() ? process.inputReader() : process.errorReader();
+                builder.redirectErrorStream()
+                        ? process.inputReader(UTF_8)
+                        : process.errorReader(UTF_8);
         reader = Thread.ofPlatform().daemon().name("child-jvm").start(() -> read(lines, messages));
     }
 

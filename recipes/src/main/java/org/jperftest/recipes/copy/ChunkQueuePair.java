@@ -7,6 +7,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.recipes.copy.Messages.Address;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Device;
@@ -111,7 +112,8 @@ final class ChunkQueuePair {
         GidEntry gid = choice.gid();
         if (peer.sharedMemory() != address.sharedMemory()
                 || peer.gid().equals(Gid.ZERO) != (gid == null)) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.UNSUPPORTED,
                     "The two ends' devices cannot reach each other: only one is shm0, or only one"
                             + " uses a GID.",
                     "choose devices of one kind with -d, and on InfiniBand give -x on both ends or"

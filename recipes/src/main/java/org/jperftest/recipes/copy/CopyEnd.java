@@ -9,6 +9,7 @@ import org.jperftest.connect.PortChoice;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.recipes.Patience;
 import org.jperftest.recipes.PinnedMemory;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
@@ -97,8 +98,10 @@ final class CopyEnd {
     void check() {
         channel.check();
         if (channel.stopRequested()) {
-            throw Failure.broken(
-                    "The copy was interrupted, and no file was stored.", "start it again.");
+            throw Failure.of(
+                    Kind.INTERRUPTED,
+                    "The copy was interrupted, and no file was stored.",
+                    "start it again.");
         }
     }
 
@@ -122,7 +125,8 @@ final class CopyEnd {
     }
 
     static Failure stalled(ChunkLayout layout, long chunksDone, Patience patience) {
-        return Failure.broken(
+        return Failure.of(
+                Kind.STALL,
                 "Nothing has moved for %s, after %d of %d bytes."
                         .formatted(
                                 patience.limit(),

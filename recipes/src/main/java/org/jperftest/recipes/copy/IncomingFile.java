@@ -22,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jperftest.connect.Failure;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Resource;
 
 /**
@@ -49,7 +50,8 @@ final class IncomingFile implements Resource {
                                 + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong())
                                 + ".part");
         if (Files.isDirectory(target, NOFOLLOW_LINKS)) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.OUTPUT,
                     "The receiver has a folder at " + target + ".",
                     "rename the file, or the folder.");
         }
@@ -153,7 +155,8 @@ final class IncomingFile implements Resource {
         long free = disk.getUsableSpace();
         // Some network file systems report no size at all.
         if (bytes > free && disk.getTotalSpace() > 0) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.OUTPUT,
                     "The receiver's disk is too full: the file has %d bytes, and %s has %d free."
                             .formatted(bytes, folder, free),
                     "free some space there, or choose another --dir.");
@@ -181,22 +184,24 @@ final class IncomingFile implements Resource {
         try {
             return folder.resolve(name);
         } catch (InvalidPathException _) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.OUTPUT,
                     "The receiver's locale cannot spell the name " + name + ".",
                     "start the receiver with LC_ALL=C.UTF-8.");
         }
     }
 
     private Failure exists() {
-        return Failure.broken(
+        return Failure.of(
+                Kind.OUTPUT,
                 "The receiver already has " + target + ", and keeps it.",
                 "start the receiver with --force to replace it.");
     }
 
     private Failure unwritable(IOException e) {
-        String why = e instanceof FileSystemException ? e.toString() : e.getMessage();
-        return Failure.broken(
-                "The receiver cannot write " + target + ": " + why + ".",
+        return Failure.of(
+                Kind.OUTPUT,
+                "The receiver cannot write " + target + ". " + Failure.of(e).problem().cause(),
                 "check the free space and permissions of its folder, or choose another --dir.");
     }
 }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Gid;
 
 /**
@@ -162,7 +163,8 @@ final class Messages {
     }
 
     private static Failure garbled(String what) {
-        return Failure.broken(
+        return Failure.of(
+                Kind.PROTOCOL,
                 "The peer sent " + what + ".",
                 "run `jperftest copy` of the same release on both ends.");
     }

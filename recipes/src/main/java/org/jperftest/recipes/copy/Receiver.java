@@ -11,7 +11,6 @@ import org.jperftest.recipes.copy.Messages.Offer;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Opcode;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving end. Immediate data announces each chunk. Once the chunk is in its slot, it is
@@ -30,9 +29,6 @@ final class Receiver {
     private long stored;
     private long credited;
     private boolean creditUnderWay;
-
-    /** The sender gives the file's checksum only when all its work requests have completed. */
-    private byte @Nullable [] lastMessage;
 
     Receiver(CopyEnd end, Path folder, boolean replace) {
         this.end = end;
@@ -67,7 +63,7 @@ final class Receiver {
             throw e;
         }
         int sum = (int) checksum.getValue();
-        int sendersSum = Messages.checksum(lastMessage == null ? end.receive() : lastMessage);
+        int sendersSum = Messages.checksum(end.receive());
         while (poll()) {
             // All that was sent is here by now, so a repeat of the last chunk shows.
         }
@@ -92,13 +88,10 @@ final class Receiver {
             }
             returnCredit();
             if (!patience.lasts(moved)) {
-                lastMessage = lastMessage == null ? end.poll() : lastMessage;
-                // This process may itself have been stopped since it last polled.
-                if (!patience.lasts(poll())) {
-                    throw announced == stored && lastMessage != null
-                            ? damaged(name(announced) + " was sent and never arrived")
-                            : CopyEnd.stalled(layout, stored, patience);
-                }
+                // The sender gives its checksum only when all its work requests have completed.
+                throw announced == stored && end.poll() != null && !poll()
+                        ? damaged(name(announced) + " was sent and never arrived")
+                        : CopyEnd.stalled(layout, stored, patience);
             }
         }
     }

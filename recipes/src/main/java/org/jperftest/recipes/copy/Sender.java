@@ -66,8 +66,7 @@ final class Sender {
             while (posted < filled) {
                 post(posted++);
             }
-            // The second poll is for a process that was itself stopped just after the first.
-            if (!patience.lasts(poll() || moved) && !patience.lasts(poll())) {
+            if (!patience.lasts(poll() || moved)) {
                 throw CopyEnd.stalled(layout, credited, patience);
             }
         }

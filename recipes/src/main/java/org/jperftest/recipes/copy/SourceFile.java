@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Resource;
 
 /** The file being sent, which must not change meanwhile. */
@@ -92,7 +93,9 @@ final class SourceFile implements Resource {
     }
 
     private Failure unreadable(IOException e) {
-        return Failure.broken(
-                "Cannot read " + path + ": " + e + ".", "check the file and its disk.");
+        return Failure.of(
+                Kind.OUTPUT,
+                "Cannot read " + path + ". " + Failure.of(e).problem().cause(),
+                "check the file and its disk.");
     }
 }

@@ -17,6 +17,7 @@ import org.jperftest.connect.Failure;
 import org.jperftest.recipes.Patience;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.CloseStack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -212,10 +213,12 @@ public final class McastCommand implements Callable<Integer> {
             return brokeOff;
         }
         return options.send
-                ? Failure.broken(
+                ? Failure.of(
+                        Kind.STALL,
                         "Nothing was sent to " + silent + ".",
                         "start the program that writes its segment, or raise --timeout.")
-                : Failure.broken(
+                : Failure.of(
+                        Kind.STALL,
                         "Nothing arrived for " + silent + ".",
                         "start a sender within --timeout, on the same network (-b), and check that"
                                 + " the switches forward multicast.");

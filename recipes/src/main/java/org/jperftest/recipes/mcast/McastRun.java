@@ -7,6 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jperftest.connect.Failure;
 import org.jperftest.recipes.Patience;
+import org.jperftest.result.Problem.Kind;
 
 /** The sending and the receiving loop of {@code jperftest mcast}. */
 final class McastRun {
@@ -48,19 +49,16 @@ final class McastRun {
         var patience = new Patience(options.timeout);
         long total = 0;
         long counted = 0;
-        // One more poll follows a timeout, since this process may itself have been stopped.
-        boolean timedOut = false;
         while (counted / options.groups.size() < wanted && goesOn()) {
             int arrived = groups.poll();
             total += arrived;
             messages = total;
             long before = counted;
             counted = arrived > 0 ? countedTowardsGoal(groups) : counted;
-            if (counted == before && timedOut) {
+            // A busy group that has its count must not prolong the wait for one that lost some.
+            if (!patience.lasts(counted > before, arrived > 0) && options.counts()) {
                 return false;
             }
-            // A busy group that has its count must not prolong the wait for one that lost some.
-            timedOut = !patience.lasts(counted > before, arrived > 0) && options.counts();
         }
         return true;
     }
@@ -130,7 +128,8 @@ final class McastRun {
 
     private void requireWithinSize(int group, long length) {
         if (options.size != null && length > options.size) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.UNSUPPORTED,
                     "A message for %s has %d bytes, and -S allows %d."
                             .formatted(
                                     options.groups.get(group).getHostAddress(),

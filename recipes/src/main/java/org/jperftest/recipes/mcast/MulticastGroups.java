@@ -13,6 +13,7 @@ import org.jperftest.connect.Failure;
 import org.jperftest.pool.ReceivePool;
 import org.jperftest.recipes.Patience;
 import org.jperftest.recipes.PinnedMemory;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Device;
@@ -186,7 +187,8 @@ public final class MulticastGroups implements Resource {
 
     void requireFits(long bytes) {
         if (bytes > mtu) {
-            throw Failure.broken(
+            throw Failure.of(
+                    Kind.UNSUPPORTED,
                     "A message of %d bytes is past the MTU of %s, which is %d."
                             .formatted(bytes, device.info().name(), mtu),
                     "send smaller messages: a datagram is one packet.");
@@ -224,7 +226,8 @@ public final class MulticastGroups implements Resource {
             long before = completed;
             poll();
             if (!patience.lasts(completed > before)) {
-                throw Failure.broken(
+                throw Failure.of(
+                        Kind.STALL,
                         "No send has completed for " + patience.limit() + ".",
                         "check that the port is up and that flow control does not hold it.");
             }

@@ -18,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jperftest.connect.Failure;
+import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 
@@ -78,8 +79,9 @@ public final class SegmentFile implements Resource {
             requireMagic();
             owned = opened.transfer();
         } catch (IOException e) {
-            throw Failure.broken(
-                    "Cannot open the segment " + path + ": " + e + ".",
+            throw Failure.of(
+                    Kind.OUTPUT,
+                    "Cannot open the segment " + path + ". " + Failure.of(e).problem().cause(),
                     "check that its folder exists and may be written.");
         }
     }

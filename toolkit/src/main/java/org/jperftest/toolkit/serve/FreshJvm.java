@@ -4,13 +4,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jperftest.cli.NewJvm;
+import org.jperftest.cli.internal.ChildJvm;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
 import org.jperftest.connect.Link;
@@ -28,18 +28,17 @@ final class FreshJvm implements Resource {
             List.of("-XX:+DisplayVMOutputToStderr", "-Xlog:all=off:stdout");
 
     private static final Duration TO_START = Duration.ofSeconds(60);
-    private static final Duration NAP = Duration.ofMillis(200);
     private static final Duration START_NAP = Duration.ofMillis(20);
     private static final int BUFFER_BYTES = 16 * 1024;
 
     private final Link link;
     private final Duration timeout;
+    private final ChildJvm jvm;
     private final Process process;
-    private final Thread errors;
     private volatile @Nullable String outcome;
     private volatile boolean linkEnded;
 
-    /** Returns once the JVM speaks. Until then it reads nothing of the link, and keeps it alive. */
+    /** Returns once the JVM has written. Until then it sends heartbeats, and reads nothing. */
     FreshJvm(Terms terms, int clients, Link link, Greeting client, PrintWriter err) {
         this.link = link;
         timeout = terms.timeout();
@@ -47,14 +46,13 @@ final class FreshJvm implements Resource {
         arguments.add(link.localAddress().getHostAddress());
         arguments.add(link.peerAddress().getHostAddress());
         arguments.add(String.valueOf(client.features()));
+        jvm =
+                new ChildJvm(
+                        NewJvm.of(FreshServer.class, QUIET_STDOUT, arguments),
+                        line -> note(line, err));
+        process = jvm.process();
         try {
-            process = NewJvm.of(FreshServer.class, QUIET_STDOUT, arguments).start();
-        } catch (IOException e) {
-            throw notStarted(String.valueOf(e.getMessage()));
-        }
-        errors = pump(() -> readErrors(err));
-        try {
-            awaitFirstWord();
+            awaitFirstByte();
         } catch (IOException | InterruptedException e) {
             close();
             throw notStarted(String.valueOf(e.getMessage()));
@@ -68,7 +66,7 @@ final class FreshJvm implements Resource {
                         + " replaced.");
     }
 
-    private void awaitFirstWord() throws IOException, InterruptedException {
+    private void awaitFirstByte() throws IOException, InterruptedException {
         long start = System.nanoTime();
         while (process.getInputStream().available() == 0) {
             SideChannel.beatOnce(link);
@@ -85,27 +83,20 @@ final class FreshJvm implements Resource {
     String relay(BooleanSupplier stopping, Runnable beforeTeardown) {
         pump(this::toJvm);
         Thread toClient = pump(this::toClient);
+        if (!jvm.await(() -> linkEnded || stopping.getAsBoolean()) && !linkEnded) {
+            jvm.interrupt();
+            jvm.await(() -> linkEnded);
+        }
+        beforeTeardown.run();
+        int exit = jvm.endWithin(timeout);
         try {
-            boolean signalled = false;
-            while (!linkEnded && !process.waitFor(NAP)) {
-                if (!signalled && stopping.getAsBoolean()) {
-                    // Process.destroy would close the pipes as well.
-                    signalled = process.toHandle().destroy();
-                }
-            }
-            beforeTeardown.run();
-            process.waitFor(timeout);
-            process.toHandle().destroyForcibly();
-            int exit = process.waitFor();
             toClient.join(timeout);
-            errors.join(timeout);
-            String told = outcome;
-            return (told != null ? told : "failed: its JVM ended with exit code " + exit + ".")
-                    + " (new JVM)";
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw Failure.broken("Interrupted.", "let the test finish.");
         }
+        String told = outcome;
+        return (told != null ? told : "failed: its JVM ended with exit code " + exit + ".")
+                + " (new JVM)";
     }
 
     private void toJvm() {
@@ -135,17 +126,11 @@ final class FreshJvm implements Resource {
         linkEnded = true;
     }
 
-    private void readErrors(PrintWriter err) {
-        try (var lines = process.errorReader(StandardCharsets.UTF_8)) {
-            for (String line; (line = lines.readLine()) != null; ) {
-                if (line.startsWith(FreshServer.OUTCOME)) {
-                    outcome = line.substring(FreshServer.OUTCOME.length());
-                } else {
-                    err.println(line);
-                }
-            }
-        } catch (IOException e) {
-            // As above.
+    private void note(String line, PrintWriter err) {
+        if (line.startsWith(FreshServer.OUTCOME)) {
+            outcome = line.substring(FreshServer.OUTCOME.length());
+        } else {
+            err.println(line);
         }
     }
 
@@ -156,6 +141,6 @@ final class FreshJvm implements Resource {
     /** Ends the JVM if it still runs. The relay's threads end with it and the link. */
     @Override
     public void close() {
-        process.destroyForcibly();
+        jvm.endWithin(Duration.ZERO);
     }
 }
