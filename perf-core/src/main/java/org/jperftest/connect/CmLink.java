@@ -28,6 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class CmLink implements Link {
     private static final int CHUNK_BYTES = 2048;
     private static final int RECEIVES = 16;
+
+    /**
+     * iWARP ends the connection when a chunk finds no receive, so a long message must fit whole.
+     */
+    private static final int IWARP_RECEIVES = 512;
+
     private static final int NAP_MILLIS = 50;
     private static final int SHORTEST_RNR_TIMER = 1;
 
@@ -56,14 +62,15 @@ public final class CmLink implements Link {
             owned.push(connection); // Again, since its queue pair must go before the device.
             events = device.createCompletionChannel();
             sent = device.createCompletionQueue(1);
-            arrived = device.createCompletionQueue(RECEIVES, 1, events);
+            int depth = device.info().iwarp() ? IWARP_RECEIVES : RECEIVES;
+            arrived = device.createCompletionQueue(depth, 1, events);
             queuePair =
                     connection.createQueuePair(
-                            device, QueuePairSpec.of(Transport.RC, sent, arrived, 1, RECEIVES));
+                            device, QueuePairSpec.of(Transport.RC, sent, arrived, 1, depth));
             sendBuffer = device.allocate(CHUNK_BYTES, Set.of());
             send = queuePair.newSendRequests(1);
             send.flags(0, true, false);
-            receives = ReceivePool.allocate(device, queuePair, RECEIVES, CHUNK_BYTES);
+            receives = ReceivePool.allocate(device, queuePair, depth, CHUNK_BYTES);
             resources = owned.transfer();
         }
     }

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.jperftest.result.Problem;
 
 /** The unframed side channel of stock perftest: each step trades two messages of one length. */
@@ -49,6 +50,13 @@ public final class StockChannel implements Channel {
         if (!client) {
             write(mine);
         }
+        return theirs;
+    }
+
+    /** A server's exchange, whose message of this length depends on the client's. */
+    public byte[] answer(int length, UnaryOperator<byte[]> mine) {
+        byte[] theirs = read(length, timeout);
+        write(mine.apply(theirs));
         return theirs;
     }
 

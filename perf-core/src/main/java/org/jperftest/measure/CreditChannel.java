@@ -7,11 +7,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The flow control of a validated write test, all in immediate data. The writer announces how many
  * messages it has written, and the target returns, as credit, how many it has checked. Both are the
- * low bits of a running count, so any later one makes up for one that was lost.
+ * low bits of a running count, so any later one makes up for one that was lost. On iWARP each is a
+ * word in a send of its own.
  */
 final class CreditChannel {
     /** Marks an announcement that came without a message of its own. */
     private static final int REMINDER = Integer.MIN_VALUE;
+
+    /** Tells an announcement from a credit where both are sends. */
+    private static final long ANNOUNCES = 1L << Integer.SIZE;
 
     private static final int MESSAGES_PER_STEP = 32;
 
@@ -29,7 +33,7 @@ final class CreditChannel {
             receives[i] =
                     new ReceivePool(
                             worker.receiveRequests.get(i),
-                            null,
+                            qps[i].creditMemory == null ? null : qps[i].creditMemory.receives(),
                             worker.geometry.receiveQueueDepth(),
                             i,
                             1,
@@ -39,6 +43,10 @@ final class CreditChannel {
 
     static int announcement(long written) {
         return (int) written & ~REMINDER;
+    }
+
+    static long announcementWord(long written) {
+        return ANNOUNCES | announcement(written);
     }
 
     static int reminder(long written) {
@@ -65,8 +73,11 @@ final class CreditChannel {
             completions.requireSuccess(next);
             long id = completions.id(next);
             int qp = ReceivePool.tag(id);
-            int immediate = completions.immediate(next);
-            boolean announces = completions.announcesWrite(next);
+            CreditMemory memory = qps[qp].creditMemory;
+            long word = memory == null ? 0 : memory.received(ReceivePool.slot(id));
+            int immediate = memory == null ? completions.immediate(next) : (int) word;
+            boolean announces =
+                    memory == null ? completions.announcesWrite(next) : (word & ANNOUNCES) != 0;
             receives[qp].release(id);
             if (!announces) {
                 qps[qp].credited += Math.max(ahead(immediate, qps[qp].credited), 0);

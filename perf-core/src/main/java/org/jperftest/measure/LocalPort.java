@@ -1,5 +1,6 @@
 package org.jperftest.measure;
 
+import java.net.InetAddress;
 import org.jperftest.connect.Key;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.internal.PathOptions;
@@ -19,8 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gid null to address by LID alone
  * @param mtu the path's
+ * @param address where rdma_cm reaches the port; null without -R
  */
-public record LocalPort(PortInfo port, @Nullable GidEntry gid, int mtu) {
+public record LocalPort(
+        PortInfo port, @Nullable GidEntry gid, int mtu, @Nullable InetAddress address) {
+    public LocalPort(PortInfo port, @Nullable GidEntry gid, int mtu) {
+        this(port, gid, mtu, null);
+    }
+
     /** 0.01 ms between our own ends; stock's 0.64 ms with stock. */
     public static int minRnrTimer(Plan plan) {
         return plan.ownPeer() ? 1 : 12;

@@ -37,7 +37,14 @@ abstract class Payload {
             case SEND -> new Sent(qp, new Stamps(slots, level, qp.outboundSalt));
             case WRITE -> new Written(qp, new Stamps(slots, level, qp.outboundSalt), ring);
             case READ -> new Read(qp, new Stamps(slots, level, qp.inboundSalt), ring, slots);
-            case ATOMIC -> new Atomic(qp, slots, plan.opcode() == Opcode.COMPARE_AND_SWAP);
+            case ATOMIC ->
+                    new Atomic(
+                            qp,
+                            slots,
+                            plan.opcode() == Opcode.COMPARE_AND_SWAP,
+                            plan.kind().isLatency()
+                                    ? 1
+                                    : worker.geometry.pageBytes() / Slots.CACHE_LINE);
         };
     }
 
@@ -156,7 +163,8 @@ abstract class Payload {
     }
 
     /**
-     * Each atomic raises the peer's word by one, so each must fetch the number of those before it.
+     * The atomics take the cache lines of the peer's page in turn, as stock's do. Each raises its
+     * line's word by one, so it must fetch the number of rounds before it.
      */
     private static final class Atomic extends Payload {
         private static final long UNWRITTEN = -1;
@@ -164,27 +172,30 @@ abstract class Payload {
         private final Slots slots;
         private final MemorySegment memory;
         private final boolean swaps;
+        private final int lineBits;
         private final Ledger ledger;
 
-        Atomic(QueuePairContext qp, Slots slots, boolean swaps) {
+        Atomic(QueuePairContext qp, Slots slots, boolean swaps, int lines) {
             super(qp);
             this.slots = slots;
             this.memory = slots.region().segment();
             this.swaps = swaps;
+            this.lineBits = Integer.numberOfTrailingZeros(Integer.highestOneBit(lines));
             this.ledger = qp.newLedger(qp.sent);
         }
 
         @Override
         void prepare(int slot, long sequence) {
-            long before = sequence - QueuePairContext.FIRST_SEQUENCE;
+            long nth = sequence - QueuePairContext.FIRST_SEQUENCE;
+            long before = nth >>> lineBits;
+            long word = qp.peer.address() + (nth - (before << lineBits)) * Slots.CACHE_LINE;
             memory.set(ValueLayout.JAVA_LONG, slots.offset(slot), UNWRITTEN);
-            qp.requests.atomic(
-                    slot, qp.peer.address(), qp.peer.remoteKey(), swaps ? before : 1, before + 1);
+            qp.requests.atomic(slot, word, qp.peer.remoteKey(), swaps ? before : 1, before + 1);
         }
 
         @Override
         void completed(int slot, long sequence) {
-            long before = sequence - QueuePairContext.FIRST_SEQUENCE;
+            long before = (sequence - QueuePairContext.FIRST_SEQUENCE) >>> lineBits;
             long fetched = memory.get(ValueLayout.JAVA_LONG, slots.offset(slot));
             ledger.arrived(1);
             // Some adapters return the value in network order.

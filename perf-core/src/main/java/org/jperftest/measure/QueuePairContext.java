@@ -1,5 +1,7 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.ThreadLocalRandom;
 import org.jperftest.connect.Key;
 import org.jperftest.plan.Geometry;
@@ -31,6 +33,14 @@ public final class QueuePairContext {
     final Area local;
     final Area exposed;
     final SendRequests requests;
+
+    /** Only where flow control cannot use RNR retries or immediate data. */
+    final @Nullable CreditMemory creditMemory;
+
+    /** An unsignalled send, for {@link AnnouncingPoster}. */
+    final SendRequests announcement;
+
+    private final boolean offersCounter;
     final long outboundSalt;
     final long inboundSalt;
     private final SendRequests control;
@@ -62,6 +72,7 @@ public final class QueuePairContext {
             QueuePair queuePair,
             Area local,
             Area exposed,
+            Area flowControl,
             Geometry geometry,
             long salt) {
         this.number = number;
@@ -70,6 +81,12 @@ public final class QueuePairContext {
         this.local = local;
         this.exposed = exposed;
         requests = queuePair.newSendRequests(geometry.plan().posts() ? geometry.txDepth() : 1);
+        MemoryRegion region = flowControl.region();
+        creditMemory =
+                region == null ? null : new CreditMemory(region, flowControl.offset(), geometry);
+        offersCounter = geometry.creditsSends();
+        announcement = queuePair.newSendRequests(1);
+        announcement.id(0, ~index);
         control = queuePair.newSendRequests(1);
         control.id(0, ~index);
         control.flags(0, true, false);
@@ -84,6 +101,17 @@ public final class QueuePairContext {
 
     /** What the peer must know of this queue pair. */
     public Key key(int lid, int reads, Gid gid) {
+        if (offersCounter) {
+            CreditMemory memory = requireNonNull(creditMemory);
+            return new Key(
+                    lid,
+                    reads,
+                    queuePair.number(),
+                    psn,
+                    memory.counterKey(),
+                    memory.counterAddress(),
+                    gid);
+        }
         MemoryRegion region = exposed.region();
         return new Key(
                 lid,
@@ -133,11 +161,40 @@ public final class QueuePairContext {
         if (controlsInFlight == Geometry.CONTROL_REQUESTS) {
             return false;
         }
+        if (creditMemory != null) {
+            control.pieceCount(0, 0);
+        }
         control.opcode(0, opcode);
         control.immediate(0, immediate);
         if (opcode == Opcode.WRITE_WITH_IMMEDIATE) {
             control.remote(0, peer.address(), peer.remoteKey());
         }
+        control.post(0, 1);
+        controlsInFlight++;
+        return true;
+    }
+
+    /**
+     * Tells a writer how many messages have been checked, unless too many controls are in flight.
+     */
+    boolean sendCredit(int checked) {
+        return creditMemory == null
+                ? postControl(Opcode.SEND_WITH_IMMEDIATE, checked)
+                : postCredit(Opcode.SEND, checked, Long.BYTES);
+    }
+
+    /** The same for a sender on iWARP: see {@link SendCredits}. */
+    boolean writeCredit(int taken) {
+        return postCredit(Opcode.WRITE, taken, Integer.BYTES);
+    }
+
+    private boolean postCredit(Opcode opcode, int count, int bytes) {
+        if (controlsInFlight == Geometry.CONTROL_REQUESTS) {
+            return false;
+        }
+        control.opcode(0, opcode);
+        control.remote(0, peer.address(), peer.remoteKey());
+        requireNonNull(creditMemory).putCredit(control, Integer.toUnsignedLong(count), bytes);
         control.post(0, 1);
         controlsInFlight++;
         return true;

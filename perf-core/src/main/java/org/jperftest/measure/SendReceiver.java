@@ -18,6 +18,7 @@ final class SendReceiver implements Receiver {
     private final CompletionQueue completions;
     private final ReceiveDelay delay;
     private final LongSupplier clock;
+    private final SendCredits.@Nullable Granter credits;
     private final int nearlyAll;
     private final int[] polledPerPool;
 
@@ -44,6 +45,10 @@ final class SendReceiver implements Receiver {
         completions = worker.receiveCompletions;
         nearlyAll = Math.max(1, layout.depths().rxDepth() - layout.depths().recvPostList());
         polledPerPool = new int[receives.poolCount()];
+        credits =
+                worker.geometry.creditsSends()
+                        ? new SendCredits.Granter(worker, receives, layout)
+                        : null;
         continuous = !worker.plan.ownPeer();
         meter =
                 !continuous && worker.plan.transport() == Transport.RC
@@ -65,6 +70,9 @@ final class SendReceiver implements Receiver {
 
     @Override
     public int step() {
+        if (credits != null) {
+            credits.grant();
+        }
         if (next == polled && !poll()) {
             return 0;
         }

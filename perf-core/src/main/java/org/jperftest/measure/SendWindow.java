@@ -27,8 +27,20 @@ final class SendWindow {
     private final int postList;
     private final int burst;
 
-    /** The peer's slots, or no limit if messages need no credit. */
+    /** How far the posts may be ahead of the credit, or no limit if messages need none. */
     private final long ringSlots;
+
+    private final SendCredits.@Nullable Reader sendCredits;
+
+    /**
+     * Whether the peer hears of writes only from announcements, and whether one can be repeated.
+     */
+    private final boolean announces;
+
+    private final boolean reminds;
+
+    /** Stock takes the runs of one size as one stream, and settles none of them. */
+    private final boolean peerSettles;
 
     private final @Nullable Payload fetched;
 
@@ -55,7 +67,14 @@ final class SendWindow {
         depth = layout.depths().txDepth();
         postList = layout.depths().postList();
         burst = longestBurst(layout.messageBytes(), layout.depths());
-        ringSlots = worker.plan.usesCredits() ? layout.peerSlots() : Quota.ENDLESS;
+        int creditWindow = worker.geometry.creditWindow(layout.peerSlots());
+        ringSlots = creditWindow > 0 ? creditWindow : Quota.ENDLESS;
+        peerSettles = worker.plan.ownPeer();
+        sendCredits =
+                worker.geometry.creditsSends() ? new SendCredits.Reader(qp, peerSettles) : null;
+        announces = worker.plan.usesCredits();
+        // On iWARP a reminder could find no receive, and TCP loses no announcement.
+        reminds = announces && !worker.geometry.announcesBySend();
         fetched = worker.plan.kind().fetches() ? ring.payload() : null;
         timedEnds =
                 new long
@@ -77,7 +96,7 @@ final class SendWindow {
         first = posted;
         limit = posted + messages;
         // The peer has settled the last run, so all of it is checked.
-        qp.credited = posted;
+        qp.credited = peerSettles ? posted : qp.credited;
         starved = false;
         stalls = 0;
         oldestTimed = nextTimed;
@@ -86,6 +105,9 @@ final class SendWindow {
 
     /** How many messages may go now, if the run may have {@code allowed} by now in all. */
     int room(long allowed) {
+        if (sendCredits != null) {
+            sendCredits.refresh(posted);
+        }
         long end =
                 Math.min(
                         Math.min(completed + depth, qp.credited + ringSlots),
@@ -142,12 +164,12 @@ final class SendWindow {
 
     /** Ends the run soon. A write test posts one more, whose immediate data announces the last. */
     void wrapUp() {
-        limit = Math.min(limit, posted + (ringSlots == Quota.ENDLESS ? 0 : 1));
+        limit = Math.min(limit, posted + (announces ? 1 : 0));
     }
 
     /** Repeats the last announcement while no credit comes, in case that or its answer was lost. */
     void remind() {
-        if (lacksCredit()) {
+        if (reminds && lacksCredit()) {
             qp.postControl(Opcode.WRITE_WITH_IMMEDIATE, CreditChannel.reminder(posted));
         }
     }

@@ -2,6 +2,7 @@ package org.jperftest.measure;
 
 import static java.util.Objects.requireNonNull;
 
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -48,7 +49,11 @@ final class WarmupPair implements Resource {
         try (var owned = new CloseStack()) {
             Endpoint near = owned.push(endpoint(device, port, plan, size));
             Endpoint far = owned.push(endpoint(device, port, plan.peer(), size));
-            for (int i = 0; i < near.queuePairs(); i++) {
+            InetAddress address = port.address();
+            if (device.info().iwarp() && address != null) {
+                CmLoopback.connect(near, far, address, path.reads(), owned);
+            }
+            while (near.qps().size() < near.queuePairs()) {
                 QueuePairContext nearQp = near.addQueuePair();
                 QueuePairContext farQp = far.addQueuePair();
                 port.connect(near, nearQp, path, port.key(farQp, path));

@@ -12,6 +12,7 @@ import org.jperftest.measure.QueuePairContext.Area;
 import org.jperftest.plan.Geometry;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.plan.internal.InlineDefaults;
 import org.jperftest.plan.internal.MemoryOptions;
 import org.jperftest.plan.internal.QueueOptions;
 import org.jperftest.plan.internal.RunOptions;
@@ -21,11 +22,13 @@ import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionChannel;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Device;
+import org.jperftest.verbs.MemoryRegion;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.QueuePair;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.Requests;
 import org.jperftest.verbs.SharedReceiveQueue;
+import org.jperftest.verbs.ThreadDomain;
 import org.jspecify.annotations.Nullable;
 
 /** What one polling thread owns: its completion queues, queue pairs and pools. */
@@ -50,6 +53,8 @@ final class Worker {
     private final int queuePairs;
     private final int port;
     private final @Nullable SharedReceiveQueue sharedReceives;
+    private final ThreadDomain threadDomain;
+    private final @Nullable MemoryRegion flowControl;
     private @Nullable CreditChannel credits;
 
     /** What it makes on the device goes to {@code owned}. */
@@ -64,6 +69,16 @@ final class Worker {
         run = RunOptions.of(plan);
         memory = MemoryOptions.of(plan);
         events = queues.events() ? owned.push(device.createCompletionChannel()) : null;
+        // Without one, the threads' queue pairs would take turns at the provider's doorbell pages.
+        threadDomain =
+                queues.threads() > 1 ? owned.push(device.createThreadDomain()) : ThreadDomain.NONE;
+        flowControl =
+                geometry.creditsSends() || geometry.announcesBySend()
+                        ? owned.push(
+                                device.allocate(
+                                        queuePairs * CreditMemory.bytes(geometry),
+                                        Set.of(Access.REMOTE_WRITE)))
+                        : null;
         boolean shared = queues.sharedReceives();
         sendCompletions = completionQueue(queuePairs * geometry.sendQueueDepth());
         receiveCompletions =
@@ -112,14 +127,26 @@ final class Worker {
                                         geometry.receiveQueueDepth())
                                 .onPort(port, queues.partition())
                                 .withPieces(geometry.scatter().piecesPerRequest())
-                                .withInlineBytes(queues.inlineBytes())
-                                .withRemoteAccess(remoteAccess())
+                                .withInlineBytes(InlineDefaults.bytes(plan, device.info()))
+                                .inThreadDomain(threadDomain)
+                                .withRemoteAccess(
+                                        geometry.creditsSends()
+                                                ? Set.of(Access.REMOTE_WRITE)
+                                                : remoteAccess())
                                 .withSharedReceives(sharedReceives));
         if (sharedReceives == null) {
             receiveRequests.add(queuePair.newReceiveRequests(geometry.receiveQueueDepth()));
         }
         var qp =
-                new QueuePairContext(number, qps.size(), queuePair, local, exposed, geometry, salt);
+                new QueuePairContext(
+                        number,
+                        qps.size(),
+                        queuePair,
+                        local,
+                        exposed,
+                        new Area(flowControl, qps.size() * CreditMemory.bytes(geometry)),
+                        geometry,
+                        salt);
         qps.add(qp);
         return qp;
     }

@@ -11,6 +11,7 @@ import org.jperftest.pool.Ledger;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
+import org.jperftest.result.Depths;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
@@ -100,14 +101,29 @@ final class Workload implements Resource {
         Plan plan = worker.plan;
         for (QueuePairContext qp : worker.qps) {
             RequestRing ring = RequestRing.layOut(worker, qp, layout, false);
-            Poster poster =
-                    worker.queues.sges() > 1
-                            ? resources.push(new SgePoster(worker, ring, layout.depths()))
-                            : new RingPoster(ring, layout.depths());
-            windows.add(new SendWindow(worker, ring, poster, layout));
+            windows.add(new SendWindow(worker, ring, poster(ring, layout.depths()), layout));
         }
         CreditChannel credits = plan.usesCredits() && !plan.isTarget() ? worker.credits() : null;
         return new BandwidthSender(worker, windows, layout, credits, samples, clock);
+    }
+
+    private Poster poster(RequestRing ring, Depths depths) {
+        Integer interval = depths.announce();
+        if (interval != null && worker.geometry.announcesBySend()) {
+            var silent =
+                    new Depths(
+                            depths.txDepth(),
+                            depths.rxDepth(),
+                            depths.cqMod(),
+                            depths.postList(),
+                            depths.recvPostList(),
+                            null,
+                            depths.shrunk());
+            return new AnnouncingPoster(poster(ring, silent), ring.qp(), interval);
+        }
+        return worker.queues.sges() > 1
+                ? resources.push(new SgePoster(worker, ring, depths))
+                : new RingPoster(ring, depths);
     }
 
     private void stampForReads(SizeLayout layout) {

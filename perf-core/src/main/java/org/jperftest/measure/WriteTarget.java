@@ -8,7 +8,6 @@ import org.jperftest.pool.Ledger.Fault;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
-import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.Transport;
 
 /**
@@ -127,8 +126,7 @@ final class WriteTarget implements Receiver {
     }
 
     private void returnCredit(Ring ring) {
-        if (ring.owes
-                && ring.qp.postControl(Opcode.SEND_WITH_IMMEDIATE, (int) ring.checker.next())) {
+        if (ring.owes && ring.qp.sendCredit((int) ring.checker.next())) {
             ring.credited = ring.checker.next();
             ring.owes = false;
             ringsOwing--;

@@ -419,7 +419,8 @@ public final class Flags {
                                     0,
                                     FOLLOWS,
                                     "Post messages up to this size inline (default 0 for bandwidth;"
-                                            + " for latency about 220).")
+                                        + " for latency perftest's for the adapter, about 220 on"
+                                        + " ConnectX).")
                             .byDefault(Flags::defaultInline)
                             .onlyIn(PUSHING));
     public static final Flag<Integer> READS =
@@ -429,7 +430,8 @@ public final class Flags {
                                     new Small(1, 255),
                                     255,
                                     FOLLOWS,
-                                    "Reads or atomics outstanding (default: the device's most).")
+                                    "Reads or atomics outstanding (default: the most that both ends"
+                                            + " allow).")
                             .onlyIn(EnumSet.of(READ_BW, ATOMIC_BW, READ_LAT, ATOMIC_LAT)));
     public static final Flag<Boolean> EVENTS =
             add(

@@ -31,6 +31,8 @@ import org.jperftest.verbs.Transport;
  *
  * @param rxDepth the most slots that the exposed pool is divided into
  * @param scatter what one message of {@code --sge} pieces takes
+ * @param iwarp whether the device lacks RNR retries and immediate data, as iWARP does
+ * @param signalsEach whether the device refuses an unsignalled request, as EFA does
  */
 public record Geometry(
         Plan plan,
@@ -39,7 +41,9 @@ public record Geometry(
         long localBytes,
         long exposedBytes,
         int pageBytes,
-        Needs scatter) {
+        Needs scatter,
+        boolean iwarp,
+        boolean signalsEach) {
     /** Send queue entries kept for credits and other empty messages. */
     public static final int CONTROL_REQUESTS = 4;
 
@@ -55,6 +59,12 @@ public record Geometry(
      */
     private static final long RING_BYTES = 8 << 20;
 
+    /**
+     * On iWARP a message that finds no receive ends the connection. Each slot can have one
+     * announcement and one credit on the way, and another credit left over from the last run.
+     */
+    private static final int RECEIVES_PER_SLOT = 3;
+
     private static final int SIGNAL_EACH_ABOVE = 8192;
     private static final int ANNOUNCED_BYTES = 128 * 1024;
     private static final int MOST_PER_ANNOUNCEMENT = 128;
@@ -69,6 +79,17 @@ public record Geometry(
         public static final Room UNLIMITED = new Room(Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
+    public Geometry(
+            Plan plan,
+            int txDepth,
+            int rxDepth,
+            long localBytes,
+            long exposedBytes,
+            int pageBytes,
+            Needs scatter) {
+        this(plan, txDepth, rxDepth, localBytes, exposedBytes, pageBytes, scatter, false, false);
+    }
+
     public static Geometry fit(
             Plan plan, DeviceInfo device, int largestSize, int pageBytes, Room room) {
         Needs scatter =
@@ -81,6 +102,9 @@ public record Geometry(
                         1,
                         Math.min(device.maxQueueDepth(), device.maxCompletions() / perThread)
                                 - 2 * CONTROL_REQUESTS);
+        if (device.iwarp() && plan.usesCredits()) {
+            deepest = Math.max(1, deepest / RECEIVES_PER_SLOT);
+        }
         int tx =
                 withinDevice(
                         plan,
@@ -88,7 +112,8 @@ public record Geometry(
                         wantedTxDepth(plan),
                         Math.max(1, deepest / scatter.requests()));
         int rx = withinDevice(plan, RX_DEPTH, wantedRxDepth(plan), deepest);
-        var unpooled = new Geometry(plan, tx, rx, 0, 0, pageBytes, scatter);
+        var unpooled =
+                new Geometry(plan, tx, rx, 0, 0, pageBytes, scatter, device.iwarp(), device.efa());
 
         long stride = unpooled.stride(largestSize);
         long localSlots = plan.posts() ? (plan.validates() ? tx : 1) : 0;
@@ -170,7 +195,9 @@ public record Geometry(
                 bytesOf(local, stride),
                 bytesOf(exposed, stride),
                 pageBytes,
-                scatter);
+                scatter,
+                iwarp,
+                signalsEach);
     }
 
     /** At least a page, which stock walks with small messages. */
@@ -222,10 +249,42 @@ public record Geometry(
     }
 
     public int sendQueueDepth() {
-        return (plan.posts() ? txDepth * scatter.requests() : 0) + CONTROL_REQUESTS;
+        return (plan.posts() ? txDepth * scatter.requests() + announcementsInFlight() : 0)
+                + CONTROL_REQUESTS;
+    }
+
+    /** Whether a receiver grants credit for sends, because no RNR retry holds the sender back. */
+    public boolean creditsSends() {
+        return iwarp && plan.kind() == TestKind.SEND_BW;
+    }
+
+    /** Whether announcements and credits travel as short sends, for want of immediate data. */
+    public boolean announcesBySend() {
+        return iwarp && plan.usesCredits();
+    }
+
+    /** Such a send follows its write, and keeps its place until a later write has completed. */
+    public int announcementsInFlight() {
+        return announcesBySend() ? txDepth + 1 : 0;
+    }
+
+    /** How many messages may be ahead of the peer's credit, or 0 if they need none. */
+    public int creditWindow(int peerSlots) {
+        if (creditsSends()) {
+            // Stock does not state its depth. Like it, assume the same -r and leave one receive
+            // spare.
+            return plan.ownPeer() ? peerSlots : Math.max(1, rxDepth - 1);
+        }
+        if (announcesBySend()) {
+            return Math.min(peerSlots, rxDepth); // This end's receives must hold every credit.
+        }
+        return plan.usesCredits() ? peerSlots : 0;
     }
 
     public int receiveQueueDepth() {
+        if (announcesBySend()) {
+            return RECEIVES_PER_SLOT * rxDepth + CONTROL_REQUESTS;
+        }
         if (plan.usesCredits()) {
             return Math.min(rxDepth + CONTROL_REQUESTS, Math.max(rxDepth, UNRELIABLE_RECEIVES));
         }
@@ -267,13 +326,20 @@ public record Geometry(
     /** The depths at this size, where {@code peerSlots} is the peer's {@link #exposedSlots}. */
     public Depths depths(int messageBytes, int peerSlots) {
         int pooled = slotsIn(localBytes, txDepth, messageBytes);
-        int tx = plan.usesCredits() && plan.posts() ? Math.min(pooled, peerSlots) : pooled;
+        int tx =
+                plan.usesCredits() && plan.posts()
+                        ? Math.min(pooled, creditWindow(peerSlots))
+                        : pooled;
         int rx = exposedSlots(messageBytes);
         boolean shrunk = pooled < txDepth || rx < ringSlots(messageBytes);
         if (plan.kind().isLatency()) {
             return new Depths(tx, rx, 1, 1, 1, null, shrunk);
         }
         int postList = Math.min(plan.get(POST_LIST), tx);
+        if (creditsSends()) {
+            // Credit comes in steps of up to a third of the ring, and a list must fit in the rest.
+            postList = Math.clamp(creditWindow(peerSlots) / 2, 1, postList);
+        }
         int receivePostList = Math.clamp(rx / 4, 1, plan.get(RECEIVE_POST_LIST));
         Integer announce =
                 plan.usesCredits()
@@ -290,6 +356,9 @@ public record Geometry(
     }
 
     private int cqMod(int messageBytes, int postList) {
+        if (signalsEach) {
+            return 1;
+        }
         if (plan.settings().has(CQ_MOD)) {
             return plan.get(CQ_MOD);
         }

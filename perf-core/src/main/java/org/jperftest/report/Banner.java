@@ -21,7 +21,6 @@ import org.jperftest.plan.TestKind;
 import org.jperftest.plan.TestKind.Operation;
 import org.jperftest.result.Depths;
 import org.jperftest.session.Setup;
-import org.jperftest.verbs.PortInfo;
 
 /** perftest's title, settings and addresses, character for character. */
 public record Banner(Setup setup) {
@@ -105,15 +104,16 @@ public record Banner(Setup setup) {
                 item(
                         "Link type",
                         "Link_type",
-                        port.port().linkLayer() == PortInfo.LinkLayer.ETHERNET
-                                ? "Ethernet"
-                                : "IB"));
+                        switch (port.port().linkLayer()) {
+                            case ETHERNET -> "Ethernet";
+                            case INFINIBAND -> "IB";
+                            case UNSPECIFIED -> "Unspecified";
+                        }));
         if (port.gid() != null) {
             items.add(item("GID index", "GID_index", port.gid().index()));
         }
         if (plan.kind().fetches()) {
-            items.add(
-                    item("Outstand reads", "Outstand_reads", setup.localKeys().getFirst().reads()));
+            items.add(item("Outstand reads", "Outstand_reads", setup.reads()));
         } else {
             items.add(
                     new Item(

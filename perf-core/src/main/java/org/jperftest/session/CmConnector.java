@@ -48,6 +48,7 @@ final class CmConnector {
     private final boolean introduces;
 
     private @Nullable Destination destination;
+    private boolean hasAckTimeout;
 
     /** The connections go to {@code owner}, which must close them before the device. */
     CmConnector(Plan plan, CmLink control, Channel channel, Device device, CloseStack owner) {
@@ -103,7 +104,7 @@ final class CmConnector {
                                             plan.transport(),
                                             plan.settings().find(Flags.TYPE_OF_SERVICE),
                                             timeout));
-            QueuePair queuePair = connection.createQueuePair(device, spec);
+            QueuePair queuePair = createQueuePair(connection, spec);
             try {
                 connection.connect(reads, timeout);
             } catch (ConnectionRejectedException e) {
@@ -124,6 +125,16 @@ final class CmConnector {
         }
     }
 
+    private QueuePair createQueuePair(Connection connection, QueuePairSpec spec) {
+        hasAckTimeout = connection.setAckTimeout(plan.get(Flags.ACK_TIMEOUT));
+        return connection.createQueuePair(device, spec);
+    }
+
+    /** After {@link #connect}: whether -u took effect. */
+    boolean hasAckTimeout() {
+        return hasAckTimeout;
+    }
+
     private void introduce(QueuePair queuePair, Destination server) {
         SendRequests request = queuePair.newSendRequests(1);
         try (MemoryRegion buffer = device.allocate(Integer.BYTES, Set.of())) {
@@ -139,7 +150,7 @@ final class CmConnector {
 
     private QueuePair answer(Listener listener, QueuePairSpec spec) {
         Connection connection = owner.push(nextRequest(listener));
-        QueuePair queuePair = connection.createQueuePair(device, spec);
+        QueuePair queuePair = createQueuePair(connection, spec);
         if (!introduces) {
             connection.accept(reads, timeout);
             return queuePair;

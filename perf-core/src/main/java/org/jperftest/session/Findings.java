@@ -48,7 +48,7 @@ final class Findings {
     }
 
     /** Says it only for the first row that it holds for. */
-    private void noticeOnce(String topic, @Nullable String text) {
+    void noticeOnce(String topic, @Nullable String text) {
         if (text != null && noticed.add(topic)) {
             notice(text);
         }

@@ -18,17 +18,68 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import org.jperftest.connect.Greeting;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Plan;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Depths;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Measurement;
+import org.jperftest.verbs.DeviceInfo;
+import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** What a test says when it does not run exactly as its flags ask. */
 final class Notices {
+    /**
+     * The first perftest that turns on out-of-order placement (25.01), and the first with the
+     * flag's new name.
+     */
+    private static final double STOCK_WITH_DDP = 6.24;
+
+    private static final double STOCK_WITH_ENHANCED_REORDER = 6.27;
+    private static final int MELLANOX = 0x02c9;
+
+    /** ConnectX-7 and later, BlueField-3 and later, and the virtual function of any of them. */
+    private static final Set<Integer> MAY_PLACE_OUT_OF_ORDER =
+            Set.of(4126, 4129, 4131, 4133, 4135, 41692, 41695);
+
     private Notices() {}
+
+    /** On what the device, or a stock peer's likely twin of it, does to the test; by subject. */
+    static Map<String, String> ofDevice(Plan plan, DeviceInfo device, Greeting peer) {
+        var notices = new LinkedHashMap<String, String>();
+        if (device.efa()
+                && !plan.kind().isLatency()
+                && plan.settings().has(CQ_MOD)
+                && plan.get(CQ_MOD) > 1) {
+            notices.put(
+                    CQ_MOD.name(),
+                    device.name()
+                            + " takes only signalled sends, so "
+                            + CQ_MOD
+                            + " is 1, not "
+                            + plan.get(CQ_MOD)
+                            + ".");
+        }
+        if (!peer.jperftest()
+                && peer.version() >= STOCK_WITH_DDP
+                && plan.transport() == Transport.RC
+                && device.vendorId() == MELLANOX
+                && MAY_PLACE_OUT_OF_ORDER.contains(device.partId())) {
+            notices.put(
+                    "placement",
+                    "On adapters like this one, the peer's perftest may turn on out-of-order"
+                            + " placement, which both ends must have and jperftest does not. If its"
+                            + " banner shows it on, give it "
+                            + (peer.version() >= STOCK_WITH_ENHANCED_REORDER
+                                    ? "--no_enhanced_reorder"
+                                    : "--no_ddp")
+                            + ".");
+        }
+        return notices;
+    }
 
     /** On the flags that another overrides. */
     static List<String> overridden(Plan plan) {

@@ -1,5 +1,6 @@
 package org.jperftest.session;
 
+import static org.jperftest.plan.Flags.ACK_TIMEOUT;
 import static org.jperftest.plan.Flags.CPUS;
 import static org.jperftest.plan.Flags.INLINE;
 import static org.jperftest.plan.Flags.MTU;
@@ -48,6 +49,7 @@ final class Preparation {
     final Site site;
     final Host local;
     final PortCounters countersBefore;
+    final DeviceEvents events;
     @Nullable Host remote;
     @Nullable WarmupOutcome warmup;
     Map<String, Object> settings;
@@ -85,6 +87,7 @@ final class Preparation {
         site = Site.open(plan, link, environment, node.devices(), owner, findings::notice);
         local = HostSurvey.describe(site.device(), site.port().number(), site.gid());
         countersBefore = readCounters();
+        events = new DeviceEvents(site.device(), site.port().number());
         for (String name : plan.counterNames()) {
             if (!countersBefore.has(name)) {
                 throw Failure.usage(
@@ -104,8 +107,14 @@ final class Preparation {
             introduce();
         }
         Device device = site.device();
+        Notices.ofDevice(plan, device.info(), peer).forEach(findings::noticeOnce);
         Preamble preamble = Preamble.exchange(channel, site.mtu(plan));
-        var port = new LocalPort(site.port(), site.gid(), agreeOnMtu(preamble.peerMtu()));
+        var port =
+                new LocalPort(
+                        site.port(),
+                        site.gid(),
+                        agreeOnMtu(preamble.peerMtu()),
+                        plan.get(RDMA_CM) ? link.localAddress() : null);
         List<Integer> sizes = plan.sizes(port.mtu(), site.port());
         Geometry.Room room = environment.room(device);
         Geometry geometry =
@@ -133,17 +142,21 @@ final class Preparation {
         var endpoint = owner.push(new Endpoint(device, site.port().number(), geometry, salt));
         var connector =
                 new QueuePairConnector(plan, channel, Key.Form.of(peer, link, site.gid() != null));
-        connector.connect(
-                endpoint,
-                device,
-                port,
+        CmConnector cm =
                 plan.get(RDMA_CM)
                         ? new CmConnector(plan, (CmLink) link, channel, device, owner)
-                        : null);
+                        : null;
+        events.watch(endpoint);
+        connector.connect(endpoint, device, port, cm);
+        if (cm != null && !cm.hasAckTimeout() && plan.settings().has(ACK_TIMEOUT)) {
+            findings.notice(
+                    "With -R, -u has an effect only for RC on InfiniBand and RoCE, from Linux 5.1"
+                            + " on.");
+        }
         int inline =
                 Math.min(plan.get(INLINE), endpoint.qps().getFirst().queuePair().inlineBytes());
         noticeIfLess(INLINE, inline);
-        noticeIfLess(READS, connector.localKeys().getFirst().reads());
+        noticeIfLess(READS, LocalPort.reads(plan, device.info()));
         var setup =
                 new Setup(
                         plan,
@@ -181,8 +194,8 @@ final class Preparation {
         if (!plan.get(RDMA_CM) && theirs.usesGid() != (site.gid() != null)) {
             throw Failure.unsupported(
                     "One end addresses by GID and the other by LID alone.",
-                    "use ports of one link layer, and on InfiniBand give -x to both ends or to"
-                            + " neither.");
+                    "use ports of one link layer, and on InfiniBand give -x to both ends: a port"
+                            + " that requires a GRH always uses a GID.");
         }
     }
 

@@ -9,6 +9,7 @@ import org.jperftest.connect.StockChannel;
 import org.jperftest.measure.Endpoint;
 import org.jperftest.measure.LocalPort;
 import org.jperftest.measure.QueuePairContext;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind.Operation;
 import org.jperftest.plan.internal.PathOptions;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates an end's queue pairs and connects them, trading keys in perftest's order. */
 final class QueuePairConnector {
+    /** What ConnectX allows. The other common adapters allow more. */
+    private static final int USUAL_READS = 16;
+
     private final Plan plan;
     private final Channel channel;
     private final Key.Form form;
@@ -45,8 +49,11 @@ final class QueuePairConnector {
         if (plan.kind().isLatency() && !sends) {
             handshake();
         }
-        for (Key key : localKeys) {
-            remoteKeys.add(trade(key));
+        for (int i = 0; i < localKeys.size(); i++) {
+            remoteKeys.add(
+                    cm == null && plan.kind().fetches() && channel instanceof StockChannel stock
+                            ? tradeWithinStocksReads(i, stock)
+                            : trade(localKeys.get(i)));
         }
         for (int i = 0; i < localKeys.size(); i++) {
             QueuePairContext qp = endpoint.qps().get(i);
@@ -58,6 +65,9 @@ final class QueuePairConnector {
                 PortChoice.requireSameFamily(port.gid().gid(), remoteKeys.get(i).gid());
             }
             port.connect(endpoint, qp, path, remoteKeys.get(i));
+            if (path.staticRate() != 0) {
+                path.requireStaticRate(qp.queuePair().staticRate(), device.info().name());
+            }
         }
         // Stock trades every key a second time, and its send tests shake hands before that.
         if (sends) {
@@ -67,6 +77,41 @@ final class QueuePairConnector {
         if (!sends) {
             handshake();
         }
+    }
+
+    /**
+     * Stock asks its own adapter for as many outstanding reads as we announce, and fails if that
+     * allows fewer. A server has seen stock's own number by now; a client has to be modest, which
+     * does not limit its own reads.
+     */
+    private Key tradeWithinStocksReads(int index, StockChannel stock) {
+        Key mine = localKeys.get(index);
+        if (plan.client()) {
+            localKeys.set(
+                    index,
+                    plan.settings().has(Flags.READS) ? mine : withinReads(mine, USUAL_READS));
+            return trade(localKeys.get(index));
+        }
+        byte[] theirs =
+                stock.answer(
+                        mine.encode(form).length,
+                        asked -> {
+                            localKeys.set(
+                                    index, withinReads(mine, Key.decode(asked, form).reads()));
+                            return localKeys.get(index).encode(form);
+                        });
+        return Key.decode(theirs, form);
+    }
+
+    private static Key withinReads(Key key, int most) {
+        return new Key(
+                key.lid(),
+                Math.clamp(most, 1, key.reads()),
+                key.queuePair(),
+                key.psn(),
+                key.remoteKey(),
+                key.address(),
+                key.gid());
     }
 
     /** perftest's barrier, which is the first queue pair's key. */

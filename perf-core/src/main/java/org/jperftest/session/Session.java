@@ -204,7 +204,10 @@ public final class Session implements Resource {
         } catch (RuntimeException | VirtualMachineError | LinkageError e) {
             Problem.Phase phase = progress.currentPhase();
             breakdown =
-                    breakOff(isRefusal(e, phase) ? Failure.of(e).as(Problem.Kind.UNSUPPORTED) : e)
+                    breakOffWithEvents(
+                                    isRefusal(e, phase)
+                                            ? Failure.of(e).as(Problem.Kind.UNSUPPORTED)
+                                            : e)
                             .during(phase, client);
             throw breakdown;
         }
@@ -221,10 +224,19 @@ public final class Session implements Resource {
                 && !preparation.plan.get(Flags.RDMA_CM);
     }
 
-    private Failure breakOff(Throwable thrown) {
-        if (thrown instanceof VerbsException && preparation != null) {
+    /** A port that went down shows first as a retry error, a stall or the peer's complaint. */
+    private Failure breakOffWithEvents(Throwable thrown) {
+        if (preparation == null) {
+            return breakOff(thrown);
+        }
+        Failure explained = preparation.events.explain(Failure.of(thrown)).orElse(null);
+        if (explained != null || thrown instanceof VerbsException) {
             node.devices().reopen(preparation.site.device().info().name());
         }
+        return breakOff(explained != null ? explained : thrown);
+    }
+
+    private Failure breakOff(Throwable thrown) {
         if (!(channel instanceof SideChannel side)) {
             return Failure.of(thrown);
         }
@@ -256,6 +268,7 @@ public final class Session implements Resource {
         if (prepared == null) {
             return new Conclusion(requireNonNull(breakdown).status(), null, Tally.EMPTY, breakdown);
         }
+        prepared.events.notices(breakdown != null).forEach(findings::notice);
         Verdict verdict = Verdict.of(prepared.plan, findings, closings, breakdown);
         return new Conclusion(
                 verdict.status(),

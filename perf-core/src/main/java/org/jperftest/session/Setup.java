@@ -24,6 +24,12 @@ public record Setup(
         boolean overCm,
         List<Key> localKeys,
         List<Key> remoteKeys) {
+    /** The reads and atomics that the posting end keeps outstanding on a queue pair. */
+    public int reads() {
+        int own = plan.posts() ? LocalPort.reads(plan, device) : localKeys.getFirst().reads();
+        return Math.clamp(remoteKeys.getFirst().reads(), 1, own);
+    }
+
     /** The effective settings, for the result file. */
     Map<String, Object> describe(List<Integer> sizes) {
         Map<String, Object> settings = plan.describe();
@@ -32,7 +38,7 @@ public record Setup(
         settings.put(Flags.MTU.name(), port.mtu());
         settings.replace(Flags.SIZE.name(), sizes.getLast());
         settings.replace(Flags.INLINE.name(), inlineBytes);
-        settings.replace(Flags.READS.name(), localKeys.getFirst().reads());
+        settings.replace(Flags.READS.name(), reads());
         if (port.gid() != null) {
             settings.put(Flags.GID_INDEX.name(), port.gid().index());
         }

@@ -1,17 +1,19 @@
 package org.jperftest.session;
 
-import static org.jperftest.plan.Flags.ACK_TIMEOUT;
 import static org.jperftest.plan.Flags.DEVICE;
 import static org.jperftest.plan.Flags.DEVICE_PORT;
 import static org.jperftest.plan.Flags.EVENTS;
 import static org.jperftest.plan.Flags.GID_INDEX;
 import static org.jperftest.plan.Flags.HUGE_PAGES;
+import static org.jperftest.plan.Flags.ITERATIONS;
 import static org.jperftest.plan.Flags.MTU;
 import static org.jperftest.plan.Flags.PARTITION;
 import static org.jperftest.plan.Flags.QUEUE_PAIRS;
 import static org.jperftest.plan.Flags.RDMA_CM;
+import static org.jperftest.plan.Flags.RX_DEPTH;
 import static org.jperftest.plan.Flags.SERVICE_LEVEL;
 import static org.jperftest.plan.Flags.SHARED_RECEIVES;
+import static org.jperftest.plan.Flags.THREADS;
 import static org.jperftest.plan.Flags.TRAFFIC_CLASS;
 
 import java.util.List;
@@ -131,7 +133,6 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                                 MTU,
                                 SERVICE_LEVEL,
                                 TRAFFIC_CLASS,
-                                ACK_TIMEOUT,
                                 PARTITION)
                         .filter(plan.settings()::has)
                         .toList();
@@ -155,6 +156,7 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                 plan.ownPeer() || !info.name().equals(Devices.SHARED_MEMORY),
                 "cannot reach stock perftest",
                 "choose an RDMA device with -d.");
+        requireTransport(plan);
         require(
                 plan.operation() != Operation.ATOMIC || info.atomics(),
                 "has no atomics",
@@ -185,11 +187,31 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                     "is an iWARP device, which connects only through rdma_cm",
                     "add -R on both ends.");
             require(
-                    plan.kind() != TestKind.SEND_BW && !plan.usesCredits(),
-                    "is an iWARP device, which lacks the back-pressure that this test relies on",
-                    "use read-bw, or write-bw --validate off.");
+                    !plan.get(SHARED_RECEIVES) || plan.get(QUEUE_PAIRS) <= plan.get(THREADS),
+                    "is an iWARP device, where each queue pair needs credit for receives of its"
+                            + " own",
+                    "leave --use-srq or -q out.");
+            require(
+                    plan.kind() != TestKind.SEND_LAT
+                            || Math.min(
+                                            plan.get(RX_DEPTH),
+                                            plan.isTimed() ? 2 : plan.get(ITERATIONS))
+                                    > 1,
+                    "is an iWARP device, where an answer that finds no receive ends the connection",
+                    "raise -r and -n to 2 or more.");
         }
         LocalPort.staticRate(plan, info);
+    }
+
+    private void requireTransport(Plan plan) {
+        if (device.supports(plan.transport())) {
+            return;
+        }
+        require(
+                !device.info().efa(),
+                "is an EFA, which has only UD and SRD queue pairs, and jperftest does not have SRD",
+                "run send-bw or send-lat with -c UD, or stock perftest with -c SRD.");
+        require(false, "has no " + plan.transport() + " queue pairs", "leave -c out.");
     }
 
     private void require(boolean able, String lack, String remedy) {

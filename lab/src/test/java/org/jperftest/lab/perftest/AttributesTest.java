@@ -57,9 +57,11 @@ class AttributesTest {
     }
 
     @Test
-    void rdmaCmGetsTheTypeOfServiceAndAShortRnrTimer() {
-        Pair.run(End.ours("send-bw", "-R"), End.ours("send-bw", "-R -T 96 -s 64 -n 5")).checked(5);
+    void rdmaCmGetsTheTypeOfServiceTheAckTimeoutAndAShortRnrTimer() {
+        Pair.run(End.ours("send-bw", "-R"), End.ours("send-bw", "-R -T 96 -u 11 -s 64 -n 5"))
+                .checked(5);
         assertThat(calls("qp", "tclass=96 ")).hasSizeGreaterThanOrEqualTo(2);
+        assertThat(calls("qp", "timeout=11 ")).hasSize(2);
         assertThat(calls("qp", "rnr=1 ")).as("of data and side channel").hasSize(4);
     }
 

@@ -50,6 +50,16 @@ class StockMatrixTest {
         return cases.tests();
     }
 
+    @TestFactory
+    @Tag("siw")
+    List<DynamicTest> onSoftIwarp() {
+        add("write-bw read-bw send-lat write-lat read-lat", "-R -s 512 -n 20");
+        // Rings so short that the run lasts only as long as the credits are right.
+        add("send-bw", "-R -s 512 -r 12 -n 60");
+        add("send-bw", "-R -b -q 2 -s 512 -r 12 -n 40");
+        return cases.tests();
+    }
+
     private void add(String tools, String flags) {
         add(List.of(tools.split(" ", -1)), flags);
     }

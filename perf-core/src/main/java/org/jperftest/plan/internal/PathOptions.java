@@ -14,6 +14,7 @@ import java.util.TreeSet;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Plan;
 import org.jperftest.verbs.DeviceInfo;
+import org.jperftest.verbs.Transport;
 
 /**
  * The attributes that a queue pair is connected with.
@@ -40,6 +41,27 @@ public record PathOptions(
                 staticRate(plan, device));
     }
 
+    /** Throws unless this is the code that was asked for. A driver may drop it, or take another. */
+    public void requireStaticRate(int applied, String device) {
+        if (applied != staticRate) {
+            boolean known = applied > 1 && applied < STATIC_RATES.size();
+            throw Failure.unsupported(
+                    device
+                            + " did not take the hardware rate limit of "
+                            + gigabits(staticRate)
+                            + ": it applied "
+                            + (known
+                                    ? gigabits(applied)
+                                    : applied == 0 ? "none" : "rate code " + applied)
+                            + ".",
+                    "choose another rate, or use --rate_limit_type SW.");
+        }
+    }
+
+    private static String gigabits(int code) {
+        return (STATIC_RATES.get(code) + " Gb/s").replace(".0 ", " ");
+    }
+
     private static int staticRate(Plan plan, DeviceInfo device) {
         if (!plan.get(RATE_LIMIT_TYPE).equals("HW")) {
             return 0;
@@ -58,6 +80,11 @@ public record PathOptions(
                     "A hardware rate limit would have no effect "
                             + (device.software() ? "on " + device.name() : "under -R")
                             + ".",
+                    "use --rate_limit_type SW.");
+        }
+        if (plan.transport() == Transport.UD) {
+            throw Failure.unsupported(
+                    "No device says whether it applies a hardware rate limit to datagrams.",
                     "use --rate_limit_type SW.");
         }
         return code;

@@ -1,0 +1,24 @@
+package org.jperftest.connect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PreambleTest {
+    @Test
+    void thePageSizeIsThatOfTheFirstMapping(@TempDir Path directory) throws IOException {
+        Path smaps =
+                Files.writeString(
+                        directory.resolve("smaps"),
+                        "aaaa0000-aaab0000 r-xp 0 fd:01 7 /usr/bin/java\n"
+                                + "Size: 64 kB\n"
+                                + "KernelPageSize:       64 kB\n"
+                                + "KernelPageSize: 2048 kB\n");
+        assertThat(Preamble.pageBytes(smaps)).isEqualTo(65536);
+        assertThat(Preamble.pageBytes(directory.resolve("missing"))).isEqualTo(4096);
+    }
+}
