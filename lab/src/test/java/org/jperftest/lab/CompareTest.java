@@ -27,7 +27,9 @@ class CompareTest {
         assertThat(compare("fast", "slow", 4))
                 .containsPattern("bandwidth Gb/s .* 5/5 +-[6-9]\\.\\d% .* worse");
         assertThat(compare("slow", "fast", 0)).containsPattern("bandwidth Gb/s .* better");
-        assertThat(compare("fast", "again", 0)).contains("No regression", "set-ups do not differ");
+        assertThat(compare("fast", "again", 0))
+                .contains("set-ups do not differ")
+                .doesNotContain("REGRESSION");
     }
 
     /** A low rate and 400 ms of traffic in the queue, so that even a busy host keeps up. */

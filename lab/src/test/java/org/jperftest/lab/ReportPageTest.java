@@ -3,6 +3,8 @@ package org.jperftest.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jperftest.lab.harness.Lab;
@@ -11,7 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The HTML report of real runs, in a real browser. */
+/** The pages of report and trend, in a real browser. */
 @Tag("simnic")
 class ReportPageTest {
     private static final String LABEL =
@@ -26,6 +28,17 @@ class ReportPageTest {
               return new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer)
                 .filter(pixel => pixel === 0xffd06f1f).length;
             })
+            """;
+
+    /** In the first chart, the pixels of a translucent red mark. */
+    private static final String SHADED =
+            """
+            [document.querySelector('canvas')].map(canvas => {
+              const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+              copy.drawImage(canvas, 0, 0);
+              return new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer)
+                .filter(pixel => pixel >>> 24 === 0x40 && (pixel & 0xff) > 0xc0).length;
+            })[0]
             """;
 
     @TempDir Path dir;
@@ -75,6 +88,81 @@ class ReportPageTest {
 
             assertThat(browser.evaluate("performance.getEntriesByType('resource').length").asInt())
                     .isZero();
+            assertThat(browser.console()).isEmpty();
+        }
+    }
+
+    @Test
+    void opensWithItsVerdictAndShowsDamageOutagesAndTrends() throws IOException {
+        Path damaged = dir.resolve("damaged.json");
+        Program.jperftest(
+                        "write-bw",
+                        "--loopback",
+                        "-n",
+                        200,
+                        "--validate",
+                        "full",
+                        "--warmup",
+                        0,
+                        "--json",
+                        damaged)
+                .env("SIMNIC_FAULT", "corrupt:50")
+                .run()
+                .expect(3);
+        var csv =
+                new StringBuilder(
+                        "time,seconds,gigabitsPerSecond,messagesPerSecond,p50Nanos,counters/<img"
+                                + " src=x>\n");
+        for (int second = 10; second < 30; second++) {
+            boolean frozen = second > 20 && second <= 23;
+            csv.append(
+                    "2027-01-04T02:00:"
+                            + second
+                            + (frozen ? "Z,1,0,0,,1\n" : "Z,1,25,47000,900,0\n"));
+        }
+        Path soak = Files.writeString(dir.resolve("soak.csv"), csv);
+        Path report = dir.resolve("report.html");
+        Lab.run("report", "" + damaged, "" + soak, "--out", "" + report).expect(3);
+
+        String log =
+                Files.readString(
+                        Lab.home()
+                                .resolve(
+                                        "analysis/src/test/resources/saved/perftest-4.5/read-lat.txt"));
+        Path nights = Files.createDirectory(dir.resolve("nights"));
+        for (int day = 1; day <= 9; day++) {
+            Files.writeString(
+                    nights.resolve("2027-01-0" + day + ".log"),
+                    day < 6 ? log : log.replace("2.06", "4.12").replace("Ethernet", "<img>"));
+        }
+        Path trend = dir.resolve("trend.html");
+        Lab.run("trend", "" + nights, "--out", "" + trend, "--title", LABEL).expect(4);
+
+        try (var browser = new Browser()) {
+            browser.open(report);
+            assertThat(browser.texts("header + .outcome .statement"))
+                    .containsExactly(
+                            "1 run found damaged data.", soak + ": 1 outage in 20.0 s, of 3.0 s.");
+            assertThat(browser.texts(".failure td")).anyMatch(cell -> cell.contains("was damaged"));
+            assertThat(browser.texts(".failure dd"))
+                    .anyMatch(text -> text.startsWith("jperftest write-bw"));
+            assertThat(browser.texts(".notice").getFirst()).contains("software device");
+            assertThat(browser.texts(".outages td"))
+                    .containsExactly("2027-01-04 02:00:20", "2027-01-04 02:00:23", "3.0 s");
+            assertThat(painted(browser)).hasSize(3).allMatch(pixels -> pixels > 10);
+            assertThat(browser.evaluate(SHADED).asInt()).isGreaterThan(1000);
+            assertThat(browser.texts("main script, main img")).isEmpty();
+
+            browser.open(trend);
+            assertThat(browser.texts("h1")).containsExactly(LABEL);
+            assertThat(browser.texts(".statement"))
+                    .anyMatch(
+                            text ->
+                                    text.contains("(+100%) since 2027-01-06")
+                                            && text.contains("<img>"));
+            assertThat(painted(browser)).hasSize(4).allMatch(pixels -> pixels > 10);
+            assertThat(browser.evaluate(SHADED).asInt()).isGreaterThan(1000);
+            assertThat(browser.texts("main script, main img")).isEmpty();
             assertThat(browser.console()).isEmpty();
         }
     }

@@ -5,6 +5,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jperftest.analysis.compare.internal.Threshold;
 import org.jperftest.analysis.page.internal.Html;
 import org.jperftest.analysis.runs.Inputs;
@@ -82,15 +84,16 @@ public final class ReportCommand implements Callable<Integer> {
         page.failures().forEach(failure -> err.println(failure.sentence()));
         page.notes().forEach(note -> err.println(Text.plain(note)));
         page.verdict().forEach(statement -> err.println(Text.plain(statement.text())));
+        int configurations = sources.stream().mapToInt(one -> one.configurations().size()).sum();
         err.printf(
-                "Wrote %s, with %s%s.%n",
+                "Wrote %s, with %s.%n",
                 out,
-                Text.count(
-                        sources.stream().mapToInt(one -> one.configurations().size()).sum(),
-                        "configuration"),
-                page.timelines().isEmpty()
-                        ? ""
-                        : " and " + Text.count(page.timelines().size(), "timeline"));
+                Stream.of(
+                                Text.count(configurations, "configuration"),
+                                Text.count(page.timelines().size(), "timeline"),
+                                Text.count(page.failures().size(), "failure"))
+                        .filter(count -> !count.startsWith("0"))
+                        .collect(Collectors.joining(" and ")));
         return Source.gravest(sources.stream().map(Source::status).toList()).code();
     }
 

@@ -126,8 +126,8 @@ record Timeline(
             notes.add(
                     Text.plain(
                             justKilled
-                                    ? "Left out: the last line of %s, which is cut short."
-                                            .formatted(name)
+                                    ? "Left out: the last line of %s, which a kill may have cut short: %s."
+                                            .formatted(name, intervals.firstBadLine)
                                     : "Left out: %s of %s. The first: %s."
                                             .formatted(
                                                     Text.count(intervals.badLines, "line"),

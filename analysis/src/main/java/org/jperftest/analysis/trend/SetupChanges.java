@@ -17,7 +17,7 @@ final class SetupChanges {
     /** Such as {@code firmware changed from 28.39 to 28.41}. */
     static List<String> around(Figure figure, Move move) {
         var changes = new LinkedHashMap<String, String>();
-        add(changes, figure, move.from(), move.to(), "");
+        add(changes, figure, move.from(), move.to(), move.drift() ? " meanwhile" : "");
         // Noise can put a step a night early or late.
         if (move.from() > 0) {
             add(changes, figure, move.from() - 1, move.from(), " on " + figure.day(move.from()));

@@ -33,8 +33,8 @@ const TIME_AXIS = {
   ticks: {space: 70},
 };
 
-const WORSE_MARK = "#d12f2f40";
-const BETTER_MARK = "#12936a40";
+const WORSE_MARK = "#d12f2f";
+const BETTER_MARK = "#12936a";
 const DAY = 86400;
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200,
                     ...[1, 2, 4, 7, 14, 28, 56, 91, 182, 364, 728, 1820].map(days => days * DAY)];
@@ -96,7 +96,8 @@ function drawMarks(plot, marks) {
   for (const mark of marks) {
     const [left, right] = [mark.from, mark.to].map(x => plot.valToPos(x, "x", true));
     const width = Math.max(right - left, 3 * devicePixelRatio);
-    plot.ctx.fillStyle = mark.colour;
+    // A drift can span the chart, and would drown its points.
+    plot.ctx.fillStyle = mark.colour + (width > plot.bbox.width / 4 ? "18" : "40");
     plot.ctx.fillRect((left + right - width) / 2, plot.bbox.top, width, plot.bbox.height);
   }
 }
@@ -112,7 +113,7 @@ function plotOptions(lines, xAxis, yAxis, tip) {
     scales: {x: {time: false, range: xAxis.range}, y: yAxis.scale},
     axes: [
       {...AXIS, size: 26, label: xAxis.label, values: texts(xAxis.text), ...xAxis.ticks},
-      {...AXIS, size: xAxis.marks ? 62 : 50, label: yAxis.unit, values: texts(shortNumber), ...yAxis.ticks},
+      {...AXIS, size: 58, label: yAxis.unit, values: texts(shortNumber), ...yAxis.ticks},
     ],
     series: [{}, ...lines.map(line => ({
       stroke: colour(line.series),

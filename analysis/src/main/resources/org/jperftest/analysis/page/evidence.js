@@ -56,8 +56,8 @@ function timelineElement(timeline) {
   const xAxis = dateAxis(from, to, outages.map(outage => ({...outage, colour: WORSE_MARK})));
   const yAxis = unit => (unit === "us" ? LATENCY_AXIS : {...BANDWIDTH_AXIS, unit});
   return el("section.timeline", el("h2", `Timeline: ${name}`), el("div.setups", pairs(summary)),
+      el("div.outages", outagesTable(timeline)),
       charts.map(({title, remark, unit, x, lines}) => chart(title, remark,
           lines.map((line, series) => ({...line, x, series, style: 0, broken: true})), xAxis, yAxis(unit))),
-      el("div.outages", outagesTable(timeline)),
       pairs(counters) && el("div.setups", folded("Port counters that moved", true, pairs(counters))));
 }

@@ -11,7 +11,8 @@ const SECTIONS = {
     title: "Bandwidth",
     usualSize: 65536,
     charts: (section, rows, at) => [
-      chart("Bandwidth against size", "", againstSize(section, "bandwidth"), SIZE_AXIS, BANDWIDTH_AXIS),
+      sizesOf(section).length > 1
+          && chart("Bandwidth against size", "", againstSize(section, "bandwidth"), SIZE_AXIS, BANDWIDTH_AXIS),
       chart("Throughput over time", `${at}the median run`, curves(section, rows, "overTime"), TIME_AXIS, BANDWIDTH_AXIS),
       chart("Latency under load", `${at}post to completion, sampled`, curves(section, rows, "percentiles"),
             PERCENTILE_AXIS, LATENCY_AXIS),
@@ -74,7 +75,7 @@ function drawReport({title, version, threshold, verdict, losses, notes, failures
   const series = sections.flatMap(section => section.series);
   drawPage(title, `${series.length > 0 ? `${count(series.length, "configuration")} · ` : ""}jperftest ${version}`,
       verdictBox(verdict, lossesTable(losses)),
-      softwareNotice(series),
+      softwareNotice([...series, ...failures.filter(failure => failure.software)]),
       notes.map(note => el("p.notice", note)),
       failures.map(failureElement),
       timelines.map(timelineElement),
