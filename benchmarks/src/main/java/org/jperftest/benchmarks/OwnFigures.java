@@ -84,8 +84,8 @@ public final class OwnFigures implements InternalProfiler {
             if (RUNS.getFirst().bandwidth() != null) {
                 results.add(mean("loop.bandwidth", "Gb/s", Measurement::gigabitsPerSecond));
             } else {
-                percentile("loop.p50", Latency::p50).ifPresent(results::add);
-                percentile("loop.p99", Latency::p99).ifPresent(results::add);
+                percentile("loop.p50", 50, Latency::p50).ifPresent(results::add);
+                percentile("loop.p99", 99, Latency::p99).ifPresent(results::add);
             }
         }
         if (software) {
@@ -104,10 +104,12 @@ public final class OwnFigures implements InternalProfiler {
     }
 
     /** Of the runs that had enough samples for it. */
-    private static Optional<ScalarResult> percentile(String label, ToLongFunction<Latency> nanos) {
+    private static Optional<ScalarResult> percentile(
+            String label, double percent, ToLongFunction<Latency> nanos) {
         return RUNS.stream()
-                .mapToLong(run -> nanos.applyAsLong(requireNonNull(run.latencyNanos())))
-                .filter(value -> value > 0)
+                .map(run -> requireNonNull(run.latencyNanos()))
+                .filter(latency -> latency.supports(percent))
+                .mapToLong(nanos)
                 .average()
                 .stream()
                 .mapToObj(mean -> new ScalarResult(label, mean, "ns", AggregationPolicy.AVG))

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /**
  * How often a change is found and how often noise passes for one, on seeded series of 60 nights
  * with 2% noise, each judged as one of 20 gated figures. docs/trends.md has these rates, which
- * {@code -Dtrials=2000} prints.
+ * {@code -Dtrials=500} prints.
  */
 class DetectionTest {
     private static final int TRIALS = Integer.getInteger("trials", 200);
