@@ -13,6 +13,8 @@ public interface OtherResults {
     boolean recognises(Path path);
 
     /**
+     * Compares two results, of which it {@link #recognises} at least one.
+     *
      * @param threshold the smallest change that matters, as a fraction
      * @param force whether software devices may be compared with hardware
      * @param strict whether to fail if a regression is not ruled out

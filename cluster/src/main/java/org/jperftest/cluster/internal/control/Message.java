@@ -73,6 +73,8 @@ sealed interface Message {
     }
 
     /**
+     * A rank is ready for tests.
+     *
      * @param ports for each rail, where it serves tests
      */
     record Joined(Inventory inventory, List<Integer> ports) implements Message {
@@ -108,6 +110,8 @@ sealed interface Message {
     record Stop() implements Message {}
 
     /**
+     * What came of the tests.
+     *
      * @param figures in the order of {@link Prepare}
      */
     record Done(List<Figures> figures) implements Message {
@@ -134,6 +138,8 @@ sealed interface Message {
     record ReadCounters() implements Message {}
 
     /**
+     * The port counters.
+     *
      * @param rails what moved on each since the last reading
      */
     record Counters(List<Map<String, Long>> rails) implements Message {

@@ -34,7 +34,7 @@ public final class RemoteNodes implements Fabric {
      * A rank's tests have timeouts of their own. This much beyond those is for a rank that keeps up
      * its heartbeat while it hangs, as in a driver.
      */
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** With -n nobody knows how long a test takes. */
     private static final Duration NO_LIMIT = Duration.ofDays(365);
