@@ -50,6 +50,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.jperftest</groupId>
+      <artifactId>cluster</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>

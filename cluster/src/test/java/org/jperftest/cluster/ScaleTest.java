@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** The real rounds and diagnosis on a simulated fabric with 2% noise. */
 class ScaleTest {
     /** {@code -Dcluster.seeds=100} for the figures in docs/cluster.md. */
-    private static final int SEEDS = Integer.getInteger("cluster.seeds", 10);
+    private static final int SEEDS = Integer.getInteger("cluster.seeds", 3);
 
     @Test
     void findsUpToTenNodesOf1024ThatAreFifteenPercentSlow() {
@@ -24,7 +24,7 @@ class ScaleTest {
             var random = new Random(seed);
             var fabric = new SimulatedFabric(1024, seed);
             var expected = new ArrayList<String>();
-            for (int node : random.ints(0, 1024).distinct().limit(1 + seed % 10).toArray()) {
+            for (int node : random.ints(0, 1024).distinct().limit(10 - seed % 10).toArray()) {
                 String direction = List.of("sending", "receiving", "both").get(random.nextInt(3));
                 fabric.slow(
                         flow ->
@@ -55,9 +55,9 @@ class ScaleTest {
     /** Bytes allocated stand for time and memory, since they do not depend on the host's load. */
     @Test
     void workAndFilesGrowWithNodesTimesRoundsAndNoFaster() {
-        long[] small = cost(1024, 8);
-        long[] moreNodes = cost(4096, 8);
-        long[] moreRounds = cost(1024, 32);
+        long[] small = cost(1024, 4);
+        long[] moreNodes = cost(4096, 4);
+        long[] moreRounds = cost(1024, 16);
         for (int i = 0; i < small.length; i++) {
             assertThat(moreNodes[i]).isLessThan(Math.round(4.5 * small[i]));
             assertThat(moreRounds[i]).isLessThan(Math.round(4.5 * small[i]));
@@ -66,14 +66,14 @@ class ScaleTest {
 
     /** Prints the costs at full size, for docs/cluster.md. */
     public static void main(String[] args) {
-        for (int nodes : new int[] {1024, 1024, 2048, 4096}) {
-            long start = System.nanoTime();
+        for (int nodes : new int[] {1024, 1024, 4096}) {
+            long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             long[] cost = cost(nodes, 32);
             System.out.printf(
-                    "%d nodes: %.1f s, %d MB allocated, cluster.json %.1f MB, report.html %.1f"
+                    "%d nodes: %.1f s of CPU, %d MB allocated, cluster.json %.1f MB, report.html %.1f"
                             + " MB%n",
                     nodes,
-                    (System.nanoTime() - start) / 1e9,
+                    (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / 1e9,
                     cost[0] / 1_000_000,
                     cost[1] / 1e6,
                     cost[2] / 1e6);

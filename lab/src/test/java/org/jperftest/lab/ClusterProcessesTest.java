@@ -1,0 +1,138 @@
+package org.jperftest.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jperftest.cluster.SimulatedFabric;
+import org.jperftest.cluster.internal.report.ClusterFile;
+import org.jperftest.cluster.internal.result.Summary;
+import org.jperftest.lab.harness.Lab;
+import org.jperftest.lab.harness.Program;
+import org.jperftest.testing.Outcome;
+import org.jperftest.testing.Ports;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Ranks as processes: under mpirun, by hand and with --local, and what signals do to them. */
+@Tag("simnic")
+class ClusterProcessesTest {
+    private static final String BRIEF = "-n 16 --warmup 0 --tolerance 50 --test write-bw";
+
+    @TempDir Path folder;
+    private final int port = Ports.free();
+
+    /** The command that starts jperftest, in a JVM that spends little of the host on compiling. */
+    static List<Object> jperftest() {
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                "@" + Lab.home().resolve("launcher/jvm.options"),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                Lab.home().resolve("toolkit/target/jperftest.jar"),
+                "org.jperftest.toolkit.Jperftest");
+    }
+
+    static List<String> suspects(Path folder) {
+        return SimulatedFabric.named(ClusterFile.read(folder));
+    }
+
+    private Program cluster(String flags) {
+        return Program.of(
+                        jperftest(),
+                        "cluster",
+                        "--out",
+                        folder,
+                        "--bind",
+                        "127.0.0.1",
+                        flags.split(" "))
+                .env("SIMNIC_GBPS", 0.1);
+    }
+
+    private Program rank(int rank, int ranks, String flags) {
+        return cluster(flags + " --name n" + rank)
+                .env("RANK", rank)
+                .env("WORLD_SIZE", ranks)
+                .env("MASTER_ADDR", "127.0.0.1")
+                .env("MASTER_PORT", port);
+    }
+
+    /** mpirun ends every rank once one exits with a failure, so the files must be there by then. */
+    @Test
+    void underMpirunASuspectReachesTheFiles() {
+        assumeTrue(Files.exists(Path.of("/usr/bin/mpirun.openmpi")), "needs Debian's openmpi-bin");
+        Program.of(
+                        "mpirun.openmpi",
+                        "--allow-run-as-root",
+                        "--oversubscribe",
+                        "--bind-to",
+                        "none",
+                        "--mca",
+                        "oob_tcp_if_include",
+                        "lo",
+                        "-n",
+                        3)
+                .args(
+                        "bash",
+                        "-c",
+                        "export SIMNIC_GBPS=0.1; [ $OMPI_COMM_WORLD_RANK = 1 ] &&"
+                                + " SIMNIC_GBPS=0.025; exec \"$@\"",
+                        "-")
+                .args(
+                        Lab.home().resolve("lab/simnic/with-simnic"),
+                        jperftest(),
+                        "cluster",
+                        "--coordinator",
+                        "127.0.0.1:" + port)
+                .args("--bind", "127.0.0.1", "--name", "n", "--out", folder, BRIEF.split(" "))
+                .withoutSimnic()
+                .run()
+                .expect(4);
+        assertThat(suspects(folder)).containsExactly("node n-1 slow sending");
+        assertThat(folder.resolve("report.html")).exists();
+    }
+
+    @Test
+    void localNodesTestEachRailByItself() {
+        Outcome run =
+                cluster("--local 2 -d simnic0,simnic1 " + BRIEF)
+                        .env("SIMNIC_DEVICES", 2)
+                        .env("SIMNIC_GBPS", "0.1,0.02")
+                        .run();
+        assertThat(run.expect(0).out()).contains("write-bw on rail 1 (simnic1) median 0.0");
+        List<Summary> rails = ClusterFile.read(folder).tests();
+        assertThat(rails.getFirst().median()).isGreaterThan(0.021);
+        assertThat(rails.getLast().median()).isLessThan(0.021);
+    }
+
+    @Test
+    void aTimeLimitsTermLeavesAPartialResultAndBlamesNobody() {
+        String flags = "-D 2 --warmup 0 --test write-bw -t 8";
+        try (var zero = rank(0, 3, flags).start();
+                var one = rank(1, 3, flags).start();
+                var two = rank(2, 3, flags).withoutSimnic().start()) {
+            zero.awaitOutput("Inventory of");
+            Program.of("kill", "-TERM", one.pid(), two.pid(), zero.pid()).run().expect(0);
+            assertThat(zero.await().expect(1).out()).contains("The run was interrupted");
+            one.await().expect(1);
+            two.await().expect(1);
+        }
+        assertThat(ClusterFile.read(folder).partial()).isTrue();
+        // Without simnic it has only shm0, which reaches no other node.
+        assertThat(suspects(folder)).containsExactly("node n2 unreachable null");
+    }
+
+    @Test
+    void whenRankZeroDiesTheOthersEnd() {
+        String flags = "-D 600 --warmup 0 --test write-bw";
+        try (var zero = rank(0, 2, flags).start();
+                var one = rank(1, 2, flags).start()) {
+            zero.awaitOutput("Inventory of").signal("KILL");
+            assertThat(one.await().expect(1).err())
+                    .contains("n1 ends, because rank 0 closed its connection");
+        }
+    }
+}
