@@ -12,5 +12,13 @@ interface Poster {
     /** Takes a completion. Returns whether the messages that its id names are done. */
     boolean completed();
 
-    long bouncedBytes();
+    /** The slot of a message, from its position in a ring of one send queue's depth. */
+    default int slotOf(int position) {
+        return position;
+    }
+
+    /** The bytes that were copied to fit SGEs to the device. */
+    default long bouncedBytes() {
+        return 0;
+    }
 }

@@ -108,9 +108,4 @@ final class RingPoster implements Poster {
     public boolean completed() {
         return true;
     }
-
-    @Override
-    public long bouncedBytes() {
-        return 0;
-    }
 }

@@ -146,7 +146,7 @@ final class SendWindow {
         int count = (int) (sequence - completed);
         if (fetched != null) {
             for (long next = completed; next < sequence; next++) {
-                fetched.completed(completedSlot, next);
+                fetched.completed(poster.slotOf(completedSlot), next);
                 completedSlot = completedSlot + 1 == depth ? 0 : completedSlot + 1;
             }
         }

@@ -121,8 +121,12 @@ final class Workload implements Resource {
                             depths.shrunk());
             return new AnnouncingPoster(poster(ring, silent), ring.qp(), interval);
         }
-        return worker.queues.sges() > 1
-                ? resources.push(new SgePoster(worker, ring, depths))
+        if (worker.queues.sges() > 1) {
+            return resources.push(new SgePoster(worker, ring, depths));
+        }
+        Payload payload = ring.payload();
+        return payload != null && depths.cqMod() == 1 && depths.postList() == 1
+                ? new StackPoster(ring, payload, depths)
                 : new RingPoster(ring, depths);
     }
 

@@ -2,7 +2,7 @@ package org.jperftest.pool;
 
 import org.jperftest.pool.Ledger.Fault;
 
-/** Checks the messages of one queue pair in the order of their arrival, and wipes each. */
+/** Checks the messages of one queue pair in the order of their arrival, and each only once. */
 public final class SequenceChecker {
     private final Stamps stamps;
     private final Ledger ledger;
@@ -43,7 +43,7 @@ public final class SequenceChecker {
         } else {
             unexpected(slot, rightLength);
         }
-        stamps.wipe(slot);
+        stamps.retire(slot);
     }
 
     /**
@@ -61,7 +61,7 @@ public final class SequenceChecker {
         } else {
             damaged(slot);
         }
-        stamps.wipe(slot);
+        stamps.retire(slot);
         next++;
     }
 
@@ -96,7 +96,10 @@ public final class SequenceChecker {
 
     private void unexpected(int slot, boolean rightLength) {
         long claimed = stamps.claimed(slot, next, !reliable && stamps.wrapsEasily());
-        if (claimed == Stamps.UNREADABLE || !rightLength || !stamps.matches(slot, claimed)) {
+        if (claimed == Stamps.UNREADABLE
+                || stamps.isWiped(slot)
+                || !rightLength
+                || !stamps.matches(slot, claimed)) {
             // A damaged message's number cannot be trusted, so it takes the expected one's place.
             damaged(slot);
             next++;

@@ -40,6 +40,12 @@ public final class Stamps {
     private final long tailMask;
     private final long salt;
     private final boolean full;
+
+    /**
+     * The head that each slot had when it was last checked, where that takes the place of a wipe.
+     */
+    private long[] retired = new long[0];
+
     private final long[] expected;
     private final MemorySegment expectedBytes;
 
@@ -119,6 +125,18 @@ public final class Stamps {
         }
     }
 
+    /**
+     * As {@link #wipe}, for a slot that will never get the same number again. It only notes the
+     * head, since a store would have the cache line change owners once more for each message.
+     */
+    void retire(int slot) {
+        if (retired.length == 0) {
+            wipe(slot);
+        } else {
+            retired[slot] = get(address(slot));
+        }
+    }
+
     /** Wipes every stamp, for a slot whose next message may equal its last. */
     public void wipeAll(int slot) {
         long address = address(slot);
@@ -135,6 +153,8 @@ public final class Stamps {
 
     /** Wipes the head of each slot, where messages of another size may have left anything. */
     public void wipeEach() {
+        // A short counter comes round again, and in a ring of one slot so does a duplicate.
+        retired = new long[tail >= 0 && count > 1 ? count : 0];
         for (int slot = 0; slot < count; slot++) {
             wipe(slot);
         }
@@ -189,8 +209,10 @@ public final class Stamps {
         return (byte) (word >>> (Byte.SIZE * (at - wordAt)));
     }
 
+    /** Whether nothing has been written to the slot's head since it was wiped or retired. */
     boolean isWiped(int slot) {
-        return (tail < 0 ? getShort(address(slot)) : get(address(slot))) == 0;
+        long head = tail < 0 ? getShort(address(slot)) : get(address(slot));
+        return head == 0 || (retired.length > 0 && head == retired[slot]);
     }
 
     /** Whether the counter is so short that a burst of loss can wrap it. */

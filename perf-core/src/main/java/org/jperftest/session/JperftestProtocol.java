@@ -209,24 +209,23 @@ final class JperftestProtocol implements Runnable, Resource {
         end.progress().enter(plan, current, each);
         // Among other tests the JIT is seldom still, and the caches are not one test's own.
         boolean alone = !Thread.currentThread().isVirtual();
+        boolean polls = alone && !plan.isPassive();
         long deadline = System.nanoTime() + plan.get(Flags.WARMUP).toNanos() / 4;
         boolean again = true;
         for (int count = 1; again; count++) {
             long compiledBefore = Jvm.compilationMillis();
             current.lap(each, channel);
-            if (alone && !plan.isPassive()) {
+            if (polls) {
                 Jvm.awaitCompilers();
             }
             boolean wish =
-                    alone
-                            && !plan.isPassive()
+                    polls
                             && Jvm.compilationMillis() > compiledBefore
                             && count < MOST_SETTLING_LAPS
                             && deadline - System.nanoTime() > 0;
             again = peer.knows(Greeting.SETTLING_LAPS) && eitherWishes(wish);
         }
-        for (long start = System.nanoTime();
-                alone && !plan.isPassive() && System.nanoTime() - start < SETTLE_NANOS; ) {
+        for (long start = System.nanoTime(); polls && System.nanoTime() - start < SETTLE_NANOS; ) {
             Thread.onSpinWait();
         }
         current.lap(alone || !plan.leads() ? each : Quota.count(0, false), channel);
