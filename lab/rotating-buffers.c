@@ -1,0 +1,137 @@
+// The fastest that a tool with pools can be: plain C that rotates over one buffer for each message in flight, on both
+// ends, and stamps and checks nothing. With "read" the receiver also reads every byte. lab/bench runs it on simnic0.
+//
+// usage: rotating-buffers write|send BYTES MESSAGES plain|read SERVER_CPU CLIENT_CPU; prints Gb/s
+#define _GNU_SOURCE
+#include <infiniband/verbs.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+// perftest's -t, and its -Q for messages up to 8 KiB.
+enum { DEPTH = 128, SIGNAL_EVERY = 100, SIGNAL_EACH_ABOVE = 8192 };
+
+struct key { uint64_t address; uint32_t rkey, qpn; uint16_t lid; };
+
+static struct ibv_qp *qp;
+static struct ibv_cq *cq;
+static struct ibv_mr *pool;
+static struct key peer;
+static uint32_t size;
+
+static void require(int ok, const char *what) {
+  if (!ok) fprintf(stderr, "rotating-buffers: %s failed\n", what), exit(1);
+}
+
+static void trade(int socket, void *message, size_t length) {
+  require(write(socket, message, length) == (ssize_t)length && read(socket, message, length) == (ssize_t)length, "the side channel");
+}
+
+static void connect_queue_pair(int socket) {
+  struct ibv_device **devices = ibv_get_device_list(NULL);
+  require(devices && *devices, "ibv_get_device_list");
+  struct ibv_context *context = ibv_open_device(*devices);
+  struct ibv_pd *pd = ibv_alloc_pd(context);
+  size_t bytes = ((size_t)size * DEPTH + 4095) & ~4095ul;
+  int access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE;
+  require((pool = ibv_reg_mr(pd, memset(aligned_alloc(4096, bytes), 1, bytes), bytes, access)) != NULL, "ibv_reg_mr");
+  cq = ibv_create_cq(context, 2 * DEPTH, NULL, NULL, 0);
+  struct ibv_qp_init_attr init = { .send_cq = cq, .recv_cq = cq, .qp_type = IBV_QPT_RC, .cap = { DEPTH, DEPTH, 1, 1, 0 } };
+  require((qp = ibv_create_qp(pd, &init)) != NULL, "ibv_create_qp");
+  struct ibv_port_attr port;
+  require(!ibv_query_port(context, 1, &port), "ibv_query_port");
+  peer = (struct key){ (uintptr_t)pool->addr, pool->rkey, qp->qp_num, port.lid };
+  trade(socket, &peer, sizeof peer);
+
+  struct ibv_qp_attr a = { .qp_state = IBV_QPS_INIT, .port_num = 1, .qp_access_flags = access, .path_mtu = IBV_MTU_4096,
+                           .dest_qp_num = peer.qpn, .ah_attr = { .dlid = peer.lid, .port_num = 1 }, .min_rnr_timer = 1,
+                           .timeout = 14, .retry_cnt = 7, .rnr_retry = 7 };
+  require(!ibv_modify_qp(qp, &a, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS), "INIT");
+  a.qp_state = IBV_QPS_RTR;
+  require(!ibv_modify_qp(qp, &a, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN
+                                     | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER), "RTR");
+  a.qp_state = IBV_QPS_RTS;
+  require(!ibv_modify_qp(qp, &a, IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY
+                                     | IBV_QP_MAX_QP_RD_ATOMIC), "RTS");
+}
+
+static struct ibv_sge buffer(uint64_t message) {
+  return (struct ibv_sge){ (uintptr_t)pool->addr + message % DEPTH * size, size, pool->lkey };
+}
+
+static int poll_completions(struct ibv_wc *wc) {
+  int count = ibv_poll_cq(cq, DEPTH, wc);
+  for (int i = 0; i < count; i++) require(wc[i].status == IBV_WC_SUCCESS, "a work request");
+  return count;
+}
+
+static void post_receive(uint64_t message) {
+  struct ibv_sge sge = buffer(message);
+  struct ibv_recv_wr wr = { .wr_id = message, .sg_list = &sge, .num_sge = 1 }, *bad;
+  require(!ibv_post_recv(qp, &wr, &bad), "ibv_post_recv");
+}
+
+static void receive(uint64_t messages, int reads) {
+  static volatile uint64_t sum;
+  struct ibv_wc wc[DEPTH];
+  for (uint64_t done = 0; done < messages;)
+    for (int i = 0, count = poll_completions(wc); i < count; i++, done++) {
+      uint64_t folded = 0, *words = (uint64_t *)buffer(wc[i].wr_id).addr;
+      for (uint32_t at = 0; reads && at < size / 8; at++) folded ^= words[at];
+      sum += folded;
+      post_receive(wc[i].wr_id);
+    }
+}
+
+// Returns the seconds that it took.
+static double post_all(uint64_t messages, enum ibv_wr_opcode opcode) {
+  struct timespec start, end;
+  struct ibv_wc wc[DEPTH];
+  uint64_t every = size > SIGNAL_EACH_ABOVE ? 1 : SIGNAL_EVERY;
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  for (uint64_t posted = 0, done = 0; done < messages;) {
+    for (; posted < messages && posted - done < DEPTH; posted++) {
+      struct ibv_sge sge = buffer(posted);
+      struct ibv_send_wr wr = { .wr_id = posted + 1, .sg_list = &sge, .num_sge = 1, .opcode = opcode,
+                                .send_flags = (posted + 1) % every && posted + 1 < messages ? 0 : IBV_SEND_SIGNALED,
+                                .wr.rdma = { peer.address + posted % DEPTH * size, peer.rkey } }, *bad;
+      require(!ibv_post_send(qp, &wr, &bad), "ibv_post_send");
+    }
+    int count = poll_completions(wc);
+    if (count > 0) done = wc[count - 1].wr_id;
+  }
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  return end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9;
+}
+
+int main(int argc, char **argv) {
+  require(argc == 7, "reading the six arguments");
+  int sends = !strcmp(argv[1], "send"), reads = !strcmp(argv[4], "read"), sockets[2];
+  uint64_t messages = atoll(argv[3]), lap = 2 * DEPTH;
+  size = atoi(argv[2]);
+  require(!socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), "socketpair");
+  int server = fork() == 0, socket = sockets[server];
+  close(sockets[!server]);
+  cpu_set_t cpus;
+  CPU_ZERO(&cpus);
+  CPU_SET(atoi(argv[server ? 5 : 6]), &cpus);
+  require(!sched_setaffinity(0, sizeof cpus, &cpus), "sched_setaffinity");
+  connect_queue_pair(socket);
+
+  char word = 0;
+  for (int i = 0; server && i < DEPTH; i++) post_receive(i);
+  trade(socket, &word, 1);
+  if (server && (sends || reads)) receive(lap + messages, reads);
+  if (!server) {
+    // A reader must be told of each write, and holds the writer back by the receive that this takes.
+    enum ibv_wr_opcode opcode = sends ? IBV_WR_SEND : reads ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
+    post_all(lap, opcode);
+    printf("%.3f\n", messages * size * 8 / post_all(messages, opcode) / 1e9);
+  }
+  trade(socket, &word, 1);
+  wait(NULL);
+}
