@@ -84,6 +84,19 @@ class ServeTest {
     }
 
     @Test
+    void takesAsManyClientsAtOnceAsItIsTold() {
+        serve("--clients", "2");
+        try (Session first = openSession(connect(), false)) {
+            client(TestKind.READ_LAT).expect(0);
+            try (Session second = openSession(connect(), false)) {
+                assertThat(client(TestKind.WRITE_BW).expect(1).err()).contains("busy with 2 other");
+                assertThat(second.measure(7).messages()).isEqualTo(7);
+                assertThat(first.measure(5).messages()).isEqualTo(5);
+            }
+        }
+    }
+
+    @Test
     void silentConnectionsKeepNobodyOut() {
         serve();
         Link oldest = connect();
