@@ -38,6 +38,7 @@ import org.jperftest.connect.TcpListener;
 import org.jperftest.measure.Clock;
 import org.jperftest.node.internal.NodeResources;
 import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Rules;
 import org.jperftest.plan.Settings;
 import org.jperftest.result.Host;
@@ -203,6 +204,8 @@ public final class Node implements AutoCloseable {
                                 CPU_LOAD,
                                 LEAST_BANDWIDTH,
                                 LEAST_MESSAGE_RATE,
+                                Flags.MIN,
+                                Flags.MAX,
                                 REMOTE_DEVICE,
                                 REMOTE_DEVICE_PORT,
                                 REMOTE_GID_INDEX);

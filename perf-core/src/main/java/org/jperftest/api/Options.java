@@ -1,11 +1,14 @@
 package org.jperftest.api;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Flags.AtomicType;
+import org.jperftest.plan.Limit;
 import org.jperftest.pool.Level;
 import org.jperftest.verbs.Transport;
 
@@ -62,6 +65,26 @@ public final class Options {
         /** The unmeasured time at each end of a timed run: {@code -f}. */
         default S margin(Duration length) {
             return with(Flags.MARGIN, length);
+        }
+
+        /** Measures one period after another until it is stopped: {@code --run_infinitely}. */
+        default S endless() {
+            return with(Flags.INFINITE, true);
+        }
+
+        /**
+         * Samples the running test this often, for {@code Observer.sampled}: {@code --interval}.
+         */
+        default S interval(Duration length) {
+            return with(Flags.INTERVAL, length);
+        }
+
+        /** Adds a limit of {@code --min} or {@code --max}, from {@link Limit#parse}. */
+        default S limit(Limit limit) {
+            Flag<List<Limit>> flag = limit.figure().isLeast() ? Flags.MIN : Flags.MAX;
+            var all = new ArrayList<>(((TestSpec) this).settings().get(flag));
+            all.add(limit);
+            return with(flag, all);
         }
 
         /** The server posts: {@code --reversed}. */
@@ -182,10 +205,6 @@ public final class Options {
 
     /** What the four bandwidth tests have. */
     public interface Bandwidth<S extends TestSpec> extends Events<S> {
-        /** Measures one period after another until it is stopped: {@code --run_infinitely}. */
-        default S endless() {
-            return with(Flags.INFINITE, true);
-        }
 
         /** Both ends post: {@code -b}. */
         default S bidirectional() {
@@ -261,6 +280,16 @@ public final class Options {
         /** The message size: {@code -s}. */
         default S size(long bytes) {
             return with(Flags.SIZE, bytes);
+        }
+
+        /** A row for each of these sizes, in ascending order: {@code -s} with a list. */
+        @SuppressWarnings("unchecked") // Each kind of test has one class, which is S.
+        default S sizes(long... bytes) {
+            return (S)
+                    TestSpec.of(
+                            ((TestSpec) this)
+                                    .settings()
+                                    .with(Flags.SIZE, LongStream.of(bytes).boxed().toList()));
         }
 
         /** Every size from 2 bytes to 8 MiB: {@code -a}. */

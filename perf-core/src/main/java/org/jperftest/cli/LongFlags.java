@@ -7,6 +7,7 @@ import java.util.Stack;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
+import org.jperftest.plan.internal.FirstRelease;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
@@ -14,8 +15,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
 /**
- * Spells out abbreviated long flags. perftest's flags are tried before ours, so that a prefix in an
- * old script, such as {@code --recv}, keeps its meaning.
+ * Spells out abbreviated long flags. The flags of release 0.1.0 are tried before later ones, and
+ * among them perftest's before ours, so that a prefix in an old script, such as {@code --recv},
+ * keeps its meaning.
  */
 final class LongFlags implements IParameterPreprocessor {
     @Override
@@ -44,12 +46,14 @@ final class LongFlags implements IParameterPreprocessor {
         RefusedFlags.refuse(given);
         var stock = new ArrayList<String>();
         var own = new ArrayList<String>();
+        var later = new ArrayList<String>();
         for (Flag<?> flag : Flags.all()) {
             if (flag.names().contains(given)) {
                 return given;
             }
             if (flag.names().stream().anyMatch(name -> name.startsWith(given))) {
-                (Flags.isStock(flag) ? stock : own).add(flag.toString());
+                (!FirstRelease.has(flag) ? later : Flags.isStock(flag) ? stock : own)
+                        .add(flag.toString());
             }
         }
         for (String name : List.of("--help", "--version")) {
@@ -57,8 +61,8 @@ final class LongFlags implements IParameterPreprocessor {
                 stock.add(name);
             }
         }
-        List<String> candidates =
-                !stock.isEmpty() ? stock : !own.isEmpty() ? own : RefusedFlags.startingWith(given);
+        later.addAll(RefusedFlags.startingWith(given));
+        List<String> candidates = !stock.isEmpty() ? stock : !own.isEmpty() ? own : later;
         if (candidates.size() > 1) {
             throw Failure.usage(
                     given + " could mean " + String.join(" or ", candidates) + ".",

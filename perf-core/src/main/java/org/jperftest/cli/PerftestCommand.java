@@ -16,6 +16,7 @@ import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Rules;
 import org.jperftest.plan.Settings;
+import org.jperftest.plan.Syntax;
 import org.jperftest.plan.TestKind;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -72,6 +73,9 @@ public final class PerftestCommand implements Callable<Integer> {
                 OptionSpec.builder(flag.names().toArray(String[]::new))
                         .description(help)
                         .hidden(!flag.tests().contains(kind));
+        if (flag.syntax() instanceof Syntax.Limits) {
+            return option.type(String[].class).arity("1").paramLabel(flag.label()).build();
+        }
         return (valued
                         ? option.type(String.class).paramLabel(flag.label())
                         : option.type(boolean.class).arity("0"))
@@ -89,7 +93,11 @@ public final class PerftestCommand implements Callable<Integer> {
         var given = new LinkedHashMap<String, String>();
         for (OptionSpec option : parsed.matchedOptions()) {
             Object value = option.getValue();
-            given.put(option.names()[0].substring(2), String.valueOf(value));
+            given.put(
+                    option.names()[0].substring(2),
+                    value instanceof String[] repeated
+                            ? String.join(",", repeated)
+                            : String.valueOf(value));
         }
         RefusedFlags.refuseTransport(given.getOrDefault(Flags.CONNECTION.name(), ""));
         var settings = new Settings(kind, given);

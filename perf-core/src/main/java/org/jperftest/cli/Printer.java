@@ -1,7 +1,6 @@
 package org.jperftest.cli;
 
 import static java.util.Objects.requireNonNull;
-import static org.jperftest.plan.Flags.ALL_SIZES;
 import static org.jperftest.plan.Flags.HISTOGRAM_LOG;
 import static org.jperftest.plan.Flags.INFINITE;
 import static org.jperftest.plan.Flags.JSON;
@@ -13,13 +12,18 @@ import static org.jperftest.plan.Flags.UNSORTED_SAMPLES;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.api.Outcome;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.pool.Tally;
@@ -29,7 +33,11 @@ import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 import org.jperftest.report.Remarks;
 import org.jperftest.report.Table;
+import org.jperftest.report.internal.IntervalReport;
+import org.jperftest.report.internal.JUnitXml;
+import org.jperftest.result.Interval;
 import org.jperftest.result.Latency;
+import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
 import org.jperftest.session.Observer;
@@ -46,6 +54,9 @@ final class Printer implements Observer, Resource {
     private final @Nullable OutputFile resultFile;
     private final @Nullable OutputFile stockFile;
     private final @Nullable IntervalLog log;
+    private final @Nullable OutputFile junitFile;
+    private final @Nullable IntervalReport csv;
+    private final long startedAt = System.nanoTime();
     private final ProgressLine progressLine;
     private volatile @Nullable Progress progress;
     private volatile boolean lostStdout;
@@ -59,7 +70,10 @@ final class Printer implements Observer, Resource {
         resultFile = settings.has(JSON) ? file(JSON) : null;
         stockFile = settings.get(STOCK_JSON) ? file(STOCK_JSON_FILE) : null;
         OutputFile logFile = settings.has(HISTOGRAM_LOG) ? file(HISTOGRAM_LOG) : null;
-        OutputFile.requireDistinct(resultFile, stockFile, logFile);
+        OutputFile csvFile = settings.has(Flags.CSV) ? file(Flags.CSV) : null;
+        junitFile = settings.has(Flags.JUNIT) ? file(Flags.JUNIT) : null;
+        OutputFile.requireDistinct(resultFile, stockFile, logFile, csvFile, junitFile);
+        csv = csvFile == null ? null : new IntervalReport(csvFile);
         log = logFile == null ? null : new IntervalLog(logFile);
         progressLine = new ProgressLine(err, this::progressText);
     }
@@ -128,6 +142,28 @@ final class Printer implements Observer, Resource {
                         || settings.get(UNSORTED_SAMPLES))) {
             notice("This end takes no samples: give -H, -U and --hlog to the other.");
         }
+        if (connected.plan().isPassive() && showsIntervals()) {
+            notice("This end sees no message move: give --interval and --csv to the other.");
+        } else if (csv != null) {
+            csv.open();
+        }
+    }
+
+    private boolean showsIntervals() {
+        return settings.has(Flags.INTERVAL) || csv != null;
+    }
+
+    @Override
+    public void sampled(Interval interval) {
+        if (csv != null) {
+            csv.write(interval);
+            if (csv.hasJustFailed()) {
+                notice("Cannot write " + settings.get(Flags.CSV) + ". The run goes on.");
+            }
+        }
+        if (showsIntervals()) {
+            notice(IntervalReport.line(interval, !settings.kind().isLatency()));
+        }
     }
 
     /** As in stock, a server that is the target of reads or atomics shows no latency table. */
@@ -138,7 +174,7 @@ final class Printer implements Observer, Resource {
     @Override
     public void starting(int messageBytes) {
         if (log != null) {
-            log.start(requireNonNull(setup).plan().get(ALL_SIZES) ? messageBytes + "B" : null);
+            log.start(requireNonNull(setup).plan().hasSeveralSizes() ? messageBytes + "B" : null);
         }
     }
 
@@ -184,12 +220,12 @@ final class Printer implements Observer, Resource {
             summarize(setup, result, outcome);
         }
         outcome.failure().ifPresent(failure -> Cli.print(failure, err));
-        boolean saved = save(result);
+        boolean saved = save(result, outcome.failure().orElse(null));
         return (outcome.passed() && !saved ? ExitStatus.BROKEN : outcome.status()).code();
     }
 
     /** Writes every file that it can, and tells whether all output got to where it should. */
-    private boolean save(@Nullable TestResult result) {
+    private boolean save(@Nullable TestResult result, @Nullable Failure failure) {
         var writes = new ArrayList<Runnable>();
         if (result != null && resultFile != null) {
             writes.add(() -> resultFile.write(Json.write(result)));
@@ -201,6 +237,17 @@ final class Printer implements Observer, Resource {
         }
         if (log != null) {
             writes.add(log::close);
+        }
+        if (csv != null) {
+            writes.add(csv::close);
+        }
+        if (junitFile != null) {
+            String xml =
+                    JUnitXml.write(
+                            settings.kind().tool(),
+                            Duration.ofNanos(System.nanoTime() - startedAt),
+                            JUnitXml.cases(settings, result, failure));
+            writes.add(() -> junitFile.write(xml));
         }
         writes.add(this::requireStdout);
         boolean saved = true;
@@ -227,16 +274,16 @@ final class Printer implements Observer, Resource {
         if (!settings.has(ONE_NUMBER)) {
             print(printsRows(plan) ? Banner.RULE + "\n" : "");
             for (String name : plan.counterNames()) {
-                print(
-                        "\t"
-                                + name
-                                + "="
-                                + requireNonNull(result.local()).counters().getOrDefault(name, 0L)
-                                + "\n");
+                print("\t" + name + "=" + change(name, result) + "\n");
             }
         }
         Summary.of(plan, result.results()).forEach(err::println);
         Remarks.influences(plan, result.results()).forEach(err::println);
+        if (result.limits() != null) {
+            result.limits().stream()
+                    .filter(LimitCheck::met)
+                    .forEach(check -> err.println("Met " + check.limit() + ". " + check.finding()));
+        }
         boolean damaged = outcome.status() == ExitStatus.DAMAGED;
         Tally counts = outcome.counts();
         // A run that broke off, or that moved nothing, has not passed anything.
@@ -244,6 +291,19 @@ final class Printer implements Observer, Resource {
         if (damaged ? counts.checked() + counts.lost() > 0 : measured || outcome.passed()) {
             err.println(Remarks.verdict(plan, counts, damaged));
         }
+    }
+
+    /**
+     * Over the rows, which leaves out the warm-up; over the whole test if they have no counters.
+     */
+    private static long change(String counter, TestResult result) {
+        List<Map<String, Long>> ofRows =
+                result.results().stream()
+                        .map(Measurement::counters)
+                        .filter(Objects::nonNull)
+                        .toList();
+        return (ofRows.isEmpty() ? List.of(requireNonNull(result.local()).counters()) : ofRows)
+                .stream().mapToLong(changes -> changes.getOrDefault(counter, 0L)).sum();
     }
 
     private void print(String text) {
@@ -257,6 +317,9 @@ final class Printer implements Observer, Resource {
     @Override
     public void close() {
         progressLine.close();
+        if (csv != null) {
+            csv.close();
+        }
         if (log != null) {
             log.close();
         }

@@ -24,7 +24,13 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
     /** Feature: the unmeasured laps go on until neither end's JIT has anything left to do. */
     public static final int SETTLING_LAPS = 2;
 
-    private static final int FEATURES = LIVE_COUNTS | SETTLING_LAPS;
+    /** Feature: a server reads the flags and values that came after release 0.1.0. */
+    public static final int LATER_FLAGS = 4;
+
+    /** Feature: the ends trade each row's port counters, and at the end their worst interval. */
+    public static final int ROW_COUNTERS = 8;
+
+    private static final int FEATURES = LIVE_COUNTS | SETTLING_LAPS | LATER_FLAGS | ROW_COUNTERS;
     private static final int BYTES = 16;
 
     /** The last release before the parameter block, whose length cannot be known. */

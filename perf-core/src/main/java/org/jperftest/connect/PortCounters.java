@@ -3,9 +3,12 @@ package org.jperftest.connect;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * A port's counters at one moment, under keys such as {@code counters/port_xmit_data} and {@code
@@ -14,6 +17,13 @@ import java.util.TreeMap;
 public final class PortCounters {
     /** Not a counter: the milliseconds for which the kernel caches hw_counters. */
     private static final String LIFESPAN = "hw_counters/lifespan";
+
+    /**
+     * Each driver has names of its own. Flushed requests and RNR pauses are no fault of the link.
+     */
+    private static final Pattern ERRORS =
+            Pattern.compile(
+                    "(?i)/(?!.*(flush|rnr)).*(err|discard|drop|link_down|out_of_seq|out_of_order|duplicate|dup_req|retrans|retry_exceeded|retries_exceeded|timeout|overrun|nak_seq|oos)");
 
     private final Map<String, Long> values;
 
@@ -35,6 +45,19 @@ public final class PortCounters {
         }
         values.remove(LIFESPAN);
         return new PortCounters(values);
+    }
+
+    /** The keys of all its counters, in order. */
+    public Set<String> names() {
+        return Collections.unmodifiableSet(values.keySet());
+    }
+
+    /**
+     * Whether a counter counts errors, discards or retransmissions, and not traffic or congestion
+     * marks.
+     */
+    public static boolean countsErrors(String key) {
+        return ERRORS.matcher(key).find();
     }
 
     public boolean has(String key) {

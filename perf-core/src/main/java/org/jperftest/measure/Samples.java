@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.result.Latency;
@@ -22,6 +23,8 @@ public final class Samples {
     private final @Nullable SingleWriterRecorder log;
     private final @Nullable SingleWriterRecorder unlogged;
     private @Nullable SingleWriterRecorder recorder;
+    private @Nullable SingleWriterRecorder intervals;
+    private @Nullable Histogram lastInterval;
     private long count;
     private long min;
     private long max;
@@ -48,6 +51,24 @@ public final class Samples {
         return new SingleWriterRecorder(LONGEST_NANOS, DIGITS);
     }
 
+    /** From now on also keeps all samples for {@link #drainInto}. */
+    void keepIntervals() {
+        intervals = newRecorder();
+    }
+
+    /** Moves the samples since the last call into {@code sum}. One other thread may call it. */
+    void drainInto(Histogram sum) {
+        if (intervals != null) {
+            lastInterval = intervals.getIntervalHistogram(lastInterval);
+            sum.add(lastInterval);
+        }
+    }
+
+    /** A histogram that can hold any run's samples. */
+    public static Histogram newHistogram() {
+        return new Histogram(LONGEST_NANOS, DIGITS);
+    }
+
     void reset(boolean measured) {
         histogram.reset();
         recorder = measured ? log : unlogged;
@@ -63,6 +84,9 @@ public final class Samples {
         histogram.recordValue(inRange);
         if (recorder != null) {
             recorder.recordValue(inRange);
+        }
+        if (intervals != null) {
+            intervals.recordValue(inRange);
         }
         if (count < raw.length) {
             raw[(int) count] = nanos;
@@ -110,6 +134,49 @@ public final class Samples {
                 Math.sqrt(squares / (double) count),
                 count,
                 encode(all));
+    }
+
+    /** The samples of two runs together. */
+    public static Latency merge(Latency first, Latency second) {
+        Histogram all = newHistogram();
+        for (Latency part : List.of(first, second)) {
+            if (part.histogram() != null) {
+                all.add(decode(part.histogram()));
+            }
+        }
+        long min = Math.min(first.min(), second.min());
+        long max = Math.max(first.max(), second.max());
+        long count = first.samples() + second.samples();
+        double mean =
+                (first.mean() * (double) first.samples()
+                                + second.mean() * (double) second.samples())
+                        / (double) count;
+        double squares = 0;
+        for (Latency part : List.of(first, second)) {
+            squares +=
+                    (double) part.samples()
+                            * (Math.pow(part.stdev(), 2) + Math.pow(part.mean() - mean, 2));
+        }
+        return new Latency(
+                min,
+                percentile(all, 50, min, max),
+                percentile(all, 99, min, max),
+                percentile(all, 99.9, min, max),
+                max,
+                mean,
+                Math.sqrt(squares / (double) count),
+                count,
+                encode(all));
+    }
+
+    /** Reads {@link Latency#histogram}. */
+    public static Histogram decode(String encoded) {
+        try {
+            return Histogram.decodeFromCompressedByteBuffer(
+                    ByteBuffer.wrap(Base64.getDecoder().decode(encoded)), 0);
+        } catch (DataFormatException e) {
+            throw new IllegalArgumentException("The latency's histogram is damaged.", e);
+        }
     }
 
     private static long percentile(Histogram histogram, double percent, long min, long max) {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.connect.Channel;
 import org.jperftest.connect.Failure;
@@ -286,6 +287,11 @@ public final class Trial implements Resource {
     /** The last run's latency samples in order, if -H or -U asked for them. */
     public long[] rawSamples() {
         return workloads.getFirst().samples.raw();
+    }
+
+    /** Moves the latency samples since the last call into {@code sum}, while the run goes on. */
+    public void drainSamples(Histogram sum) {
+        workloads.forEach(work -> work.samples.drainInto(sum));
     }
 
     /** The messages posted and taken since this size began. Any thread may ask. */

@@ -42,6 +42,9 @@ final class Workload implements Resource {
         this.worker = worker;
         Plan plan = worker.plan;
         samples = new Samples(worker.run.rawSamples(), log);
+        if (worker.run.samplesIntervals()) {
+            samples.keepIntervals();
+        }
         receiveDelay = new ReceiveDelay(worker.run.receiveDelayNanos());
         receives =
                 plan.operation() == Operation.SEND && plan.isTarget()
@@ -142,7 +145,8 @@ final class Workload implements Resource {
         }
     }
 
-    void begin(Quota quota) {
+    /** Under the lock of {@link #moved}, which would otherwise count the last run twice. */
+    synchronized void begin(Quota quota) {
         forgetChecked();
         if (sender != null) {
             movedInEarlierRuns += sender.meter().count();
@@ -244,7 +248,7 @@ final class Workload implements Resource {
     }
 
     /** The messages posted and taken since this size began. */
-    long moved() {
+    synchronized long moved() {
         return movedInEarlierRuns
                 + (sender == null ? 0 : sender.meter().count())
                 + (receiver == null ? 0 : receiver.taken());

@@ -145,8 +145,9 @@ public final class Flags {
                                     new Bytes(1, Integer.MAX_VALUE),
                                     65536L,
                                     CLIENT,
-                                    "The message size, such as 4096 or 64K (default 64K for"
-                                            + " bandwidth, 2 for latency, 8 for atomics).")
+                                    "The message size, such as 4096 or 64K, or a list such as"
+                                        + " 64,4K,1M (default 64K for bandwidth, 2 for latency, 8"
+                                        + " for atomics).")
                             .byDefault(
                                     test ->
                                             test.kind().operation() == TestKind.Operation.ATOMIC
@@ -172,7 +173,7 @@ public final class Flags {
                                     new Time(0.001, YEAR),
                                     Duration.ZERO,
                                     CLIENT,
-                                    "Run for this long, in place of -n.")
+                                    "Run for this long, in place of -n: seconds, or 90s, 30m, 12h.")
                             .byDefault(
                                     test -> Duration.ofSeconds(test.get(Flags.INFINITE) ? 5 : 0)));
     public static final Flag<Duration> MARGIN =
@@ -183,7 +184,7 @@ public final class Flags {
                                     Duration.ZERO,
                                     CLIENT,
                                     "With -D, the unmeasured time at each end (default: a quarter,"
-                                            + " in whole seconds).")
+                                            + " in whole seconds; none with --interval).")
                             .byDefault(
                                     test ->
                                             Duration.ofSeconds(
@@ -193,10 +194,9 @@ public final class Flags {
     public static final Flag<Boolean> INFINITE =
             add(
                     toggle(
-                                    "--run_infinitely",
-                                    CLIENT,
-                                    "Print a row every -D seconds (default 5) until interrupted.")
-                            .onlyIn(BW));
+                            "--run_infinitely",
+                            CLIENT,
+                            "Print a row every -D seconds (default 5) until interrupted."));
     public static final Flag<Boolean> BIDIRECTIONAL =
             add(
                     toggle(
@@ -601,6 +601,41 @@ public final class Flags {
                                     OUTPUT,
                                     "The same for the message rate, in millions a second.")
                             .onlyIn(BW));
+    public static final Flag<List<Limit>> MIN =
+            add(
+                    Flag.of(
+                            "--min NAME=VALUE",
+                            new Syntax.Limits(true),
+                            List.of(),
+                            OUTPUT,
+                            "Exit 4 below this, on both ends: bandwidth or interval-bandwidth, in"
+                                + " Gb/s or percent of the port's rate, or rate. Can be"
+                                + " repeated."));
+    public static final Flag<List<Limit>> MAX =
+            add(
+                    Flag.of(
+                            "--max NAME=VALUE",
+                            new Syntax.Limits(false),
+                            List.of(),
+                            OUTPUT,
+                            "Exit 4 above this: p50, p99, p99.9 or latency, such as p99=3us; loss;"
+                                + " port-errors. Can be repeated."));
+    public static final Flag<String> JUNIT =
+            add(text("--junit FILE", OUTPUT, "Write the verdict and each limit as JUnit XML."));
+    public static final Flag<Duration> INTERVAL =
+            add(
+                    Flag.of(
+                            "--interval SECONDS",
+                            new Time(0.1, 86_400),
+                            Duration.ofSeconds(1),
+                            OUTPUT,
+                            "Sample the running test this often, with a line on stderr for each."));
+    public static final Flag<String> CSV =
+            add(
+                    text(
+                            "--csv FILE",
+                            OUTPUT,
+                            "Write a line for each interval (default 1 s) as the run goes."));
     public static final Flag<Boolean> CPU_FREQUENCY =
             add(
                     toggle(
@@ -630,7 +665,12 @@ public final class Flags {
                     RATE,
                     JSON,
                     HISTOGRAM_LOG,
-                    PERCENTILES);
+                    PERCENTILES,
+                    MIN,
+                    MAX,
+                    JUNIT,
+                    INTERVAL,
+                    CSV);
 
     /** The operation of the atomic tests, by perftest's names. */
     public enum AtomicType {

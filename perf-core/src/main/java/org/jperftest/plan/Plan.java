@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flags.AtomicType;
 import org.jperftest.plan.TestKind.Operation;
@@ -170,8 +171,17 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         for (int size = 2; get(ALL_SIZES) && size < largest; size *= 2) {
             sizes.add(size);
         }
+        if (!get(ALL_SIZES)) {
+            List<Long> listed = settings.sizes();
+            listed.subList(0, listed.size() - 1).forEach(size -> sizes.add(size.intValue()));
+        }
         sizes.add(largest);
         return sizes;
+    }
+
+    /** Whether there is a row for each of several sizes. */
+    public boolean hasSeveralSizes() {
+        return get(ALL_SIZES) || settings.sizes().size() > 1;
     }
 
     /** The messages per second that this end may post, or 0 if nothing paces it. */
@@ -231,6 +241,12 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         }
         if (get(ALL_SIZES)) {
             described.remove(SIZE.name());
+        } else if (hasSeveralSizes()) {
+            described.put(
+                    SIZE.name(),
+                    settings.sizes().stream()
+                            .map(String::valueOf)
+                            .collect(Collectors.joining(",")));
         }
         return described;
     }

@@ -27,7 +27,6 @@ import static org.jperftest.plan.Flags.REMOTE_DEVICE;
 import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
 import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
 import static org.jperftest.plan.Flags.REVERSED;
-import static org.jperftest.plan.Flags.SIZE;
 import static org.jperftest.plan.Flags.SORTED_SAMPLES;
 import static org.jperftest.plan.Flags.STOCK_JSON;
 import static org.jperftest.plan.Flags.STOCK_JSON_FILE;
@@ -58,6 +57,7 @@ public final class Rules {
         rules.checkLength();
         rules.checkQueues();
         rules.checkOutput();
+        rules.checkLimits();
     }
 
     /** Checks the flags of a server, whose client may yet supply what they depend on. */
@@ -65,6 +65,7 @@ public final class Rules {
         var rules = new Rules(settings);
         rules.checkOperation();
         rules.checkFigure();
+        rules.checkLimits();
     }
 
     /** What a stock peer cannot do. */
@@ -76,6 +77,14 @@ public final class Rules {
                             + " needs jperftest on both ends, and the peer is stock perftest.",
                     "leave --validate out, or run jperftest there too.");
         }
+        refuseIf(
+                settings.sizes().size() > 1 && !settings.get(ALL_SIZES),
+                "Stock perftest cannot run a list of sizes.",
+                "give both ends one size, or -a.");
+        refuseIf(
+                settings.kind().isLatency() && settings.get(INFINITE),
+                "Stock perftest has no endless latency test.",
+                "give both ends a long -D.");
         for (Flag<?> flag : List.of(REMOTE_DEVICE, REMOTE_DEVICE_PORT, REMOTE_GID_INDEX)) {
             refuseIf(
                     settings.has(flag),
@@ -102,7 +111,8 @@ public final class Rules {
                 "rdma_cm does not connect UC queue pairs.",
                 "use -z in place of -R, or -c RC.");
         refuseIf(
-                kind.operation() == Operation.ATOMIC && settings.get(SIZE) != Long.BYTES,
+                kind.operation() == Operation.ATOMIC
+                        && !settings.sizes().equals(List.of((long) Long.BYTES)),
                 "An atomic is always 8 bytes.",
                 "leave -s out.");
         needs(TYPE_OF_SERVICE, RDMA_CM);
@@ -114,6 +124,10 @@ public final class Rules {
                 timed && settings.get(ALL_SIZES),
                 "-a cannot go with -D or --run_infinitely.",
                 "use -n, or `jperftest sweep --vary size=...`.");
+        refuseIf(
+                settings.get(INFINITE) && settings.sizes().size() > 1,
+                "--run_infinitely would never get past the first size.",
+                "give -s one size, or use -D.");
         needs(MARGIN, DURATION);
         excludes(MARGIN, INFINITE);
         refuseIf(
@@ -139,7 +153,7 @@ public final class Rules {
                 "raise -t, or lower -l.");
         if (settings.get(PIECES) > 1) {
             refuseIf(
-                    !settings.get(ALL_SIZES) && settings.get(PIECES) > settings.get(SIZE),
+                    !settings.get(ALL_SIZES) && settings.get(PIECES) > settings.sizes().getFirst(),
                     "The message has fewer bytes than --sge has pieces.",
                     "lower --sge.");
             refuseIf(
@@ -178,11 +192,33 @@ public final class Rules {
         }
         for (Flag<Boolean> raw : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES)) {
             excludes(raw, DURATION);
+            excludes(raw, INFINITE);
             excludes(raw, ONE_NUMBER);
             refuseIf(
                     settings.get(raw) && settings.get(ITERATIONS) > MAX_RAW_SAMPLES,
                     raw + " keeps at most " + MAX_RAW_SAMPLES + " samples.",
                     "lower -n, or use --hlog.");
+        }
+    }
+
+    private void checkLimits() {
+        boolean latency = settings.kind().isLatency();
+        boolean counted = settings.get(DURATION).isZero();
+        for (Limit limit : settings.limits()) {
+            Limit.Figure figure = limit.figure();
+            refuseIf(
+                    latency && figure.isBandwidth(),
+                    settings.kind().tool() + " does not measure " + figure + ".",
+                    "use --min rate or --max.");
+            refuseIf(
+                    latency && counted && settings.get(ITERATIONS) < figure.fewestSamples(),
+                    limit.asArgument()
+                            + " needs at least "
+                            + figure.fewestSamples()
+                            + " samples, and -n is "
+                            + settings.get(ITERATIONS)
+                            + ".",
+                    "raise -n.");
         }
     }
 

@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Flag.Scope;
@@ -27,9 +30,12 @@ public final class Settings {
                     Map.entry(Flags.REMOTE_DEVICE_PORT, Flags.DEVICE_PORT),
                     Map.entry(Flags.REMOTE_GID_INDEX, Flags.GID_INDEX));
 
+    private static final int MOST_SIZES = 256;
+
     private final TestKind kind;
     private final Map<String, String> given;
     private final Map<String, Object> parsed = new HashMap<>();
+    private final NavigableSet<Long> sizes = new TreeSet<>();
 
     /** From values by long flag name. Throws unless each is a good value of a flag of this test. */
     public Settings(TestKind kind, Map<String, String> given) {
@@ -42,8 +48,52 @@ public final class Settings {
                         kind.tool() + " has no --" + PeerTrouble.printable(entry.getKey()) + ".",
                         "see `" + kind.tool() + " --help`.");
             }
-            parsed.put(flag.name(), parse(flag, String.valueOf(entry.getValue())));
+            String text = String.valueOf(entry.getValue());
+            Object value = flag.equals(Flags.SIZE) ? parseSizes(text) : parse(flag, text);
+            parsed.put(flag.name(), value);
+            if (value instanceof Duration) {
+                this.given.put(flag.name(), text(value)); // Release 0.1.0 reads no unit of time.
+            }
         }
+    }
+
+    /** Returns the largest, which is what the pools must hold. */
+    private Long parseSizes(String list) {
+        for (String size : list.split(",", -1)) {
+            sizes.add((Long) parse(Flags.SIZE, size));
+        }
+        if (sizes.size() > MOST_SIZES) {
+            throw Failure.usage("-s lists more than " + MOST_SIZES + " sizes.", "list fewer.");
+        }
+        if (sizes.size() == 1) {
+            given.put(Flags.SIZE.name(), list.split(",", 2)[0]);
+        }
+        return sizes.getLast();
+    }
+
+    /** The sizes of {@code -s}, ascending. {@link Flags#SIZE} has the last of them. */
+    public List<Long> sizes() {
+        return sizes.isEmpty() ? List.of(get(Flags.SIZE)) : List.copyOf(sizes);
+    }
+
+    /** Those of {@code --min}, then those of {@code --max}. */
+    public List<Limit> limits() {
+        return Stream.concat(get(Flags.MIN).stream(), get(Flags.MAX).stream()).toList();
+    }
+
+    /** Whether one of the limits is on this figure. */
+    public boolean bounds(Limit.Figure figure) {
+        return limits().stream().anyMatch(limit -> limit.figure() == figure);
+    }
+
+    /** Whether this end samples the running test, for its output or for a limit. */
+    public boolean samplesIntervals() {
+        return has(Flags.INTERVAL) || has(Flags.CSV) || bounds(Limit.Figure.INTERVAL_BANDWIDTH);
+    }
+
+    /** What the two ends must agree on: the value, or all of several sizes. */
+    private Object whole(Flag<?> flag) {
+        return flag.equals(Flags.SIZE) && sizes.size() > 1 ? text(sizes()) : get(flag);
     }
 
     private Object parse(Flag<?> flag, String text) {
@@ -124,13 +174,15 @@ public final class Settings {
     public Settings following(Settings client) {
         var conflicts = new ArrayList<String>();
         for (Flag<?> flag : Flags.all()) {
-            if (flag.scope() == Scope.CLIENT && has(flag) && !get(flag).equals(client.get(flag))) {
+            if (flag.scope() == Scope.CLIENT
+                    && has(flag)
+                    && !whole(flag).equals(client.whole(flag))) {
                 conflicts.add(
                         flag
                                 + " is "
-                                + plain(client.get(flag))
+                                + plain(client.whole(flag))
                                 + " on the client and "
-                                + plain(get(flag))
+                                + plain(whole(flag))
                                 + " on the server");
             }
         }

@@ -1,6 +1,7 @@
 package org.jperftest.plan;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -93,11 +94,50 @@ public sealed interface Syntax<T> {
         }
     }
 
-    /** Seconds, which may have a fraction. */
+    /** Seconds, which may have a fraction, or a time with a unit: 500ms, 90s, 30m, 12h, 7d. */
     record Time(double min, double max) implements Syntax<Duration> {
+        private static final Pattern WITH_UNIT =
+                Pattern.compile("(.*?)(ms|s|m|h|d)?", Pattern.DOTALL);
+
         @Override
         public Duration parse(String text) {
-            return Duration.ofNanos(Math.round(new Decimal(min, max).parse(text) * 1e9));
+            Matcher time = WITH_UNIT.matcher(text);
+            double unit =
+                    switch (time.matches() && time.group(2) != null ? time.group(2) : "s") {
+                        case "ms" -> 1e-3;
+                        case "m" -> 60;
+                        case "h" -> 3600;
+                        case "d" -> 86_400;
+                        default -> 1;
+                    };
+            try {
+                return Duration.ofNanos(
+                        Math.round(
+                                new Decimal(min / unit, max / unit).parse(time.group(1))
+                                        * unit
+                                        * 1e9));
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(
+                        "it must be a number from "
+                                + Decimal.plain(min)
+                                + " to "
+                                + Decimal.plain(max)
+                                + " seconds, or a time such as 90s, 30m or 12h",
+                        e);
+            }
+        }
+    }
+
+    /**
+     * Bounds between commas, for {@code --min} if {@code least} and otherwise for {@code --max}.
+     */
+    record Limits(boolean least) implements Syntax<List<Limit>> {
+        @Override
+        public List<Limit> parse(String text) {
+            return Arrays.stream(text.split(",", -1))
+                    .map(one -> Limit.parse(one, least))
+                    .distinct()
+                    .toList();
         }
     }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param results one entry per message size
  * @param problem why it did not pass, as data
  * @param validation all that was checked, also in runs that have no row
+ * @param limits this end's {@code --min} and {@code --max}; absent without any, or if it broke off
  */
 public record TestResult(
         int format,
@@ -38,7 +39,8 @@ public record TestResult(
         List<String> notices,
         List<Measurement> results,
         @Nullable Problem problem,
-        @Nullable Validation validation) {
+        @Nullable Validation validation,
+        @Nullable List<LimitCheck> limits) {
 
     /** The format that this release writes. It rises only if a field's meaning changes. */
     public static final int FORMAT = 1;
@@ -46,6 +48,48 @@ public record TestResult(
     public TestResult {
         settings = requireNonNullElse(settings, Map.of());
         notices = requireNonNullElse(notices, List.of());
+    }
+
+    /** Without limits. */
+    public TestResult(
+            int format,
+            String tool,
+            boolean passed,
+            boolean partial,
+            @Nullable String error,
+            @Nullable String version,
+            @Nullable String startedAt,
+            @Nullable String role,
+            boolean loopback,
+            DeviceUsed device,
+            Map<String, Object> settings,
+            @Nullable Host local,
+            @Nullable Host remote,
+            @Nullable WarmupOutcome warmup,
+            List<String> notices,
+            List<Measurement> results,
+            @Nullable Problem problem,
+            @Nullable Validation validation) {
+        this(
+                format,
+                tool,
+                passed,
+                partial,
+                error,
+                version,
+                startedAt,
+                role,
+                loopback,
+                device,
+                settings,
+                local,
+                remote,
+                warmup,
+                notices,
+                results,
+                problem,
+                validation,
+                null);
     }
 
     /** Without a problem and without totals. */
@@ -68,7 +112,7 @@ public record TestResult(
             List<Measurement> results) {
         this(
                 format, tool, passed, partial, error, version, startedAt, role, loopback, device,
-                settings, local, remote, warmup, notices, results, null, null);
+                settings, local, remote, warmup, notices, results, null, null, null);
     }
 
     /**

@@ -7,12 +7,15 @@ import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.jperftest.connect.Failure;
+import org.jperftest.connect.Greeting;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.plan.Flag.Scope;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
+import org.jperftest.plan.internal.FirstRelease;
 import org.jperftest.session.ControlMessages.Hello;
 import org.jperftest.verbs.Devices;
 
@@ -24,10 +27,26 @@ import org.jperftest.verbs.Devices;
 record Agreement(Plan plan, long salt) {
     /** A stock peer is told nothing, so each end goes by its own flags. */
     static Agreement withStock(Settings settings, boolean client) {
-        return new Agreement(Plan.of(settings, client, false), 0);
+        return new Agreement(Plan.of(soaking(settings), client, false), 0);
     }
 
-    static Agreement propose(Settings settings, SideChannel channel) {
+    /**
+     * A timeline shows its own start, and perftest's margins would leave half of it out of the row.
+     */
+    private static Settings soaking(Settings settings) {
+        boolean whole =
+                settings.samplesIntervals()
+                        && settings.has(Flags.DURATION)
+                        && !settings.has(Flags.MARGIN)
+                        && !settings.get(Flags.INFINITE);
+        return whole ? settings.with(Flags.MARGIN, Duration.ZERO) : settings;
+    }
+
+    static Agreement propose(Settings given, SideChannel channel, Greeting server) {
+        Settings settings = soaking(given);
+        if (!server.knows(Greeting.LATER_FLAGS)) {
+            FirstRelease.requireReadable(settings);
+        }
         long salt = ThreadLocalRandom.current().nextLong();
         boolean sharedMemory = settings.get(DEVICE).equals(Devices.SHARED_MEMORY);
         channel.send(

@@ -1,12 +1,16 @@
 package org.jperftest.session;
 
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jperftest.measure.EndReport;
 import org.jperftest.measure.Endpoint;
 import org.jperftest.measure.PollingThreads;
 import org.jperftest.measure.Quota;
 import org.jperftest.measure.Trial;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
+import org.jspecify.annotations.Nullable;
 
 /** A connected end, ready to run: what both protocols work with. */
 record ConnectedEnd(
@@ -17,7 +21,29 @@ record ConnectedEnd(
         PollingThreads threads,
         Progress progress,
         Findings findings,
-        Observer observer) {
+        Observer observer,
+        RowCounters counters,
+        IntervalSampler sampler) {
+    /** Does one run of a row, which intervals and the row's port counters cover. */
+    EndReport watch(Trial trial, Quota quota, Supplier<EndReport> run) {
+        counters.begin();
+        sampler.running(trial);
+        progress.enter(plan, trial, quota);
+        EndReport report = run.get();
+        sampler.ran();
+        return report;
+    }
+
+    /**
+     * Ends a row, and returns the change in the port's counters. An endless run's intervals go on.
+     */
+    @Nullable Map<String, Long> endRow() {
+        boolean endless = plan.get(Flags.INFINITE);
+        if (!endless) {
+            sampler.close();
+        }
+        return counters.end(endless);
+    }
 
     Trial prepare(int messageBytes, int peerSlots) {
         observer.starting(messageBytes);

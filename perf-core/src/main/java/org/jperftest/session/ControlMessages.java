@@ -43,13 +43,23 @@ final class ControlMessages {
     /**
      * Each end's last message: what only it knows, and the verdict depends on.
      *
-     * @param missedLimit which of -w and -y was not reached
+     * @param missedLimit which of this end's limits were missed
      */
     record Closing(boolean interrupted, @Nullable String missedLimit, Map<String, Long> counters) {
         Closing {
             counters = new TreeMap<>(counters);
         }
     }
+
+    /** The change in a port's counters over a row; null if it has none. */
+    record Counters(@Nullable Map<String, Long> changes) {
+        Counters {
+            changes = changes == null ? null : new TreeMap<>(Map.copyOf(changes));
+        }
+    }
+
+    /** An end's slowest interval, for a peer that sees no message move; null if it took none. */
+    record Slowest(LimitJudge.@Nullable WorstInterval interval) {}
 
     static <T> T exchange(Channel channel, T mine, Class<T> type) {
         return decode(channel.exchange(encode(mine)), type);

@@ -2,9 +2,7 @@ package org.jperftest.session;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashSet;
 import java.util.List;
@@ -20,11 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a session has found so far: its rows, its counts and whether they show damage. */
 final class Findings {
-    /** --run_infinitely has no last row. */
-    private static final int ROWS_KEPT = 1000;
 
     private final Observer observer;
-    private final Deque<Measurement> rows = new ArrayDeque<>();
+    private final Rows rows = new Rows();
     private final List<String> notices = new ArrayList<>();
     private final Set<String> noticed = new HashSet<>();
     private final DoubleSummaryStatistics messagesPerSecond = new DoubleSummaryStatistics();
@@ -32,6 +28,9 @@ final class Findings {
     private @Nullable Plan plan;
     private volatile Tally total = Tally.EMPTY;
     private boolean damaged;
+
+    /** All periods of an endless run with limits, as one row. */
+    private @Nullable Measurement allPeriods;
 
     Findings(Observer observer) {
         this.observer = observer;
@@ -60,8 +59,9 @@ final class Findings {
             Notices.depths(requireNonNull(plan), row.messageBytes(), depths)
                     .forEach(this::noticeOnce);
         }
-        if (rows.size() == ROWS_KEPT) {
-            rows.removeFirst();
+        Plan test = requireNonNull(plan);
+        if (test.get(Flags.INFINITE) && !test.settings().limits().isEmpty()) {
+            allPeriods = allPeriods == null ? row : Rows.merge(allPeriods, row);
         }
         rows.add(row);
         messagesPerSecond.accept(row.messagesPerSecond());
@@ -85,11 +85,16 @@ final class Findings {
     }
 
     Measurement lastRow() {
-        return rows.getLast();
+        return rows.last();
     }
 
     List<Measurement> rows() {
-        return List.copyOf(rows);
+        return rows.all();
+    }
+
+    /** The rows that limits are held against. */
+    List<Measurement> judgedRows() {
+        return allPeriods == null ? rows() : List.of(allPeriods);
     }
 
     List<String> notices() {

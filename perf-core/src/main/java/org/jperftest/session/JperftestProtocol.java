@@ -1,6 +1,7 @@
 package org.jperftest.session;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
@@ -45,6 +46,12 @@ final class JperftestProtocol implements Runnable, Resource {
     /** The run under way or last begun. */
     private Quota quota = Quota.count(0, false);
 
+    /** Whether either port has counters, and the ends trade them for each row. */
+    private boolean tradesCounters;
+
+    /** Held while a run's counts move into the findings, when they would be counted twice. */
+    private final Object handOver = new Object();
+
     /** How many reports have been traded. */
     private final AtomicLong runs = new AtomicLong();
 
@@ -74,11 +81,14 @@ final class JperftestProtocol implements Runnable, Resource {
         channel.publish(() -> myCounts().encode());
         end.progress()
                 .countWith(
-                        () ->
-                                end.findings()
+                        () -> {
+                            synchronized (handOver) {
+                                return end.findings()
                                         .total()
                                         .plus(myCounts().checked())
-                                        .plus(peerCounts().checked()));
+                                        .plus(peerCounts().checked());
+                            }
+                        });
     }
 
     /** Orders or follows the whole plan. */
@@ -161,6 +171,7 @@ final class JperftestProtocol implements Runnable, Resource {
         if (size > Integer.MAX_VALUE || !end.sizes().contains((int) size)) {
             throw PeerTrouble.garbled("a message size that is not in the test");
         }
+        tradesCounters = peer.knows(Greeting.ROW_COUNTERS) && eitherWishes(end.counters().exist());
         var change = new SizeChange(end, channel);
         if (trial != null) {
             change.useUpReceives(trial);
@@ -184,18 +195,29 @@ final class JperftestProtocol implements Runnable, Resource {
                 runLaps(current, lap);
                 lap = null;
             }
-            end.progress().enter(plan, current, quota);
-            mine = current.run(quota, channel);
+            mine =
+                    end.watch(
+                            current,
+                            quota,
+                            () -> {
+                                if (tradesCounters) {
+                                    channel.exchange(
+                                            new byte[0]); // Both ends have read their counters.
+                                }
+                                return current.run(quota, channel);
+                            });
         } catch (RuntimeException e) {
             untraded = current.breakOff(peerCounts().completedSends());
             throw e;
         }
         untraded = mine;
         EndReport theirs = ControlMessages.exchange(channel, mine, EndReport.class);
-        counts.add(mine, theirs, current.messageBytes(), quota.measured());
-        current.reported();
-        untraded = null;
-        runs.incrementAndGet();
+        synchronized (handOver) {
+            counts.add(mine, theirs, current.messageBytes(), quota.measured());
+            current.reported();
+            untraded = null;
+            runs.incrementAndGet();
+        }
         if (quota.measured()) {
             measured = new Reports(mine, theirs, current.rawSamples());
         }
@@ -237,6 +259,15 @@ final class JperftestProtocol implements Runnable, Resource {
 
     private void endRow() {
         end.progress().enter(Problem.Phase.REPORT);
+        Map<String, Long> counters = end.endRow();
+        Map<String, Long> peerCounters =
+                tradesCounters
+                        ? ControlMessages.exchange(
+                                        channel,
+                                        new ControlMessages.Counters(counters),
+                                        ControlMessages.Counters.class)
+                                .changes()
+                        : null;
         if (measured != null && trial != null) {
             boolean stopped = measured.mine().stopped() || measured.theirs().stopped();
             if (!stopped) {
@@ -247,10 +278,8 @@ final class JperftestProtocol implements Runnable, Resource {
                 end.findings()
                         .add(
                                 new RowCalculator(plan, trial.messageBytes())
-                                        .of(
-                                                measured.mine(),
-                                                measured.theirs(),
-                                                counts.validation()),
+                                        .of(measured.mine(), measured.theirs(), counts.validation())
+                                        .withCounters(counters, peerCounters),
                                 measured.samples());
             }
         }
@@ -275,14 +304,16 @@ final class JperftestProtocol implements Runnable, Resource {
             return;
         }
         if (mine != null) {
-            counts.addBroken(
-                    mine,
-                    peerCounts().checked(),
-                    current.messageBytes(),
-                    quota.measured() && lap == null);
-            current.reported();
-            untraded = null;
-            runs.incrementAndGet();
+            synchronized (handOver) {
+                counts.addBroken(
+                        mine,
+                        peerCounts().checked(),
+                        current.messageBytes(),
+                        quota.measured() && lap == null);
+                current.reported();
+                untraded = null;
+                runs.incrementAndGet();
+            }
         }
         if (counts.isDamaged() && !plan.get(Flags.INFINITE)) {
             var calculator = new RowCalculator(plan, current.messageBytes());

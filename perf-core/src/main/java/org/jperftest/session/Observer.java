@@ -1,6 +1,7 @@
 package org.jperftest.session;
 
 import org.HdrHistogram.SingleWriterRecorder;
+import org.jperftest.result.Interval;
 import org.jperftest.result.Measurement;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,9 @@ public interface Observer {
 
     /** A row is ready; the samples are there if -H or -U asked for them. */
     default void measured(Measurement measurement, long[] samples) {}
+
+    /** An interval of {@code --interval} has ended. Unlike the others, this comes on any thread. */
+    default void sampled(Interval interval) {}
 
     /** Something that the user should know, and that does not stop the run. */
     default void notice(String text) {}

@@ -2,6 +2,7 @@ package org.jperftest.session;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Map;
 import org.jperftest.connect.StockChannel;
 import org.jperftest.connect.StockReport;
 import org.jperftest.measure.EndReport;
@@ -66,13 +67,16 @@ final class PerftestProtocol implements Runnable {
 
     private void serve() {
         end.progress().enter(Problem.Phase.PEER_MEASUREMENT);
+        end.counters().begin();
         connector.handshakeAfterPeerRun(channel);
         if (reportsLast) {
             StockReport report = StockReport.NONE.exchange(channel).requirePlausible();
             end.findings()
                     .add(
                             new RowCalculator(plan, (int) report.messageBytes())
-                                    .reportedByStock(report),
+                                    .reportedByStock(report)
+                                    .withCounters(
+                                            plan.hasSeveralSizes() ? null : end.endRow(), null),
                             new long[0]);
             connector.handshake();
         }
@@ -81,7 +85,9 @@ final class PerftestProtocol implements Runnable {
     private StockReport measure(Trial trial) {
         boolean severalSizes = plan.get(Flags.ALL_SIZES) && !plan.kind().isLatency();
         if (plan.get(Flags.WARM_LAP) && !sends && !plan.kind().isPingPong()) {
-            run(trial, Quota.count(trial.depths().txDepth(), false));
+            Quota lap = Quota.count(trial.depths().txDepth(), false);
+            end.progress().enter(plan, trial, lap);
+            trial.run(lap, channel);
         }
         if (!plan.get(Flags.WARMUP).isZero()) {
             Jvm.awaitCompilers(); // The set-up has given the JIT new work.
@@ -94,11 +100,15 @@ final class PerftestProtocol implements Runnable {
         if (plan.get(Flags.INFINITE)) {
             // The period in which the stop came is no whole one, and gets no row.
             for (; !mine.stopped(); mine = runRow(trial)) {
-                end.findings().add(calculator.facingStock(mine, null), new long[0]);
+                end.findings()
+                        .add(
+                                calculator.facingStock(mine, null).withCounters(end.endRow(), null),
+                                new long[0]);
                 channel.hasSpoken();
             }
             return StockReport.NONE;
         }
+        Map<String, Long> counters = end.endRow();
         end.findings().count(Tally.sum(mine.tallies()), plan.transport());
         end.findings().requireArrivals(Tally.sum(mine.tallies()));
         StockReport report = calculator.forStock(mine.posted());
@@ -114,7 +124,10 @@ final class PerftestProtocol implements Runnable {
                             : report.exchangeAfterPeerRun(channel);
             theirs.requirePlausible();
         }
-        end.findings().add(calculator.facingStock(mine, theirs), trial.rawSamples());
+        end.findings()
+                .add(
+                        calculator.facingStock(mine, theirs).withCounters(counters, null),
+                        trial.rawSamples());
         if (severalSizes && sends && !channel.stopRequested()) {
             handshakeAfterRun();
         }
@@ -137,14 +150,9 @@ final class PerftestProtocol implements Runnable {
     private EndReport runRow(Trial trial) {
         EndReport measured = null;
         for (Quota quota : end.quotas()) {
-            EndReport report = run(trial, quota);
+            EndReport report = end.watch(trial, quota, () -> trial.run(quota, channel));
             measured = quota.measured() ? report : measured;
         }
         return requireNonNull(measured);
-    }
-
-    private EndReport run(Trial trial, Quota quota) {
-        end.progress().enter(plan, trial, quota);
-        return trial.run(quota, channel);
     }
 }

@@ -88,6 +88,7 @@ final class Preparation {
         local = HostSurvey.describe(site.device(), site.port().number(), site.gid());
         countersBefore = readCounters();
         events = new DeviceEvents(site.device(), site.port().number());
+        LimitJudge.requireAnswerable(plan, local.adapter(), countersBefore);
         for (String name : plan.counterNames()) {
             if (!countersBefore.has(name)) {
                 throw Failure.usage(
@@ -96,6 +97,13 @@ final class Preparation {
                                 + " counters/port_xmit_data.");
             }
         }
+    }
+
+    /** The rate of the slower port, as far as they state one. */
+    double portGigabits() {
+        double mine = local.adapter().portGigabitsPerSecond();
+        double theirs = remote == null ? 0 : remote.adapter().portGigabitsPerSecond();
+        return theirs > 0 ? Math.min(mine, theirs) : mine;
     }
 
     PortCounters readCounters() {

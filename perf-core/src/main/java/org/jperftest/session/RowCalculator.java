@@ -13,6 +13,7 @@ import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Depths;
+import org.jperftest.result.Direction;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Validation;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns what the ends saw of a measured run into a row. Both ends come to the same one. */
 record RowCalculator(Plan plan, int messageBytes) {
     /** One direction of traffic, and how many of its messages passed. */
-    private record Direction(Throughput throughput, long passed) {
+    private record Traffic(Throughput throughput, long passed) {
         double scaled(double rate) {
             return throughput.messages() == 0 ? 0 : rate * passed / throughput.messages();
         }
@@ -52,7 +53,7 @@ record RowCalculator(Plan plan, int messageBytes) {
         return row(directions, validation, leader.latency(), depths, mine, theirs);
     }
 
-    private Direction direction(EndReport poster, EndReport target) {
+    private Traffic direction(EndReport poster, EndReport target) {
         long passed = poster.posted().messages();
         for (EndReport checker :
                 plan.kind().isPingPong()
@@ -65,9 +66,9 @@ record RowCalculator(Plan plan, int messageBytes) {
         }
         if (passed < poster.posted().messages() && target.arrived().messages() > 0) {
             // The sender's best window may be one in which everything was dropped.
-            return new Direction(target.arrived().over(poster.posted().nanos()), passed);
+            return new Traffic(target.arrived().over(poster.posted().nanos()), passed);
         }
-        return new Direction(poster.posted(), passed);
+        return new Traffic(poster.posted(), passed);
     }
 
     /** Facing stock: what this end timed itself, and what the peer reported, if anything. */
@@ -81,9 +82,9 @@ record RowCalculator(Plan plan, int messageBytes) {
         } else if (plan.hasSink() && !plan.kind().isLatency()) {
             throughputs.add(mine.arrived());
         }
-        List<Direction> directions =
+        List<Traffic> directions =
                 throughputs.stream()
-                        .map(throughput -> new Direction(throughput, throughput.messages()))
+                        .map(throughput -> new Traffic(throughput, throughput.messages()))
                         .toList();
         return row(directions, Validation.OFF, mine.latency(), mine.depths(), mine, null);
     }
@@ -103,7 +104,7 @@ record RowCalculator(Plan plan, int messageBytes) {
                                 ? requireNonNullElse(validation.lost(), 0L)
                                 : requireNonNullElse(validation.duplicated(), 0L));
         return row(
-                List.of(new Direction(moved, Math.max(moved.messages() - bad, 0))),
+                List.of(new Traffic(moved, Math.max(moved.messages() - bad, 0))),
                 validation,
                 mine.latency(),
                 mine.depths(),
@@ -116,7 +117,7 @@ record RowCalculator(Plan plan, int messageBytes) {
         Throughput throughput = throughput(report);
         var detail =
                 detail(
-                        List.of(new Direction(throughput, throughput.messages())),
+                        List.of(new Traffic(throughput, throughput.messages())),
                         throughput.nanos(),
                         List.of());
         return new Measurement(
@@ -161,7 +162,7 @@ record RowCalculator(Plan plan, int messageBytes) {
     }
 
     private Measurement row(
-            List<Direction> directions,
+            List<Traffic> directions,
             Validation validation,
             @Nullable Latency latency,
             Depths depths,
@@ -170,7 +171,7 @@ record RowCalculator(Plan plan, int messageBytes) {
         long messages = 0;
         long nanos = 0;
         double rate = 0;
-        for (Direction direction : directions) {
+        for (Traffic direction : directions) {
             messages += direction.passed();
             nanos = Math.max(nanos, direction.throughput().nanos());
             rate += direction.scaled(direction.throughput().rate());
@@ -194,14 +195,34 @@ record RowCalculator(Plan plan, int messageBytes) {
                 depths,
                 mine.jvm(),
                 theirs == null ? null : theirs.jvm(),
-                mine.cpuPercent());
+                mine.cpuPercent(),
+                null,
+                null,
+                directions.size() < 2
+                        ? null
+                        : apart(
+                                plan.ownPeer() && !plan.client()
+                                        ? directions.reversed()
+                                        : directions));
     }
 
-    private BandwidthDetail detail(List<Direction> directions, long nanos, List<EndReport> ends) {
+    private List<Direction> apart(List<Traffic> directions) {
+        return directions.stream()
+                .map(
+                        one ->
+                                new Direction(
+                                        one.passed(),
+                                        gigabits(one.scaled(one.throughput().rate())),
+                                        gigabits(one.scaled(one.throughput().peak())),
+                                        one.scaled(one.throughput().rate())))
+                .toList();
+    }
+
+    private BandwidthDetail detail(List<Traffic> directions, long nanos, List<EndReport> ends) {
         double peak = 0;
         double worst = 0;
         double[] intervals = new double[directions.getFirst().throughput().intervals().size()];
-        for (Direction direction : directions) {
+        for (Traffic direction : directions) {
             Throughput throughput = direction.throughput();
             peak += direction.scaled(throughput.peak());
             worst += direction.scaled(throughput.worst());

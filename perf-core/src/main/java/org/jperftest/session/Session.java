@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -18,10 +19,13 @@ import org.jperftest.connect.StockChannel;
 import org.jperftest.measure.Quota;
 import org.jperftest.node.internal.NodeResources;
 import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.Host;
+import org.jperftest.result.Interval;
+import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Problem;
 import org.jperftest.result.TestResult;
@@ -48,6 +52,8 @@ public final class Session implements Resource {
     private @Nullable Preparation preparation;
     private @Nullable Runnable protocol;
     private @Nullable Failure breakdown;
+    private @Nullable IntervalSampler sampler;
+    private @Nullable List<LimitCheck> limits;
 
     /** A session that shares nothing with any other. */
     public Session(
@@ -158,7 +164,7 @@ public final class Session implements Resource {
         progress.enter(Problem.Phase.AGREEMENT);
         if (channel instanceof SideChannel side) {
             return client
-                    ? Agreement.propose(settings, side)
+                    ? Agreement.propose(settings, side, peer)
                     : Agreement.accept(_ -> settings, side, timeout);
         }
         Agreement agreement = Agreement.withStock(settings, client);
@@ -177,6 +183,10 @@ public final class Session implements Resource {
         Preparation.Connected connected =
                 prepared.connect(peer, agreement.salt(), progress, resources);
         observer.connected(connected.setup());
+        sampler =
+                resources.push(
+                        new IntervalSampler(
+                                agreement.plan(), progress, prepared::readCounters, observer));
         var end =
                 new ConnectedEnd(
                         agreement.plan(),
@@ -186,7 +196,9 @@ public final class Session implements Resource {
                         node.threads(),
                         progress,
                         findings,
-                        observer);
+                        observer,
+                        new RowCounters(prepared::readCounters),
+                        sampler);
         protocol =
                 channel instanceof SideChannel side
                         ? resources.push(new JperftestProtocol(end, side, peer, prepared.laps))
@@ -264,6 +276,9 @@ public final class Session implements Resource {
         } catch (Failure e) {
             breakdown = e;
         }
+        if (sampler != null) {
+            sampler.close();
+        }
         Preparation prepared = preparation;
         if (prepared == null) {
             return new Conclusion(requireNonNull(breakdown).status(), null, Tally.EMPTY, breakdown);
@@ -281,18 +296,51 @@ public final class Session implements Resource {
     private void tradeClosings(List<Closing> closings) {
         progress.enter(Problem.Phase.VERDICT);
         Preparation prepared = requireNonNull(preparation);
-        var mine =
-                new Closing(
-                        channel.stopRequested(),
-                        findings.missedLimit(prepared.plan),
-                        prepared.readCounters().changeSince(prepared.countersBefore));
-        closings.add(mine);
+        boolean stopped = channel.stopRequested();
+        LimitJudge.WorstInterval worst = worstInterval(prepared.plan);
         if (protocol instanceof JperftestProtocol own) {
             if (client) {
                 own.end();
             }
+            if (peer.knows(Greeting.ROW_COUNTERS)) {
+                var theirs =
+                        ControlMessages.exchange(
+                                channel,
+                                new ControlMessages.Slowest(worst),
+                                ControlMessages.Slowest.class);
+                worst = worst != null ? worst : theirs.interval();
+            }
+        }
+        List<LimitCheck> checks =
+                new LimitJudge(
+                                prepared.plan,
+                                prepared.portGigabits(),
+                                findings.judgedRows(),
+                                findings.total(),
+                                worst)
+                        .checks();
+        limits = checks.isEmpty() ? null : checks;
+        var mine =
+                new Closing(
+                        stopped,
+                        Verdict.missed(findings.missedLimit(prepared.plan), checks),
+                        prepared.readCounters().changeSince(prepared.countersBefore));
+        closings.add(mine);
+        if (protocol instanceof JperftestProtocol) {
             closings.add(ControlMessages.exchange(channel, mine, Closing.class));
         }
+    }
+
+    private LimitJudge.@Nullable WorstInterval worstInterval(Plan plan) {
+        IntervalSampler intervals = requireNonNull(sampler);
+        intervals.close();
+        Interval worst = intervals.worst();
+        return worst == null
+                ? null
+                : new LimitJudge.WorstInterval(
+                        worst.gigabitsPerSecond(),
+                        plan.posts() && plan.hasSink() ? 2 : 1,
+                        worst.time().truncatedTo(ChronoUnit.MILLIS).toString());
     }
 
     private TestResult result(Preparation prepared, Verdict verdict, List<Closing> closings) {
@@ -326,7 +374,8 @@ public final class Session implements Resource {
                 findings.notices(),
                 findings.rows(),
                 failure == null ? null : failure.problem(),
-                RowCounts.validation(prepared.plan, findings.total(), null));
+                RowCounts.validation(prepared.plan, findings.total(), null),
+                limits);
     }
 
     @Override

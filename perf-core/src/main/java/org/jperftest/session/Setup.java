@@ -36,7 +36,9 @@ public record Setup(
         settings.put(Flags.DEVICE.name(), device.name());
         settings.put(Flags.DEVICE_PORT.name(), port.port().number());
         settings.put(Flags.MTU.name(), port.mtu());
-        settings.replace(Flags.SIZE.name(), sizes.getLast());
+        if (sizes.size() == 1) {
+            settings.replace(Flags.SIZE.name(), sizes.getLast());
+        }
         settings.replace(Flags.INLINE.name(), inlineBytes);
         settings.replace(Flags.READS.name(), reads());
         if (port.gid() != null) {

@@ -1,5 +1,6 @@
 package org.jperftest.session;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
@@ -7,6 +8,7 @@ import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
+import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Problem;
 import org.jperftest.session.ControlMessages.Closing;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,20 @@ record Verdict(@Nullable Failure failure, boolean partial) {
                                 PeerTrouble.printable(missedLimit),
                                 "see `jperftest devices` for what may hold the link back."),
                 false);
+    }
+
+    /** The misses of -w or -y and of each limit, in words; null if there are none. */
+    static @Nullable String missed(@Nullable String ofPerftest, List<LimitCheck> checks) {
+        var misses = new ArrayList<String>();
+        if (ofPerftest != null) {
+            misses.add(ofPerftest);
+        }
+        for (LimitCheck check : checks) {
+            if (!check.met()) {
+                misses.add("Missed " + check.limit() + ". " + check.finding());
+            }
+        }
+        return misses.isEmpty() ? null : String.join(" ", misses);
     }
 
     static Failure damage(Tally total) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
+import org.jperftest.plan.Limit;
 import org.jperftest.plan.TestKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,7 +79,11 @@ class TestSpecTest {
                                 String.class,
                                 "name",
                                 List.class,
-                                List.of(0))
+                                List.of(0),
+                                long[].class,
+                                new long[] {8},
+                                Limit.class,
+                                Limit.parse("loss=0", false))
                         .get(type);
     }
 

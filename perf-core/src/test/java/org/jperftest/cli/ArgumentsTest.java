@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.TestKind;
+import org.jperftest.plan.internal.FirstRelease;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,8 @@ class ArgumentsTest {
 
     @Test
     void aPrefixThatNamesOneOfPerftestsFlagsStillDoes() {
-        List<Flag<?>> stock = Flags.all().stream().filter(Flags::isStock).toList();
+        List<Flag<?>> stock =
+                Flags.all().stream().filter(Flags::isStock).filter(FirstRelease::has).toList();
         for (Flag<?> flag : stock) {
             for (int length = 3; length <= flag.toString().length(); length++) {
                 String prefix = flag.toString().substring(0, length);

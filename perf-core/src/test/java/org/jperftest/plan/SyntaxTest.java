@@ -66,7 +66,7 @@ class SyntaxTest {
         "duration,NaN",
         "duration,'1,5'",
         "duration,1e99",
-        "duration,5s",
+        "duration,5x",
         "cpus,3-1",
         "cpus,0-9999",
         "cpus,'1,'",

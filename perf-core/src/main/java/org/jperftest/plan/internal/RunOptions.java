@@ -29,7 +29,8 @@ public record RunOptions(
         long receiveDelayNanos,
         int rawSamples,
         List<Integer> cpus,
-        boolean cpuLoad) {
+        boolean cpuLoad,
+        boolean samplesIntervals) {
     public static RunOptions of(Plan plan) {
         boolean keepsEach = plan.get(SORTED_SAMPLES) || plan.get(UNSORTED_SAMPLES);
         return new RunOptions(
@@ -40,6 +41,7 @@ public record RunOptions(
                 plan.get(RECEIVE_DELAY),
                 keepsEach ? plan.get(ITERATIONS).intValue() : 0,
                 plan.get(CPUS),
-                plan.get(CPU_LOAD));
+                plan.get(CPU_LOAD),
+                plan.settings().samplesIntervals());
     }
 }

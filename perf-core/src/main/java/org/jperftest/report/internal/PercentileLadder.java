@@ -1,13 +1,11 @@
 package org.jperftest.report.internal;
 
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
-import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
+import org.jperftest.measure.Samples;
 import org.jperftest.result.Latency;
 
 /** What {@code --percentiles} prints: a latency distribution as a few lines with bars. */
@@ -25,7 +23,7 @@ public final class PercentileLadder {
         lines.add("Percentiles of " + latency.samples() + " samples (bars on a log scale):");
         lines.add(line("min", latency.min(), latency));
         if (latency.histogram() != null) {
-            Histogram histogram = decode(latency.histogram());
+            Histogram histogram = Samples.decode(latency.histogram());
             for (long oneIn : ONE_IN) {
                 if (latency.samples() >= oneIn) {
                     var percent =
@@ -50,14 +48,5 @@ public final class PercentileLadder {
         double share = Math.log(Math.max(1, nanos / least)) / span;
         String bar = "#".repeat(1 + (int) Math.round(share * (LONGEST_BAR - 1)));
         return String.format(Locale.ROOT, "  %-8s %11.2f us  %s", name, nanos / 1e3, bar);
-    }
-
-    private static Histogram decode(String encoded) {
-        try {
-            return Histogram.decodeFromCompressedByteBuffer(
-                    ByteBuffer.wrap(Base64.getDecoder().decode(encoded)), 0);
-        } catch (DataFormatException e) {
-            throw new IllegalArgumentException("The latency's histogram is damaged.", e);
-        }
     }
 }

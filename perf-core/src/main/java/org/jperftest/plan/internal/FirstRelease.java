@@ -1,0 +1,50 @@
+package org.jperftest.plan.internal;
+
+import java.util.Set;
+import org.jperftest.connect.Failure;
+import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Settings;
+
+/** The flags of release 0.1.0, whose peers know no others and whose scripts may abbreviate them. */
+public final class FirstRelease {
+    private static final Set<String> NAMES =
+            Set.of(
+                    """
+                    server loopback port bind fresh-server ib-dev ib-port gid-index remote-ib-dev
+                    remote-ib-port remote-gid-index rdma_cm comm_rdma_cm connection size all iters
+                    duration margin run_infinitely bidirectional reversed qp threads cpus atomic_type
+                    validate pool-memory warmup perform_warm_up timeout recv-delay announce sge rate
+                    rate_limit rate_units rate_limit_type tx-depth rx-depth cq-mod post_list
+                    recv_post_list inline_size outs events use-srq use_old_post_send mtu sl tclass tos
+                    qp-timeout pkey_index mr_per_qp use_hugepages disable_pcie_relaxed report_gbits
+                    noPeak cpu_util output json out_json out_json_file report-histogram report-unsorted
+                    hlog percentiles report-counters limit_bw limit_msgrate CPU-freq
+                    """
+                            .split("\\s+"));
+
+    private FirstRelease() {}
+
+    public static boolean has(Flag<?> flag) {
+        return NAMES.contains(flag.name());
+    }
+
+    /** Throws if a server of that release could not read this client's test. */
+    public static void requireReadable(Settings client) {
+        for (String name : client.given(Flag.Scope.CLIENT, Flag.Scope.FOLLOWS).keySet()) {
+            require(NAMES.contains(name), "--" + name);
+        }
+        require(client.sizes().size() == 1, "lists of sizes");
+        require(
+                !client.kind().isLatency() || !client.get(Flags.INFINITE),
+                "--run_infinitely in latency tests");
+    }
+
+    private static void require(boolean known, String what) {
+        if (!known) {
+            throw Failure.unsupported(
+                    "The server is an older jperftest, without " + what + ".",
+                    "upgrade it, or do without.");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package org.jperftest.session;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.TreeMap;
+import org.HdrHistogram.Histogram;
+import org.jperftest.connect.PortCounters;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Plan;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Interval;
+import org.jperftest.result.Latency;
+import org.jspecify.annotations.Nullable;
+
+/** Turns readings of a running test's totals into intervals, and keeps only the worst of them. */
+final class Intervals {
+    /** A last part below this share of an interval is mostly the run's winding down. */
+    private static final double SHORTEST_SHOWN = 0.1;
+
+    private static final double SHORTEST_JUDGED = 0.5;
+
+    /** The totals at one moment. */
+    record Reading(long nanos, Instant time, long messages, Tally counts, PortCounters counters) {}
+
+    private final Plan plan;
+    private final Observer observer;
+    private final long lengthNanos;
+    private @Nullable Reading last;
+    private int messageBytes;
+    private boolean anyShown;
+    private @Nullable Interval worst;
+
+    Intervals(Plan plan, Observer observer) {
+        this.plan = plan;
+        this.observer = observer;
+        lengthNanos = plan.get(Flags.INTERVAL).toNanos();
+    }
+
+    /** Starts the intervals of a message size. */
+    void begin(int bytes, Reading first) {
+        messageBytes = bytes;
+        last = first;
+        anyShown = false;
+    }
+
+    /** Ends the interval under way, whose latency samples these are. */
+    void next(Reading now, Histogram samples) {
+        Reading before = requireNonNull(last);
+        long nanos = now.nanos() - before.nanos();
+        long messages = now.messages() - before.messages();
+        Tally from = before.counts();
+        Tally to = now.counts();
+        var change =
+                new Tally(
+                        to.checked() - from.checked(),
+                        to.lost() - from.lost(),
+                        to.duplicated() - from.duplicated(),
+                        to.reordered() - from.reordered(),
+                        to.corrupt() - from.corrupt(),
+                        null);
+        boolean harmed =
+                change.lost() != 0
+                        || change.passed() != change.checked()
+                        || change.reordered() != 0;
+        if (anyShown && !harmed && nanos < SHORTEST_SHOWN * (double) lengthNanos) {
+            return;
+        }
+        var counters = new TreeMap<String, Long>(now.counters().changeSince(before.counters()));
+        now.counters().names().forEach(name -> counters.putIfAbsent(name, 0L));
+        double seconds = Math.max(nanos, 1) / 1e9;
+        var interval =
+                new Interval(
+                        now.time(),
+                        seconds,
+                        messages,
+                        (double) messages * messageBytes * Byte.SIZE / 1e9 / seconds,
+                        latency(samples),
+                        RowCounts.validation(plan, change, null),
+                        counters);
+        if (nanos >= SHORTEST_JUDGED * (double) lengthNanos
+                && (worst == null || interval.gigabitsPerSecond() < worst.gigabitsPerSecond())) {
+            worst = interval;
+        }
+        last = now;
+        anyShown = true;
+        observer.sampled(interval);
+    }
+
+    /** The first of the slowest, if the run was long enough for one. */
+    @Nullable Interval worst() {
+        return worst;
+    }
+
+    private static @Nullable Latency latency(Histogram samples) {
+        return samples.getTotalCount() == 0
+                ? null
+                : new Latency(
+                        samples.getMinValue(),
+                        samples.getValueAtPercentile(50),
+                        samples.getValueAtPercentile(99),
+                        samples.getValueAtPercentile(99.9),
+                        samples.getMaxValue(),
+                        samples.getMean(),
+                        samples.getStdDeviation(),
+                        samples.getTotalCount(),
+                        null);
+    }
+}

@@ -1,0 +1,244 @@
+package org.jperftest.session;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.PortCounters;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Limit;
+import org.jperftest.plan.Plan;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Adapter;
+import org.jperftest.result.Latency;
+import org.jperftest.result.LimitCheck;
+import org.jperftest.result.Measurement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a test against {@code --min} and {@code --max}. A figure that the run cannot show is a
+ * miss.
+ */
+final class LimitJudge {
+    /**
+     * The slowest interval of a run.
+     *
+     * @param directions how many directions of the link it counts
+     */
+    record WorstInterval(double gigabitsPerSecond, int directions, String endedAt) {}
+
+    private final Plan plan;
+    private final double portGigabits;
+    private final List<Measurement> rows;
+    private final Tally total;
+    private final @Nullable WorstInterval worst;
+
+    /**
+     * For a test that has ended.
+     *
+     * @param rows one for each size; of an endless run, one for all its periods
+     */
+    LimitJudge(
+            Plan plan,
+            double portGigabits,
+            List<Measurement> rows,
+            Tally total,
+            @Nullable WorstInterval worst) {
+        this.plan = plan;
+        this.portGigabits = portGigabits;
+        this.rows = rows;
+        this.total = total;
+        this.worst = worst;
+    }
+
+    /** Refuses, before the run, a limit that this port can never answer. */
+    static void requireAnswerable(Plan plan, Adapter adapter, PortCounters counters) {
+        for (Limit limit : plan.settings().limits()) {
+            if (limit.figure().isBandwidth()
+                    && limit.percent()
+                    && adapter.portGigabitsPerSecond() <= 0) {
+                throw Failure.unsupported(
+                        adapter.name() + " states no port rate for " + limit.asArgument() + ".",
+                        "give the limit in Gb/s.");
+            }
+            if (limit.figure() == Limit.Figure.PORT_ERRORS
+                    && counters.names().stream().noneMatch(PortCounters::countsErrors)) {
+                throw Failure.unsupported(
+                        adapter.name() + " has no error counters for " + limit.asArgument() + ".",
+                        "leave that limit out.");
+            }
+        }
+    }
+
+    List<LimitCheck> checks() {
+        return plan.settings().limits().stream().map(this::check).toList();
+    }
+
+    private LimitCheck check(Limit limit) {
+        return switch (limit.figure()) {
+            case INTERVAL_BANDWIDTH ->
+                    worst == null
+                            ? unknown(
+                                    limit,
+                                    plan.isPassive()
+                                            ? "the end that posts took no interval. Give it"
+                                                  + " --interval, and the run -D"
+                                            : "the run was shorter than an interval. Give it -D")
+                            : bandwidth(
+                                    limit,
+                                    "The interval that ended at " + worst.endedAt() + " had",
+                                    worst.gigabitsPerSecond(),
+                                    worst.directions());
+            case LOSS -> loss(limit);
+            case PORT_ERRORS -> portErrors(limit);
+            default -> everyRow(limit);
+        };
+    }
+
+    /** The first miss, or else the finding of the last row. */
+    private LimitCheck everyRow(Limit limit) {
+        LimitCheck check = unknown(limit, "this end has no row");
+        for (Measurement row : rows) {
+            String at = "At " + row.messageBytes() + " bytes ";
+            check =
+                    switch (limit.figure()) {
+                        case BANDWIDTH ->
+                                bandwidth(
+                                        limit,
+                                        at + "the average was",
+                                        row.gigabitsPerSecond(),
+                                        plan.get(Flags.BIDIRECTIONAL) ? 2 : 1);
+                        case RATE ->
+                                found(
+                                        limit,
+                                        row.messagesPerSecond(),
+                                        at
+                                                + "the rate was "
+                                                + number(row.messagesPerSecond())
+                                                + " messages a second");
+                        default -> latency(limit, at, row);
+                    };
+            if (!check.met()) {
+                break;
+            }
+        }
+        return check;
+    }
+
+    private LimitCheck bandwidth(Limit limit, String subject, double gigabits, int directions) {
+        double capacity = portGigabits * directions;
+        double share = 100 * gigabits / capacity;
+        return found(
+                limit,
+                limit.percent() ? share : gigabits,
+                subject
+                        + " "
+                        + number(gigabits)
+                        + " Gb/s"
+                        + (limit.percent()
+                                ? ", " + number(share) + "% of " + number(capacity)
+                                : ""));
+    }
+
+    private static LimitCheck latency(Limit limit, String at, Measurement row) {
+        Latency latency = row.latencyNanos();
+        long needed = limit.figure().fewestSamples();
+        if (latency == null || latency.samples() < needed) {
+            return unknown(
+                    limit,
+                    "it takes "
+                            + needed
+                            + " or more latency samples, and at "
+                            + row.messageBytes()
+                            + " bytes this end has "
+                            + (latency == null ? 0 : latency.samples()));
+        }
+        long nanos =
+                switch (limit.figure()) {
+                    case P50 -> latency.p50();
+                    case P99 -> latency.p99();
+                    case P99_9 -> latency.p999();
+                    default -> latency.max();
+                };
+        return found(
+                limit,
+                (double) nanos,
+                at
+                        + (limit.figure() == Limit.Figure.LATENCY ? "the maximum" : limit.figure())
+                        + " was "
+                        + number(nanos / 1e3)
+                        + " us");
+    }
+
+    private LimitCheck loss(Limit limit) {
+        long sent = total.lost() + total.checked() - total.duplicated();
+        if (sent == 0) {
+            return unknown(
+                    limit,
+                    "no arrivals were counted. That takes validation, or a receiver of sends");
+        }
+        double share = 100.0 * (double) total.lost() / (double) sent;
+        return found(
+                limit,
+                limit.percent() ? share : (double) total.lost(),
+                total.lost() + " of " + sent + " messages were lost, " + number(share) + "%");
+    }
+
+    private LimitCheck portErrors(Limit limit) {
+        if (rows.isEmpty()) {
+            return unknown(limit, "this end has no row");
+        }
+        var errors = new TreeMap<String, Long>();
+        boolean both = false;
+        for (Measurement row : rows) {
+            addErrors(errors, "", row.counters());
+            addErrors(errors, "the peer's ", row.remoteCounters());
+            both |= row.remoteCounters() != null;
+        }
+        long sum = errors.values().stream().mapToLong(Long::longValue).sum();
+        return found(
+                limit,
+                (double) sum,
+                (both ? "The two ports" : "This end's port, without the peer's,")
+                        + " counted "
+                        + sum
+                        + " errors"
+                        + (sum == 0 ? "" : " " + errors));
+    }
+
+    private static void addErrors(
+            Map<String, Long> errors, String whose, @Nullable Map<String, Long> changes) {
+        if (changes != null) {
+            changes.forEach(
+                    (name, change) -> {
+                        // A counter that was reset meanwhile must not cancel another's errors.
+                        if (change > 0 && PortCounters.countsErrors(name)) {
+                            errors.merge(whose + PeerTrouble.printable(name), change, Long::sum);
+                        }
+                    });
+        }
+    }
+
+    private static LimitCheck found(Limit limit, double value, String finding) {
+        return new LimitCheck(
+                limit.asArgument(),
+                limit.figure().isLeast() ? value >= limit.value() : value <= limit.value(),
+                finding + ".");
+    }
+
+    private static LimitCheck unknown(Limit limit, String why) {
+        return new LimitCheck(limit.asArgument(), false, "Cannot tell: " + why + ".");
+    }
+
+    private static String number(double value) {
+        return Double.isFinite(value)
+                ? BigDecimal.valueOf(value)
+                        .round(new MathContext(5))
+                        .stripTrailingZeros()
+                        .toPlainString()
+                : "0";
+    }
+}
