@@ -79,7 +79,9 @@ final class FetchLatencyLoop implements Sender {
         if (!meter.isStarted()) {
             meter.start(now);
         }
-        // From the planned start, or a stall would hide the requests that it kept from going out.
+        // With --rate a sample runs from the planned start. Otherwise a stall would count only
+        // once,
+        // although it delays every request that was due meanwhile.
         startedAt =
                 intervalNanos == 0 ? now : meter.start() + (long) ((next - first) * intervalNanos);
         if (now - startedAt < 0) {

@@ -83,7 +83,10 @@ public final class Jvm {
         }
     }
 
-    /** The compile time counts only finished work, so the kernel is asked who is still at it. */
+    /**
+     * The /proc stat files of the JIT's threads. The JVM itself does not say whether a compilation
+     * is under way.
+     */
     private static List<String> compilerThreads() {
         var stats = new ArrayList<String>();
         for (String task : requireNonNullElse(new File("/proc/self/task").list(), new String[0])) {

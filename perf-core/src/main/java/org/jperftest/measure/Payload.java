@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What validation adds to each request of one queue pair: a stamp before it, or a check after. */
 abstract class Payload {
-    /** The peer's slots are this far apart in the stamps of a read test, so sizes do not mix. */
+    /**
+     * A read test's stamp has the slot in these low bits and the size above, so that a stamp left
+     * from another size fails.
+     */
     private static final int SLOT_BITS = 20;
 
     final QueuePairContext qp;

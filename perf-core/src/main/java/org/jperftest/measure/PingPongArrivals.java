@@ -18,7 +18,7 @@ interface PingPongArrivals {
     /** Checks the message that has arrived, and frees its buffer. */
     void take();
 
-    /** The last touch to an outgoing message. */
+    /** Changes the outgoing message, if need be, just before it is posted. */
     default void beforePost(long sequence) {}
 
     /** The tally of the messages before {@code end}, if they are counted. */

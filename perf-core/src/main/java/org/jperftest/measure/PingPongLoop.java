@@ -29,13 +29,17 @@ final class PingPongLoop implements Sender, Receiver {
     private final boolean leads;
 
     /**
-     * The answer goes out before the check, unless it would invite a message into the same buffer.
+     * Whether the answer is posted before the message is checked. With a single receive buffer it
+     * cannot be, since the peer's next message would overwrite the unchecked one.
      */
     private final boolean answersFirst;
 
     private final long firstIn;
 
-    /** Stock calibrates its clock for a fifth of a second after its last handshake. */
+    /**
+     * False until a stock peer's first message. Stock calibrates its clock for 0.2 s after its last
+     * handshake, which must not become a sample.
+     */
     private boolean peerIsReady;
 
     private long posted;

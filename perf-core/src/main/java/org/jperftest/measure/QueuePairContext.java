@@ -156,7 +156,10 @@ public final class QueuePairContext {
         return (int) (isControl(id) ? ~id : id) & (QueueOptions.MOST_QUEUE_PAIRS - 1);
     }
 
-    /** Posts an empty message, unless too many are in flight. Its completion {@link #isControl}. */
+    /**
+     * Posts a work request with immediate data and no SGE, unless too many are in flight. {@link
+     * #isControl} recognises its completion.
+     */
     boolean postControl(Opcode opcode, int immediate) {
         if (controlsInFlight == Geometry.CONTROL_REQUESTS) {
             return false;
@@ -175,7 +178,8 @@ public final class QueuePairContext {
     }
 
     /**
-     * Tells a writer how many messages have been checked, unless too many controls are in flight.
+     * Tells a writer how many messages have been checked, unless too many such work requests are in
+     * flight.
      */
     boolean sendCredit(int checked) {
         return creditMemory == null

@@ -3,7 +3,7 @@ package org.jperftest.measure;
 import java.time.Duration;
 
 /**
- * A run limit. How long one run lasts: until the first of the two limits.
+ * A run limit: a run lasts until it reaches the count or the time.
  *
  * @param messages per queue pair
  * @param drains whether a timed run waits for what is in flight. A stock peer stops by its own

@@ -24,7 +24,7 @@ record RequestRing(QueuePairContext qp, Slots slots, @Nullable Payload payload, 
         if (!plan.kind().fetches() && (plan.validates() || plan.kind() != TestKind.WRITE_LAT)) {
             Stamps.fill(slots);
         }
-        // A device may grant more than was asked for.
+        // A device may grant a larger inline size than -I asked for, which must not be used.
         boolean inline =
                 layout.messageBytes()
                         <= Math.min(worker.queues.inlineBytes(), qp.queuePair.inlineBytes());

@@ -22,10 +22,16 @@ final class SendReceiver implements Receiver {
     private final int nearlyAll;
     private final int[] polledPerPool;
 
-    /** Times the arrivals: facing stock, and where the sender's times would count lost messages. */
+    /**
+     * Times the arrivals. Stock sends no report, and on UC and UD the sender's times include lost
+     * messages. Null otherwise.
+     */
     private final @Nullable ThroughputMeter meter;
 
-    /** Facing stock, the runs of one size are one stream, so only the first waits for a message. */
+    /**
+     * Stock does not pause between the margins and the measured time, so only a size's first run
+     * starts its clock at a message.
+     */
     private final boolean continuous;
 
     private int next;

@@ -12,7 +12,10 @@ interface Sender {
 
     boolean isFinished();
 
-    /** Called now and then while nothing moves. Returns true if that is the sender's own choice. */
+    /**
+     * Called after each step in which nothing moved. Returns true if a rate limit or a schedule
+     * holds the sender back, so that this is no stall.
+     */
     boolean idle(long now);
 
     /**

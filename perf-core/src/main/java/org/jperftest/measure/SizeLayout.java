@@ -7,7 +7,7 @@ import org.jperftest.plan.internal.RunOptions;
 import org.jperftest.result.Depths;
 
 /**
- * What one end runs one message size with.
+ * The depths, slots and pace of one end at one message size.
  *
  * @param peerSlots the slots in the peer's exposed pool
  * @param receiveAllowance how many receives each queue pair may post. Facing stock, one that is

@@ -214,9 +214,7 @@ final class Workload implements Resource {
         return pingPong == null ? 0 : pingPong.completed();
     }
 
-    /**
-     * After a run has broken off: a tally of what the peer's sends have delivered in vain, or none.
-     */
+    /** After a run has broken off: a tally of the ping-pong message that was lost, or none. */
     List<Tally> lostInPingPong(long peerCompleted) {
         long lost = pingPong == null ? 0 : pingPong.missing(peerCompleted);
         return lost == 0

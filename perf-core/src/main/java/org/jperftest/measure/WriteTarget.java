@@ -148,7 +148,7 @@ final class WriteTarget implements Receiver {
         var tallies = new ArrayList<Tally>();
         for (int i = 0; i < rings.length; i++) {
             Ring ring = rings[i];
-            // Their announcement was lost, but the messages themselves may be there.
+            // No announcement has come for the last writes, but their data may be in the ring.
             check(ring, Math.clamp(sent[i] - ring.checker.next(), 0, slots), false);
             ring.qp.received = sent[i];
             tallies.add(ring.checker.settle(sent[i]));

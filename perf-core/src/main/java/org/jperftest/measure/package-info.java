@@ -1,9 +1,8 @@
 /**
  * The measuring loops: queue pairs go in, counts and times come out. Internal to the tools.
  *
- * <p>A loop is a state machine whose {@code step} never blocks, allocates or makes a system call.
- * So one thread can drive both ends of a warm-up, and the JIT compiles each step as a whole method
- * without having to replace a running loop.
+ * <p>A loop's step never blocks or allocates. So one thread can poll for many peers, or for both
+ * ends of a warm-up, and the JIT compiles each step as a whole method.
  */
 @NullMarked
 package org.jperftest.measure;

@@ -64,7 +64,7 @@ final class CmConnector {
     }
 
     void connect(Endpoint endpoint, Runnable handshake) {
-        // Listening before the handshake spares the client a rejection.
+        // The server listens before the handshake, so that the client's first call is not rejected.
         try (Listener listener =
                 plan.client()
                         ? null

@@ -90,7 +90,7 @@ final class PerftestProtocol implements Runnable {
             trial.run(lap, channel);
         }
         if (!plan.get(Flags.WARMUP).isZero()) {
-            Jvm.awaitCompilers(); // The set-up has given the JIT new work.
+            Jvm.awaitCompilers(); // The set-up may have started compilations.
         }
         if (sends || (bidirectional && (severalSizes || !plan.get(Flags.INFINITE)))) {
             connector.handshake();

@@ -239,7 +239,10 @@ final class Preparation {
         }
     }
 
-    /** At once, so that no later breakdown can hide the damage from either end. */
+    /**
+     * Trades the warm-up's damage now, so that both ends know of it even if the test later breaks
+     * off.
+     */
     private void countOnBothEnds(Tally mine) {
         Tally theirs =
                 plan.ownPeer() ? ControlMessages.exchange(channel, mine, Tally.class) : Tally.EMPTY;

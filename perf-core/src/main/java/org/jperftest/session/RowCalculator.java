@@ -135,7 +135,10 @@ record RowCalculator(Plan plan, int messageBytes) {
                 null);
     }
 
-    /** Only the message rate is free of the peer's display unit. */
+    /**
+     * Stock reports bandwidth in MiB/s or Gb/s without saying which, so this goes by its message
+     * rate.
+     */
     private static Throughput throughput(StockReport report) {
         double rate = report.millionsPerSecond() * 1e6;
         double peak =
