@@ -14,6 +14,7 @@ import org.jperftest.cluster.internal.plan.Workload;
 import org.jperftest.cluster.internal.plan.Workloads;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Syntax;
+import org.jperftest.plan.TestKind;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
@@ -86,12 +87,15 @@ final class RunFlags {
         String names =
                 requireNonNullElse(
                         tests, pattern == TrafficPattern.PAIRS ? "write-bw,read-lat" : "write-bw");
-        List<Workload> chosen =
+        List<TestKind> kinds =
                 Stream.of(names.split(",", -1))
                         .distinct()
-                        .map(tool -> workloads.test(Workloads.kind("--test", tool)))
+                        .map(tool -> Workloads.kind("--test", tool))
                         .toList();
-        Workload probing = probe == null ? null : workloads.probe(Workloads.kind("--probe", probe));
+        TestKind probeKind = probe == null ? null : Workloads.kind("--probe", probe);
+        List<TestKind> all = Stream.concat(kinds.stream(), Stream.ofNullable(probeKind)).toList();
+        List<Workload> chosen = kinds.stream().map(kind -> workloads.test(kind, all)).toList();
+        Workload probing = probeKind == null ? null : workloads.probe(probeKind, all);
         refuseIf(
                 probing != null && chosen.stream().allMatch(test -> test.kind().isLatency()),
                 "--probe needs a load, and --test has no bandwidth test.",

@@ -101,6 +101,14 @@ class ClusterCommandTest {
     }
 
     @Test
+    void aMissedLimitIsExitFourOnEveryRank() {
+        var other = rank(1, 2, "");
+        assertThat(rankZero(2, BRIEF + " --min bandwidth=100000").join().expect(4).out())
+                .contains("2 of 2 tests missed a limit", "Healthy: none");
+        other.join().expect(4);
+    }
+
+    @Test
     void aRankWithoutRankZeroGivesUp() {
         assertThat(rank(1, 2, "--join-timeout 0.2").join().expect(1).err())
                 .contains("n1 found no rank 0 at 127.0.0.1 port " + port);
@@ -147,6 +155,9 @@ class ClusterCommandTest {
                 "--local 2 --test read-lat -q 2 | None of the chosen tests has --qp",
                 "--local 2 -s x | --size cannot be 'x'",
                 "--local 2 -c UD | cannot run on UD",
+                "--local 2 --min speed=1 | --min cannot be",
+                "--local 2 --test read-lat --min bandwidth=1 | does not measure bandwidth",
+                "--local 2 -s 64,4K | one size at a time",
                 "--local 2 -b | cluster has no --bidirectional",
                 "--local 2 --json x | cluster has no --json",
                 "--local 2 --target a | needs --pattern incast",

@@ -295,6 +295,26 @@ class DiagnosisTest {
     }
 
     @Test
+    void eachLimitGoesToTheTestsThatMeasureIt() {
+        var fabric = new SimulatedFabric(2, 1);
+        fabric.run("--min", "bandwidth=90%", "--max", "p99=3us", "--max", "loss=0");
+        assertThat(
+                        fabric.steps.stream()
+                                .map(step -> step.getFirst().workload())
+                                .map(
+                                        test ->
+                                                test.kind().tool()
+                                                        + " "
+                                                        + test.flags().get("min")
+                                                        + " "
+                                                        + test.flags().get("max"))
+                                .distinct())
+                .containsExactly(
+                        "write-bw bandwidth=90% loss=0",
+                        "read-lat null p99=3us,loss=0", "write-bw null null");
+    }
+
+    @Test
     void aMissedLimitFailsWithoutBlamingANode() {
         ClusterResult result = eight().troubled(_ -> true, Trouble.Kind.LIMIT).run();
         assertThat(result.exitCode()).isEqualTo(4);

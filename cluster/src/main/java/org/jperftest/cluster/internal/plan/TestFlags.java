@@ -25,6 +25,8 @@ public final class TestFlags {
                     Flags.PORT,
                     Flags.CPUS);
 
+    static final List<Flag<?>> LIMITS = List.of(Flags.MIN, Flags.MAX);
+
     private static final List<Flag<?>> CHOOSE_ENDS =
             List.of(
                     Flags.SERVER,
@@ -38,15 +40,25 @@ public final class TestFlags {
 
     private static final Map<Flag<?>, String> OWN_HELP =
             Map.of(
-                    Flags.DEVICE, "The adapter, or several as rails, such as mlx5_0,mlx5_1.",
-                    Flags.PORT, "Rank 0's port (default " + Launch.DEFAULT_PORT + ").",
-                    Flags.BIND, "This node listens only on this address, and others use it.",
-                    Flags.DURATION, "The length of each test (default 1).",
-                    Flags.ITERATIONS, "Messages per queue pair, in place of -D.",
-                    Flags.TIMEOUT, "The silence after which a node is missing (default 10).",
+                    Flags.DEVICE,
+                    "The adapter, or several as rails, such as mlx5_0,mlx5_1.",
+                    Flags.PORT,
+                    "Rank 0's port (default " + Launch.DEFAULT_PORT + ").",
+                    Flags.BIND,
+                    "This node listens only on this address, and others use it.",
+                    Flags.SIZE,
+                    "The message size (default 64K for bandwidth, 2 for latency, 8 for atomics).",
+                    Flags.MIN,
+                    "Exit 4 if any pair is below this: bandwidth or interval-bandwidth, in Gb/s or"
+                        + " percent of the port's rate, or rate. Can be repeated.",
+                    Flags.DURATION,
+                    "The length of each test (default 1).",
+                    Flags.ITERATIONS,
+                    "Messages per queue pair, in place of -D.",
+                    Flags.TIMEOUT,
+                    "The silence after which a node is missing (default 10).",
                     Flags.RATE,
-                            "Requests a second in read-lat and atomic-lat (a probe's default:"
-                                    + " 2000).");
+                    "Requests a second in read-lat and atomic-lat (a probe's default:" + " 2000).");
 
     private TestFlags() {}
 
@@ -62,7 +74,12 @@ public final class TestFlags {
                 command.addOption(
                         (flag.label().isEmpty()
                                         ? option.type(boolean.class).arity("0")
-                                        : option.type(String.class).paramLabel(flag.label()))
+                                        : option.type(
+                                                        LIMITS.contains(flag)
+                                                                ? String[].class
+                                                                : String.class)
+                                                .arity("1")
+                                                .paramLabel(flag.label()))
                                 .build());
             }
         }
@@ -76,7 +93,11 @@ public final class TestFlags {
             if (flag != null) {
                 requireAllowed(flag);
                 Object value = option.getValue();
-                given.put(flag.name(), String.valueOf(value));
+                given.put(
+                        flag.name(),
+                        value instanceof String[] repeated
+                                ? String.join(",", repeated)
+                                : String.valueOf(value));
             }
         }
         if (given.getOrDefault(Flags.SIZE.name(), "").contains(",")) {
@@ -119,7 +140,7 @@ public final class TestFlags {
         if (List.of(Flags.RDMA_CM, Flags.CM_SIDE_CHANNEL, Flags.TYPE_OF_SERVICE).contains(flag)) {
             return "its nodes connect over TCP, without rdma_cm";
         }
-        if (flag.scope() == Flag.Scope.OUTPUT) {
+        if (flag.scope() == Flag.Scope.OUTPUT && !LIMITS.contains(flag)) {
             return "its output is the verdict and the files of --out, and its limits are --min and"
                     + " --max";
         }

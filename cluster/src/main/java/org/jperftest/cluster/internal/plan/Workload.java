@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jperftest.plan.Flag;
@@ -23,6 +24,12 @@ public record Workload(TestKind kind, Map<String, String> flags) {
     public Workload with(Flag<?> flag, Object value) {
         var changed = new HashMap<>(flags);
         changed.put(flag.name(), value.toString());
+        return new Workload(kind, changed);
+    }
+
+    public Workload without(List<Flag<?>> unwanted) {
+        var changed = new HashMap<>(flags);
+        unwanted.forEach(flag -> changed.remove(flag.name()));
         return new Workload(kind, changed);
     }
 

@@ -14,6 +14,7 @@ import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
+import org.jperftest.plan.Limit;
 import org.jperftest.plan.Rules;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
@@ -69,11 +70,16 @@ public final class Workloads {
                                                 + "."));
     }
 
-    public Workload test(TestKind kind) {
-        return checked(take(kind, flag -> flag.tests().contains(kind)));
+    /**
+     * One of the pattern's tests.
+     *
+     * @param all the kinds of every test and probe of the run
+     */
+    public Workload test(TestKind kind, List<TestKind> all) {
+        return checked(withLimits(take(kind, flag -> flag.tests().contains(kind)), all));
     }
 
-    public Workload probe(TestKind kind) {
+    public Workload probe(TestKind kind, List<TestKind> all) {
         if (!Flags.RATE.tests().contains(kind)) {
             throw Failure.usage(
                     kind.tool() + " cannot run at a fixed rate, as a probe must.",
@@ -84,7 +90,7 @@ public final class Workloads {
                     "A probe must last as long as the load, which -n leaves open.",
                     "use -D in place of -n.");
         }
-        Workload probe = take(kind, FOR_PROBE::contains);
+        Workload probe = withLimits(take(kind, FOR_PROBE::contains), all);
         return checked(probe.has(Flags.RATE) ? probe : probe.with(Flags.RATE, PROBES_PER_SECOND));
     }
 
@@ -98,7 +104,11 @@ public final class Workloads {
                 .filter(test -> !test.kind().isLatency() && test.kind() != TestKind.ATOMIC_BW)
                 .filter(test -> !test.has(Flags.VALIDATE))
                 .findFirst()
-                .map(test -> test.with(Flags.VALIDATE, "full").with(Flags.WARMUP, 0))
+                .map(
+                        test ->
+                                test.without(TestFlags.LIMITS)
+                                        .with(Flags.VALIDATE, "full")
+                                        .with(Flags.WARMUP, 0))
                 .orElse(null);
     }
 
@@ -116,6 +126,38 @@ public final class Workloads {
         flags.keySet().removeIf(name -> !takes.test(requireNonNull(Flags.named(name))));
         unused.removeAll(flags.keySet());
         return new Workload(kind, flags);
+    }
+
+    /**
+     * A limit on bandwidth goes to the bandwidth tests, and one on latency to the latency tests.
+     */
+    private Workload withLimits(Workload test, List<TestKind> all) {
+        Workload limited = test.without(TestFlags.LIMITS);
+        for (Flag<List<Limit>> flag : List.of(Flags.MIN, Flags.MAX)) {
+            String text = given.get(flag.name());
+            if (text != null) {
+                String own =
+                        new Settings(test.kind(), Map.of(flag.name(), text))
+                                .get(flag).stream()
+                                        .filter(
+                                                limit ->
+                                                        bears(limit, test.kind())
+                                                                || all.stream()
+                                                                        .noneMatch(
+                                                                                kind ->
+                                                                                        bears(
+                                                                                                limit,
+                                                                                                kind)))
+                                        .map(Limit::text)
+                                        .collect(joining(","));
+                limited = own.isEmpty() ? limited : limited.with(flag, own);
+            }
+        }
+        return limited;
+    }
+
+    private static boolean bears(Limit limit, TestKind kind) {
+        return kind.isLatency() ? !limit.figure().isLeast() : limit.figure().fewestSamples() == 0;
     }
 
     private static Workload checked(Workload test) {

@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
 import org.jperftest.cluster.internal.diagnosis.Differences;
@@ -68,11 +71,21 @@ final class Results {
         } else if (suspects.isEmpty() && options.pattern() == TrafficPattern.PAIRS) {
             summaries.forEach(this::noteIfEvenlySlow);
         }
+        List<Sample> limited =
+                Stream.concat(
+                                log.pairs.stream(),
+                                log.others.stream()
+                                        .filter(
+                                                sample ->
+                                                        sample.flow()
+                                                                .workload()
+                                                                .equals(options.probe())))
+                        .toList();
         List<Sample> missed =
-                log.pairs.stream()
+                limited.stream()
                         .filter(sample -> sample.figures().ended(Trouble.Kind.LIMIT))
                         .toList();
-        noteMissedLimits(missed);
+        noteMissedLimits(missed, limited.size());
         ExitStatus status = status(suspects, partial, !missed.isEmpty());
         return new ClusterResult(
                 ClusterResult.FORMAT,
@@ -112,19 +125,30 @@ final class Results {
         return limitMissed ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED;
     }
 
-    /** The nodes under no suspicion, most of whose tests passed. */
+    /** The nodes under no suspicion that met the limits with most partners, in each test. */
     private List<String> healthy(List<Suspect> suspects) {
-        int[] balance = new int[nodes.size()];
+        var tested = new BitSet();
+        var missesOverPasses = new HashMap<List<Object>, int[]>();
         for (Sample sample : log.pairs) {
-            Figures figures = sample.figures();
-            int vote = figures.problem() == null ? 1 : figures.ended(Trouble.Kind.LIMIT) ? -1 : 0;
-            balance[sample.flow().from()] += vote;
-            balance[sample.flow().to()] += vote;
+            Flow flow = sample.flow();
+            if (sample.figures().completed()) {
+                int[] balance =
+                        missesOverPasses.computeIfAbsent(
+                                List.of(flow.workload().kind(), flow.rail()),
+                                _ -> new int[nodes.size()]);
+                for (int rank : List.of(flow.from(), flow.to())) {
+                    tested.set(rank);
+                    balance[rank] += sample.figures().ended(Trouble.Kind.LIMIT) ? 1 : -1;
+                }
+            }
         }
         Set<String> suspected =
                 suspects.stream().flatMap(suspect -> suspect.nodes().stream()).collect(toSet());
-        return IntStream.range(0, nodes.size())
-                .filter(rank -> balance[rank] > 0)
+        return tested.stream()
+                .filter(
+                        rank ->
+                                missesOverPasses.values().stream()
+                                        .allMatch(balance -> balance[rank] <= 0))
                 .mapToObj(rank -> nodes.get(rank).name())
                 .filter(name -> !suspected.contains(name))
                 .toList();
@@ -214,14 +238,14 @@ final class Results {
         }
     }
 
-    private void noteMissedLimits(List<Sample> missed) {
+    private void noteMissedLimits(List<Sample> missed, int tests) {
         if (!missed.isEmpty()) {
             Sample first = missed.getFirst();
             log.notices.add(
                     "%d of %s missed a limit. The first, %s from %s to %s: %s"
                             .formatted(
                                     missed.size(),
-                                    Text.count(log.pairs.size(), "test"),
+                                    Text.count(tests, "test"),
                                     first.flow().workload().kind().tool(),
                                     nodes.get(first.flow().from()).name(),
                                     nodes.get(first.flow().to()).name(),
