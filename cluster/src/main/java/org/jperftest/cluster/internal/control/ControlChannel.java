@@ -1,27 +1,15 @@
 package org.jperftest.cluster.internal.control;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Link;
-import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.SideChannel;
-import org.jperftest.report.Json;
 import org.jperftest.result.Problem;
 import org.jperftest.verbs.Resource;
 
 /** Messages between rank 0 and one rank. The side channel's heartbeat shows a frozen peer. */
 final class ControlChannel implements Resource {
     private static final int TOPIC = 1;
-    private static final ObjectMapper MAPPER = mapper();
-    private static final ObjectReader READER = MAPPER.readerFor(Message.class);
-    private static final ObjectWriter WRITER =
-            MAPPER.writerFor(Message.class).without(SerializationFeature.INDENT_OUTPUT);
 
     private final Link link;
     private final Duration timeout;
@@ -34,25 +22,18 @@ final class ControlChannel implements Resource {
         channel = new SideChannel(link, client, timeout, () -> false);
     }
 
-    /** Only the kinds of message that {@link Message} declares can be read. */
-    private static ObjectMapper mapper() {
-        ObjectMapper mapper = Json.mapper().copy();
-        mapper.registerSubtypes(Message.class.getPermittedSubclasses());
-        return mapper;
-    }
-
     Link link() {
         return link;
     }
 
     /** A peer that has gone shows at the next {@link #receive}. */
     void send(Message message) {
-        channel.send(TOPIC, encode(message));
+        channel.send(TOPIC, MessageCodec.encode(message));
     }
 
     /** Waits for as long as the peer's heartbeat comes, and otherwise throws. */
     Message receive() {
-        return decode(channel.receive(TOPIC));
+        return MessageCodec.decode(channel.receive(TOPIC));
     }
 
     /** Why {@link #receive} threw, as the end of a sentence that begins with the peer. */
@@ -67,26 +48,6 @@ final class ControlChannel implements Resource {
 
     static String seconds(Duration time) {
         return Math.round(time.toMillis() / 100.0) / 10.0 + " s";
-    }
-
-    static byte[] encode(Message message) {
-        try {
-            return WRITER.writeValueAsBytes(message);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    static Message decode(byte[] bytes) {
-        try {
-            Message message = READER.readValue(bytes);
-            if (message != null) {
-                return message;
-            }
-        } catch (IOException e) {
-            // Refused below, like a message that is null.
-        }
-        throw PeerTrouble.garbled("a message that is no part of the cluster protocol");
     }
 
     @Override

@@ -34,8 +34,8 @@ class ProtocolTest {
                         new Message.Hello(1, "job", 1, 2, "node", null, 0, Map.of("size", "4K")),
                         new Message.Prepare(List.of(new Message.Order(test, 0, "192.0.2.1", 9))),
                         new Message.Done(List.of(Figures.none(Trouble.Kind.FAILED, "No."))))) {
-            assertThat(ControlChannel.decode(ControlChannel.encode(message))).isEqualTo(message);
-            Fuzz.check(ControlChannel.encode(message), 300, ControlChannel::decode);
+            assertThat(MessageCodec.decode(MessageCodec.encode(message))).isEqualTo(message);
+            Fuzz.check(MessageCodec.encode(message), 300, MessageCodec::decode);
         }
     }
 
@@ -87,12 +87,14 @@ class ProtocolTest {
 
     @Test
     void pauseFramesAreReadFromEthtoolsStatistics() {
-        assertThat(
-                        PauseCounters.parse(
-                                "NIC statistics:\n"
-                                        + "     rx_packets: 9\n"
-                                        + "     rx_prio3_pause: 41\n"
-                                        + "     tx_pause_ctrl_phy: 0\n"))
+        String statistics =
+                """
+                NIC statistics:
+                     rx_packets: 9
+                     rx_prio3_pause: 41
+                     tx_pause_ctrl_phy: 0
+                """;
+        assertThat(PauseCounters.parse(statistics))
                 .isEqualTo(Map.of("ethtool/rx_prio3_pause", 41L, "ethtool/tx_pause_ctrl_phy", 0L));
     }
 }
