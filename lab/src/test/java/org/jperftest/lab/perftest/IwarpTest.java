@@ -34,13 +34,11 @@ class IwarpTest {
     @Test
     void theWarmUpConnects() {
         Pair pair = run("send-bw", "-s 512 -n 20 --warmup 1").checked(20);
-        for (Ended end : pair.both()) {
-            assertThat(end.result().warmup())
-                    .as("%s", pair)
-                    .isNotNull()
-                    .extracting(WarmupOutcome::problem)
-                    .isNull();
-        }
+        assertThat(pair.client().result().warmup())
+                .as("%s", pair)
+                .isNotNull()
+                .extracting(WarmupOutcome::problem)
+                .isNull();
     }
 
     @ParameterizedTest

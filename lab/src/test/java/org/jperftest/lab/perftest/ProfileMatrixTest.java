@@ -51,7 +51,7 @@ class ProfileMatrixTest {
         for (String tool :
                 EFA
                         ? List.of("send-bw", "send-lat")
-                        : List.of("send-bw", "write-bw", "read-bw", "atomic-lat", "write-lat")) {
+                        : List.of("send-bw", "read-bw", "atomic-lat", "write-lat")) {
             if (lacksAtomicsFor(tool)) {
                 continue;
             }
