@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -94,7 +95,11 @@ public final class HostSurvey {
                 gid == null ? null : label(gid.type()),
                 limits,
                 Objects.toString(slot.link(), null),
-                slot.numaNode());
+                slot.numaNode(),
+                device.vendorId(),
+                device.partId(),
+                HexFormat.of().toHexDigits(device.guid()),
+                port.lid() == 0 ? null : Integer.valueOf(port.lid()));
     }
 
     static String cpu(Path cpuinfo) {

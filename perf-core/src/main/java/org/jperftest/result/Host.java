@@ -1,5 +1,6 @@
 package org.jperftest.result;
 
+import java.net.InetAddress;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memlockBytes absent if there is no limit
  * @param counters the port counters and hw_counters that changed during the run, and by how much
+ * @param address its end of the side channel
  */
 public record Host(
         String hostname,
@@ -17,9 +19,36 @@ public record Host(
         int cores,
         @Nullable Long memlockBytes,
         Adapter adapter,
-        Map<String, Long> counters) {
+        Map<String, Long> counters,
+        @Nullable String address) {
+
+    /** Without an address. */
+    public Host(
+            String hostname,
+            String kernel,
+            String jvm,
+            String cpu,
+            int cores,
+            @Nullable Long memlockBytes,
+            Adapter adapter,
+            Map<String, Long> counters) {
+        this(hostname, kernel, jvm, cpu, cores, memlockBytes, adapter, counters, null);
+    }
 
     public Host withCounters(Map<String, Long> changes) {
-        return new Host(hostname, kernel, jvm, cpu, cores, memlockBytes, adapter, changes);
+        return new Host(hostname, kernel, jvm, cpu, cores, memlockBytes, adapter, changes, address);
+    }
+
+    public Host at(InetAddress own) {
+        return new Host(
+                hostname,
+                kernel,
+                jvm,
+                cpu,
+                cores,
+                memlockBytes,
+                adapter,
+                counters,
+                own.getHostAddress());
     }
 }

@@ -85,7 +85,9 @@ final class Preparation {
             Affinity.pin(cpu).close();
         }
         site = Site.open(plan, link, environment, node.devices(), owner, findings::notice);
-        local = HostSurvey.describe(site.device(), site.port().number(), site.gid());
+        local =
+                HostSurvey.describe(site.device(), site.port().number(), site.gid())
+                        .at(link.localAddress());
         countersBefore = readCounters();
         events = new DeviceEvents(site.device(), site.port().number());
         LimitJudge.requireAnswerable(plan, local.adapter(), countersBefore);
@@ -186,7 +188,7 @@ final class Preparation {
                         channel,
                         new Introduction(local, site.gid() != null, warms),
                         Introduction.class);
-        remote = theirs.host();
+        remote = theirs.host().at(link.peerAddress());
         laps = (warms && theirs.warmsUp()) || plan.get(WARM_LAP);
         String here = local.adapter().name();
         String there = PeerTrouble.printable(theirs.host().adapter().name());

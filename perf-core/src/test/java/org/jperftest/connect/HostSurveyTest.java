@@ -46,7 +46,11 @@ class HostSurveyTest {
                                 "RoCE v2",
                                 adapter.limits(),
                                 "16.0 GT/s x16",
-                                1));
+                                1,
+                                0x02c9,
+                                4125,
+                                "000000000000abcd",
+                                null));
         assertThat(adapter.limits())
                 .contains(
                         entry("max_sge", 30L),

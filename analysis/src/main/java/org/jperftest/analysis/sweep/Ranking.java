@@ -26,7 +26,7 @@ final class Ranking {
     private final Metric metric;
     private final List<List<Entry>> tables;
 
-    Ranking(List<Tally> tallies, Metric metric) {
+    Ranking(List<CombinationRuns> tallies, Metric metric) {
         this.metric = metric;
         tables = tables(tallies);
     }
@@ -61,7 +61,7 @@ final class Ranking {
         return String.join("\n", parts);
     }
 
-    private List<List<Entry>> tables(List<Tally> tallies) {
+    private List<List<Entry>> tables(List<CombinationRuns> tallies) {
         var sizes = new TreeMap<Long, List<Entry>>();
         // A combination that damaged data has no rank, however fast its other runs were.
         tallies.stream()
@@ -83,7 +83,7 @@ final class Ranking {
         return groups.stream().map(group -> group.stream().sorted(bestFirst).toList()).toList();
     }
 
-    private List<Entry> entries(Tally tally) {
+    private List<Entry> entries(CombinationRuns tally) {
         boolean software = Setups.anyOn(Fabric.SOFTWARE, tally.passed);
         var entries = new ArrayList<Entry>();
         Repeats.bySize(tally.passed)

@@ -22,7 +22,7 @@ final class Sweep {
     private static final Duration BUSY_PATIENCE = Duration.ofMinutes(1);
     private static final Duration BUSY_PAUSE = Duration.ofMillis(500);
 
-    private record Slot(Tally tally, int repeat) {}
+    private record Slot(CombinationRuns tally, int repeat) {}
 
     private final Launcher launcher;
     private final SweepFolder folder;
@@ -36,7 +36,7 @@ final class Sweep {
     }
 
     /** Fills the tallies. Returns why it stopped, if it did not get to the end. */
-    Optional<String> run(List<Tally> tallies, int repeats)
+    Optional<String> run(List<CombinationRuns> tallies, int repeats)
             throws IOException, InterruptedException {
         List<Slot> all = interleave(tallies, repeats);
         List<Slot> open = all.stream().filter(slot -> !loadSaved(slot)).toList();
@@ -74,7 +74,7 @@ final class Sweep {
     }
 
     /** Whether one of the saved runs missed a limit. */
-    static boolean missedLimit(SweepFolder folder, List<Tally> tallies, int repeats) {
+    static boolean missedLimit(SweepFolder folder, List<CombinationRuns> tallies, int repeats) {
         return interleave(tallies, repeats).stream()
                 .map(
                         slot ->
@@ -87,11 +87,11 @@ final class Sweep {
      * Each round runs every combination once, so that drift falls on all alike. The rounds start at
      * different places, so that none always runs first.
      */
-    private static List<Slot> interleave(List<Tally> tallies, int repeats) {
+    private static List<Slot> interleave(List<CombinationRuns> tallies, int repeats) {
         var slots = new ArrayList<Slot>();
         var order = new ArrayList<>(tallies);
         for (int repeat = 1; repeat <= repeats; repeat++) {
-            for (Tally tally : order) {
+            for (CombinationRuns tally : order) {
                 slots.add(new Slot(tally, repeat));
             }
             Collections.rotate(order, -1);
@@ -143,7 +143,7 @@ final class Sweep {
 
     /** Returns how the run went, in a few words. */
     private String save(Slot slot, Attempt attempt) throws IOException {
-        Tally tally = slot.tally();
+        CombinationRuns tally = slot.tally();
         if (attempt.is(ExitStatus.DAMAGED)) {
             tally.damage.add(attempt.cause());
             if (Files.exists(folder.draft()) && draftRecordsDamage()) {

@@ -123,7 +123,7 @@ public final class SweepCommand implements Callable<Integer> {
         Metric metric = metric(tool);
         List<Combination> combinations = Combination.all(vary, tool);
         SweepPlan plan = plan(tool, combinations.getFirst());
-        List<Tally> tallies = combinations.stream().map(Tally::new).toList();
+        List<CombinationRuns> tallies = combinations.stream().map(CombinationRuns::new).toList();
         Optional<String> stop;
         boolean missedLimit;
         try (var folder = SweepFolder.open(out, plan)) {
@@ -186,7 +186,7 @@ public final class SweepCommand implements Callable<Integer> {
                 tool.name(), loopback ? null : given.hosts().getFirst(), given.options(), varied);
     }
 
-    private void print(List<Tally> tallies, Metric metric) {
+    private void print(List<CombinationRuns> tallies, Metric metric) {
         PrintWriter stdout = spec.commandLine().getOut();
         String ranking = new Ranking(tallies, metric).text();
         List<String> remarks = tallies.stream().flatMap(tally -> tally.remarks().stream()).toList();
@@ -196,7 +196,7 @@ public final class SweepCommand implements Callable<Integer> {
     }
 
     /** A refused combination is an answer, not a failure, as long as some other ran. */
-    private Optional<Failure> failure(List<Tally> tallies, Optional<String> stop) {
+    private Optional<Failure> failure(List<CombinationRuns> tallies, Optional<String> stop) {
         if (tallies.stream().anyMatch(tally -> !tally.damage.isEmpty())) {
             return Optional.of(
                     new Failure(
@@ -213,13 +213,13 @@ public final class SweepCommand implements Callable<Integer> {
                             (loopback ? "" : "with `jperftest serve` running on the host, ")
                                     + "give the same command again to resume."));
         }
-        if (tallies.stream().allMatch(Tally::neverRan)) {
+        if (tallies.stream().allMatch(CombinationRuns::neverRan)) {
             return Optional.of(
                     Failure.broken(
                             "No combination ran.",
                             "see the .error files below " + out + " for each remedy."));
         }
-        if (tallies.stream().anyMatch(Tally::brokeOff)) {
+        if (tallies.stream().anyMatch(CombinationRuns::brokeOff)) {
             return Optional.of(
                     Failure.broken(
                             "Some runs broke off.",

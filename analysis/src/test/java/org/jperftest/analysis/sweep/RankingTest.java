@@ -12,8 +12,8 @@ import org.jperftest.analysis.runs.Setup;
 import org.junit.jupiter.api.Test;
 
 class RankingTest {
-    private static Tally tally(String name, long bytes, double... p50s) {
-        var tally = new Tally(new Combination(Map.of("x", name)));
+    private static CombinationRuns tally(String name, long bytes, double... p50s) {
+        var tally = new CombinationRuns(new Combination(Map.of("x", name)));
         var setup = new Setup(Setup.Fabric.HARDWARE, Map.of(), Map.of());
         for (double p50 : p50s) {
             var point = new Point(bytes, Map.of(Metric.P50, p50), null);
@@ -22,7 +22,7 @@ class RankingTest {
         return tally;
     }
 
-    private static String ranking(Tally... tallies) {
+    private static String ranking(CombinationRuns... tallies) {
         return new Ranking(List.of(tallies), Metric.P50).text();
     }
 

@@ -10,7 +10,7 @@ import org.jperftest.connect.ExitStatus;
 import org.jperftest.result.Depths;
 
 /** How a combination's runs have gone. */
-final class Tally {
+final class CombinationRuns {
     /** Exit 1 may be a refusal or a mishap, and only a refusal comes again. */
     private static final int TRIES_BEFORE_GIVING_UP = 2;
 
@@ -19,7 +19,7 @@ final class Tally {
     final List<String> damage = new ArrayList<>();
     final List<Attempt> failures = new ArrayList<>();
 
-    Tally(Combination combination) {
+    CombinationRuns(Combination combination) {
         this.combination = combination;
     }
 
