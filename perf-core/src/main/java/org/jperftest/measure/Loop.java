@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Loop {
     static final BooleanSupplier NEVER = () -> false;
 
-    private static final BooleanSupplier AT_ONCE = () -> true;
     private static final int POLLS_PER_STEP = 256;
 
     /** Leaves time to write the result within the five seconds that Ctrl-C allows. */
@@ -41,7 +40,7 @@ final class Loop {
 
     private final LongSupplier clock;
     private final @Nullable CompletionChannel events;
-    private BooleanSupplier goal = AT_ONCE;
+    private BooleanSupplier goal = Loop::atOnce;
     private long patienceNanos;
     private boolean paused;
     private @Nullable Runnable next;
@@ -125,10 +124,15 @@ final class Loop {
             fail(e);
         }
         if (next == null) {
-            goal = AT_ONCE;
+            goal = Loop::atOnce;
             ended.complete(null);
         }
         return next != null;
+    }
+
+    /** The goal before the first stage and after the last. */
+    private static boolean atOnce() {
+        return true;
     }
 
     private void fail(Throwable thrown) {
