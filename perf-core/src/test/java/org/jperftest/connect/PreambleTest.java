@@ -14,10 +14,11 @@ class PreambleTest {
         Path smaps =
                 Files.writeString(
                         directory.resolve("smaps"),
-                        "aaaa0000-aaab0000 r-xp 0 fd:01 7 /usr/bin/java\n"
-                                + "Size: 64 kB\n"
-                                + "KernelPageSize:       64 kB\n"
-                                + "KernelPageSize: 2048 kB\n");
+                        """
+                        aaaa0000-aaab0000 r-xp 0 fd:01 7 /usr/bin/java
+                        KernelPageSize:       64 kB
+                        KernelPageSize:     2048 kB
+                        """);
         assertThat(Preamble.pageBytes(smaps)).isEqualTo(65536);
         assertThat(Preamble.pageBytes(directory.resolve("missing"))).isEqualTo(4096);
     }
