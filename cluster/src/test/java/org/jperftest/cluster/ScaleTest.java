@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** The real rounds and diagnosis on a simulated fabric with 2% noise. */
 class ScaleTest {
-    /** {@code -Dcluster.seeds=100} for the figures in docs/cluster.md. */
+    /** A few keep the build quick. {@code -Dcluster.seeds=100} is the full check. */
     private static final int SEEDS = Integer.getInteger("cluster.seeds", 3);
 
     @Test
