@@ -221,7 +221,7 @@ public record Geometry(
                                 || (plan.operation() == Operation.SEND
                                         && plan.transport() == Transport.RC));
         // Credit comes back a quarter of the ring at a time, and the sender's queue must stay full.
-        long forSender = txDepth + Math.ceilDiv(txDepth, 3);
+        long forSender = (long) txDepth + Math.ceilDiv(txDepth, 3);
         return byBytes
                 ? (int) Math.min(rxDepth, Math.max(forSender, RING_BYTES / stride(messageBytes)))
                 : rxDepth;

@@ -175,7 +175,8 @@ final class Notices {
             }
         }
         double millis = row.seconds() * 1e3;
-        if (Math.max(offCore, Math.max(compiling, collecting)) < Math.max(millis * 0.005, 0.2)) {
+        if (Math.max(offCore, (double) Math.max(compiling, collecting))
+                < Math.max(millis * 0.005, 0.2)) {
             return null;
         }
         return String.format(

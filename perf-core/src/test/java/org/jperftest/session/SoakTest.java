@@ -79,7 +79,7 @@ class SoakTest {
             rows.add(
                     new Measurement(
                                     8,
-                                    (long) rate * 5,
+                                    (long) (rate * 5),
                                     5,
                                     rate,
                                     rate,
