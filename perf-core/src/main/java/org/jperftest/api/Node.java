@@ -345,7 +345,10 @@ public final class Node implements AutoCloseable {
             address =
                     server.isUnresolved()
                             ? new InetSocketAddress(
-                                    Hosts.resolve(server.getHostString()), server.getPort())
+                                    Hosts.resolve(
+                                            server.getHostString(),
+                                            settings.get(Flags.IPV6_ADDRESS)),
+                                    server.getPort())
                             : server;
             if (spec.settings().has(DEVICE)) {
                 Site.check(settings, options.mayFallBack);

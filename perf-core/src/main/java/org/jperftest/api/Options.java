@@ -122,7 +122,7 @@ public final class Options {
             return with(Flags.CPUS, processors);
         }
 
-        /** With a duration, records the whole machine's load: {@code --cpu_util}. */
+        /** Records the whole machine's load: {@code --cpu_util}. */
         default S cpuLoad() {
             return with(Flags.CPU_LOAD, true);
         }
@@ -187,6 +187,81 @@ public final class Options {
             return with(Flags.PARTITION, index);
         }
 
+        /** This end's address for the side channel: {@code --bind_source_ip}. */
+        default S sourceAddress(String address) {
+            return with(Flags.SOURCE_ADDRESS, address);
+        }
+
+        /** Looks up the server's IPv6 address: {@code --ipv6-addr}. */
+        default S ipv6Address() {
+            return with(Flags.IPV6_ADDRESS, true);
+        }
+
+        /** Chooses among the IPv6 GIDs: {@code --ipv6}. */
+        default S ipv6Gid() {
+            return with(Flags.IPV6_GID, true);
+        }
+
+        /** Keeps this end's threads within these processors: {@code --pin_cores}. */
+        default S cores(List<Integer> processors) {
+            return with(Flags.CORES, processors);
+        }
+
+        /** Puts this end's threads and pools on a NUMA node: {@code --numa_node}. */
+        default S numaNode(int node) {
+            return with(Flags.NUMA_NODE, node);
+        }
+
+        /** Does not keep to the adapter's NUMA node: {@code --disable_numa}. */
+        default S anyNumaNode() {
+            return with(Flags.NO_NUMA, true);
+        }
+
+        /** Keeps the queue pairs for this long after the test: {@code --wait_destroy}. */
+        default S waitBeforeTeardown(Duration wait) {
+            return with(Flags.WAIT_DESTROY, wait);
+        }
+
+        /** How often an unacknowledged request is sent again: {@code --retry_count}. */
+        default S retryCount(int count) {
+            return with(Flags.RETRY_COUNT, count);
+        }
+
+        /** The flow labels of the queue pairs in turn: {@code --flow_label}. */
+        default S flowLabels(List<Integer> labels) {
+            return with(Flags.FLOW_LABELS, labels);
+        }
+
+        /** The hop limit in the GRH: {@code -L}. */
+        default S hopLimit(int hops) {
+            return with(Flags.HOP_LIMIT, hops);
+        }
+
+        /** Sends to this LID: {@code --dlid}. */
+        default S destinationLid(int lid) {
+            return with(Flags.DESTINATION_LID, lid);
+        }
+
+        /** Registers this end's pools for on-demand paging: {@code --odp}. */
+        default S onDemandPaging() {
+            return with(Flags.ON_DEMAND, true);
+        }
+
+        /** Maps this end's pools from a file, which it overwrites: {@code --mmap}. */
+        default S mappedFile(String path) {
+            return with(Flags.MAPPED_FILE, path);
+        }
+
+        /** Where in that file they start: {@code --mmap-offset}. */
+        default S mappedOffset(long bytes) {
+            return with(Flags.MAPPED_OFFSET, bytes);
+        }
+
+        /** Fills this end's messages with a file's words: {@code --payload_file_path}. */
+        default S payloadFile(String path) {
+            return with(Flags.PAYLOAD_FILE, path);
+        }
+
         /** Registers each queue pair's pools separately: {@code --mr_per_qp}. */
         default S regionPerQueuePair() {
             return with(Flags.REGION_PER_QP, true);
@@ -205,6 +280,16 @@ public final class Options {
 
     /** What the four bandwidth tests have. */
     public interface Bandwidth<S extends TestSpec> extends Events<S> {
+
+        /** With a rate limit, the messages that are posted together: {@code --burst_size}. */
+        default S burst(int count) {
+            return with(Flags.BURST, count);
+        }
+
+        /** The most completions that one poll takes: {@code --cqe_poll}. */
+        default S pollBatch(int count) {
+            return with(Flags.POLL_BATCH, count);
+        }
 
         /** Both ends post: {@code -b}. */
         default S bidirectional() {
@@ -313,6 +398,11 @@ public final class Options {
             return with(Flags.CONNECTION, transport);
         }
 
+        /** Every send carries immediate data: {@code --send_with_imm}. */
+        default S immediateData() {
+            return with(Flags.SEND_WITH_IMMEDIATE, true);
+        }
+
         /** A thread's queue pairs share one receive queue: {@code --use-srq}. */
         default S sharedReceiveQueue() {
             return with(Flags.SHARED_RECEIVES, true);
@@ -321,6 +411,11 @@ public final class Options {
 
     /** What the write tests have. */
     public interface Writes<S extends TestSpec> extends Inline<S> {
+        /** Every write carries immediate data: {@code --write_with_imm}. */
+        default S immediateData() {
+            return with(Flags.WRITE_WITH_IMMEDIATE, true);
+        }
+
         /** The transport: {@code -c}. */
         default S transport(Connected transport) {
             return with(Flags.CONNECTION, transport == Connected.RC ? Transport.RC : Transport.UC);
@@ -377,8 +472,16 @@ public final class Options {
         }
     }
 
+    /** What the four latency tests have. */
+    public interface Gap<S extends TestSpec> extends Common<S> {
+        /** Waits so many microseconds before each request: {@code --latency_gap}. */
+        default S gapMicros(int micros) {
+            return with(Flags.LATENCY_GAP, micros);
+        }
+    }
+
     /** What read-lat and atomic-lat have. */
-    public interface Schedule<S extends TestSpec> extends Common<S> {
+    public interface Schedule<S extends TestSpec> extends Gap<S> {
         /**
          * Posts on a fixed schedule, and times each request from its planned start: {@code --rate}.
          */

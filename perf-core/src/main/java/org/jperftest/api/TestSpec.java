@@ -153,7 +153,9 @@ public abstract sealed class TestSpec {
 
     /** {@code send-lat}. */
     public static final class SendLatency extends TestSpec
-            implements Options.Sends<SendLatency>, Options.Events<SendLatency> {
+            implements Options.Sends<SendLatency>,
+                    Options.Events<SendLatency>,
+                    Options.Gap<SendLatency> {
         private SendLatency(Settings settings) {
             super(settings);
         }
@@ -161,7 +163,7 @@ public abstract sealed class TestSpec {
 
     /** {@code write-lat}. */
     public static final class WriteLatency extends TestSpec
-            implements Options.Writes<WriteLatency> {
+            implements Options.Writes<WriteLatency>, Options.Gap<WriteLatency> {
         private WriteLatency(Settings settings) {
             super(settings);
         }

@@ -100,6 +100,7 @@ public final class PerftestCommand implements Callable<Integer> {
                             : String.valueOf(value));
         }
         RefusedFlags.refuseTransport(given.getOrDefault(Flags.CONNECTION.name(), ""));
+        StockSpellings.mend(kind, given, commandLine.getErr()::println);
         var settings = new Settings(kind, given);
         String host = parsed.matchedPositionalValue(0, "");
         if (host.isEmpty() && parsed.hasMatchedPositional(0)) {
@@ -130,10 +131,6 @@ public final class PerftestCommand implements Callable<Integer> {
                         "leave it out.");
             }
         }
-        if (server) {
-            Rules.checkServer(settings);
-        } else {
-            Rules.check(settings);
-        }
+        Rules.check(settings);
     }
 }

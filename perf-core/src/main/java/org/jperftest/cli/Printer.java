@@ -33,6 +33,7 @@ import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 import org.jperftest.report.Remarks;
 import org.jperftest.report.Table;
+import org.jperftest.report.internal.Cycles;
 import org.jperftest.report.internal.IntervalReport;
 import org.jperftest.report.internal.JUnitXml;
 import org.jperftest.result.Interval;
@@ -67,6 +68,12 @@ final class Printer implements Observer, Resource {
         this.settings = settings;
         this.out = out;
         this.err = err;
+        if (settings.get(Flags.CYCLES)) {
+            err.println(
+                    "The table's times are in cycles of "
+                            + Cycles.perMicrosecond()
+                            + " MHz, although its header says usec, as perftest's does.");
+        }
         resultFile = settings.has(JSON) ? file(JSON) : null;
         stockFile = settings.get(STOCK_JSON) ? file(STOCK_JSON_FILE) : null;
         OutputFile logFile = settings.has(HISTOGRAM_LOG) ? file(HISTOGRAM_LOG) : null;
@@ -138,8 +145,8 @@ final class Printer implements Observer, Resource {
         }
         if (!connected.plan().posts()
                 && (log != null
-                        || settings.get(SORTED_SAMPLES)
-                        || settings.get(UNSORTED_SAMPLES))) {
+                        || connected.plan().get(SORTED_SAMPLES)
+                        || connected.plan().get(UNSORTED_SAMPLES))) {
             notice("This end takes no samples: give -H, -U and --hlog to the other.");
         }
         if (connected.plan().isPassive() && showsIntervals()) {
@@ -195,14 +202,16 @@ final class Printer implements Observer, Resource {
     }
 
     private void printSamples(Table table, long[] samples) {
-        if (settings.get(UNSORTED_SAMPLES)) {
-            Table.printSamples(samples, out);
+        boolean unsorted = table.plan().get(UNSORTED_SAMPLES);
+        boolean sorted = table.plan().get(SORTED_SAMPLES);
+        if (unsorted) {
+            table.samples(samples, out);
         }
-        if (settings.get(SORTED_SAMPLES)) {
+        if (sorted) {
             Arrays.sort(samples);
-            Table.printSamples(samples, out);
+            table.samples(samples, out);
         }
-        if (settings.get(UNSORTED_SAMPLES) || settings.get(SORTED_SAMPLES)) {
+        if (unsorted || sorted) {
             out.print(Banner.RULE + "\n" + table.header());
         }
     }
@@ -273,6 +282,9 @@ final class Printer implements Observer, Resource {
         Plan plan = connected.plan();
         if (!settings.has(ONE_NUMBER)) {
             print(printsRows(plan) ? Banner.RULE + "\n" : "");
+            if (plan.get(Flags.BOTH_DIRECTIONS) && !result.results().isEmpty()) {
+                print(new Table(plan).directions(result.results().getLast()));
+            }
             for (String name : plan.counterNames()) {
                 print("\t" + name + "=" + change(name, result) + "\n");
             }

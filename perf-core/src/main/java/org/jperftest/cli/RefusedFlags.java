@@ -24,39 +24,24 @@ final class RefusedFlags {
                             "--log_dci_streams --log_active_dci_streams --aes_xts --encrypt_on_tx"
                                     + " --sig_before --aes_block_size --kek_path --credentials_path"
                                     + " --data_enc_keys_number --data_enc_key_app_path --use_ooo"
-                                    + " --sig_offload --no_enhanced_reorder --unsolicited_write"
+                                    + "  --sig_offload --unsolicited_write"
                                     + " --congest_type"),
                     Map.entry(
                             "raw Ethernet",
-                            "-B --source_mac -E --dest_mac -J --dest_ip -j --source_ip -K"
-                                + " --dest_port -k --source_port -Y --ethertype -Z -P --client -v"
-                                + " --mac_fwd -G --use_rss -L --hop_limit --local_mac --local_ip"
-                                + " --local_port --remote_mac --remote_ip --remote_port --tcp"
-                                + " --raw_ipv6 --raw_mcast --promiscuous --sniffer --vlan_en"
-                                + " --vlan_pcp --flows --flows_burst --reply_every"
-                                + " --typical_pkt_size"),
+                            "-B --source_mac -E --dest_mac -J --dest_ip -K --dest_port -k"
+                                + " --source_port -Y --ethertype -Z -P --client -v --mac_fwd -G"
+                                + " --use_rss --local_mac --local_ip --local_port --remote_mac"
+                                + " --remote_ip --remote_port --tcp --raw_ipv6 --raw_mcast"
+                                + " --promiscuous --sniffer --vlan_en --vlan_pcp --flows"
+                                + " --flows_burst --reply_every --typical_pkt_size"),
                     Map.entry(
-                            "other kinds of memory",
-                            "--odp --mmap --mmap-offset --use-null-mr --use_ib_dm_dmabuf --tph_mem"
-                                    + " --cpu_id --ph --payload_file_path"),
+                            "an adapter's own memory and steering hints",
+                            "--use-null-mr --use_ib_dm_dmabuf --tph_mem --cpu_id --ph"),
                     Map.entry(
                             "multicast (see `jperftest mcast`)",
                             "-g --mcg -M --MGID --connectionless"),
                     Map.entry("two ports at once", "-O --dualport --report-per-port"),
-                    Map.entry(
-                            "data validation (see --validate)",
-                            "--data_validation --data_validation_debug --write_with_imm"
-                                    + " --send_with_imm"),
-                    Map.entry("pinning (see --cpus)", "--pin_cores --numa_node --disable_numa"),
-                    Map.entry("pacing (see --rate and --rate_limit)", "--burst_size --latency_gap"),
-                    Map.entry(
-                            "addressing (see -x and --bind; IPv6 needs no flag)",
-                            "--ipv6 --ipv6-addr --bind_source_ip --dlid --force-link --flow_label"),
-                    Map.entry("further reports (see --json)", "-C --report-cycles --report-both"),
-                    Map.entry(
-                            "perftest's own internals",
-                            "-X --vector --retry_count --wait_destroy --dont_xchg_versions"
-                                + " --inline_recv --cqe_poll --disable_dynamic_polling --no_lock"));
+                    Map.entry("peers too old to trade versions", "--dont_xchg_versions"));
 
     static final List<String> TRANSPORTS = List.of("XRC", "DC", "SRD");
 

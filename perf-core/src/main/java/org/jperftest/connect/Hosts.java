@@ -1,8 +1,10 @@
 package org.jperftest.connect;
 
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.Arrays;
 import org.jperftest.result.Problem;
 
 /** Host names and addresses as users give and read them. */
@@ -11,8 +13,17 @@ public final class Hosts {
 
     /** Looks up a name or a literal, preferring IPv4 as stock perftest does. */
     public static InetAddress resolve(String host) {
+        return resolve(host, false);
+    }
+
+    /** The same, but with {@code ipv6} it prefers that. */
+    public static InetAddress resolve(String host, boolean ipv6) {
         try {
-            return InetAddress.getByName(host);
+            InetAddress[] all = InetAddress.getAllByName(host);
+            return Arrays.stream(all)
+                    .filter(address -> !ipv6 || address instanceof Inet6Address)
+                    .findFirst()
+                    .orElse(all[0]);
         } catch (UnknownHostException e) {
             throw Failure.of(
                     Problem.Kind.UNREACHABLE,

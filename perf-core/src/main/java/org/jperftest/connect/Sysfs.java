@@ -11,8 +11,11 @@ final class Sysfs {
 
     /** A device's directory, which shm0 lacks. {@code SYSFS_PATH} moves it, as for libibverbs. */
     static Path device(String name) {
-        return Path.of(
-                System.getenv().getOrDefault("SYSFS_PATH", "/sys"), "class/infiniband", name);
+        return root().resolve("class/infiniband", name);
+    }
+
+    static Path root() {
+        return Path.of(System.getenv().getOrDefault("SYSFS_PATH", "/sys"));
     }
 
     /** Empty if the file is missing or its driver refuses the read, both of which are common. */

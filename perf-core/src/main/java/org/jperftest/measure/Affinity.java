@@ -1,16 +1,23 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Syntax;
 import org.jperftest.verbs.Resource;
 
-/** Pins the calling thread to one processor. */
+/** Keeps threads on certain processors. */
 public final class Affinity {
     private static final MethodHandle GET = link("sched_getaffinity");
     private static final MethodHandle SET = link("sched_setaffinity");
@@ -20,14 +27,66 @@ public final class Affinity {
 
     /** Pins the thread until the result is closed. Throws if it may not run there. */
     public static Resource pin(int cpu) {
+        return set(List.of(cpu));
+    }
+
+    /**
+     * Keeps the thread, and those that it starts, within these processors until the result is
+     * closed. Does nothing for none, or on a virtual thread, whose carrier is not its own.
+     */
+    public static Resource confine(List<Integer> cpus) {
+        return cpus.isEmpty() || Thread.currentThread().isVirtual() ? () -> {} : set(cpus);
+    }
+
+    /**
+     * Runs a task of a thread that has called {@link #confine}. A virtual one borrows a platform
+     * thread for it.
+     */
+    public static <T> T within(List<Integer> cpus, Supplier<T> task) {
+        if (cpus.isEmpty() || !Thread.currentThread().isVirtual()) {
+            return task.get();
+        }
+        try {
+            return CompletableFuture.supplyAsync(
+                            () -> {
+                                try (var _ = set(cpus)) {
+                                    return task.get();
+                                }
+                            },
+                            body ->
+                                    Thread.ofPlatform()
+                                            .daemon()
+                                            .name("jperftest-set-up")
+                                            .start(body))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException thrown
+                    ? thrown
+                    : Failure.of(requireNonNull(e.getCause()));
+        }
+    }
+
+    /** The processors that the calling thread may run on, ascending. */
+    public static List<Integer> allowed() {
+        MemorySegment mask = Arena.ofAuto().allocate(MASK_BYTES);
+        return call(GET, mask)
+                ? BitSet.valueOf(mask.asByteBuffer()).stream().boxed().toList()
+                : List.of();
+    }
+
+    private static Resource set(List<Integer> cpus) {
+        var bits = new BitSet();
+        cpus.forEach(bits::set);
         MemorySegment before = Arena.ofAuto().allocate(MASK_BYTES);
-        MemorySegment only = Arena.ofAuto().allocate(MASK_BYTES);
-        only.set(ValueLayout.JAVA_BYTE, cpu / Byte.SIZE, (byte) (1 << (cpu % Byte.SIZE)));
+        MemorySegment only =
+                Arena.ofAuto()
+                        .allocate(MASK_BYTES)
+                        .copyFrom(MemorySegment.ofArray(bits.toByteArray()));
         if (!call(GET, before) || !call(SET, only)) {
             throw Failure.broken(
-                    "Cannot run on processor " + cpu + ".",
+                    "Cannot run on processor " + cpus.getFirst() + ".",
                     "give --cpus only processors that are online and in this process's cpuset (see"
-                            + " `lscpu`).");
+                        + " `lscpu`).");
         }
         return () -> call(SET, before);
     }

@@ -26,6 +26,7 @@ final class BandwidthSender implements Sender {
     private final ThroughputMeter meter;
     private final Samples samples;
     private final double messagesPerNano;
+    private final int pacedBurst;
     private final boolean longMessages;
     private boolean wrappedUp;
     private long sampleSpacing;
@@ -55,6 +56,7 @@ final class BandwidthSender implements Sender {
                 new ThroughputMeter(
                         (long) qps.length * depths.txDepth(), (qps.length - 1L) * depths.cqMod());
         messagesPerNano = layout.pace() / 1e9;
+        pacedBurst = worker.run.burst();
         longMessages = layout.messageBytes() >= LONG_MESSAGE;
     }
 
@@ -94,7 +96,11 @@ final class BandwidthSender implements Sender {
         long allowed =
                 messagesPerNano == 0 || wrappedUp
                         ? Quota.ENDLESS
-                        : (long) ((clock.getAsLong() - meter.start()) * messagesPerNano);
+                        : (long)
+                                        ((clock.getAsLong() - meter.start())
+                                                * messagesPerNano
+                                                / pacedBurst)
+                                * pacedBurst;
         int posted = 0;
         for (SendWindow window : windows) {
             int count = window.room(allowed);

@@ -22,6 +22,7 @@ final class FetchLatencyLoop implements Sender {
     /** The schedule's spacing, or 0 to post as soon as the last is done. */
     private final double intervalNanos;
 
+    private final long gapNanos;
     private long first;
     private long next;
     private long limit;
@@ -45,6 +46,7 @@ final class FetchLatencyLoop implements Sender {
         slots = ring.slots().count();
         pollsPerStep = Loop.pollsPerStep(worker);
         intervalNanos = layout.pace() == 0 ? 0 : 1e9 / layout.pace();
+        gapNanos = worker.run.gapNanos();
         next = ring.qp().sent;
     }
 
@@ -84,7 +86,7 @@ final class FetchLatencyLoop implements Sender {
         // although it delays every request that was due meanwhile.
         startedAt =
                 intervalNanos == 0 ? now : meter.start() + (long) ((next - first) * intervalNanos);
-        if (now - startedAt < 0) {
+        if (now - startedAt < 0 || (gapNanos > 0 && now - meter.end() < gapNanos)) {
             return false;
         }
         requests.post(slot, 1);

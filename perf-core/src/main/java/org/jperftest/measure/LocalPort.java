@@ -55,12 +55,14 @@ public record LocalPort(
         var route =
                 new Route(
                         port.number(),
-                        peer.lid(),
+                        path.destinationLid() != 0 ? path.destinationLid() : peer.lid(),
                         gid == null ? null : peer.gid(),
                         gid == null ? 0 : gid.index(),
                         path.serviceLevel(),
                         path.trafficClass(),
-                        path.staticRate());
+                        path.staticRate(),
+                        path.flowLabels().get(qp.number % path.flowLabels().size()),
+                        path.hopLimit());
         // Stock keeps as many reads outstanding as its peer announced, so that is what we allow.
         qp.queuePair.connect(
                 new Peering(
@@ -72,7 +74,8 @@ public record LocalPort(
                         path.reads(),
                         Math.clamp(peer.reads(), 1, path.reads()),
                         minRnrTimer(plan),
-                        path.ackTimeout()));
+                        path.ackTimeout(),
+                        path.retryCount()));
         qp.aim(peer);
         if (plan.transport() == Transport.UD) {
             qp.aim(

@@ -27,6 +27,7 @@ final class PingPongLoop implements Sender, Receiver {
     private final int slots;
     private final int pollsPerStep;
     private final boolean leads;
+    private final long gapNanos;
 
     /**
      * Whether the answer is posted before the message is checked. With a single receive buffer it
@@ -68,6 +69,7 @@ final class PingPongLoop implements Sender, Receiver {
         slots = ring.slots().count();
         pollsPerStep = Loop.pollsPerStep(worker);
         leads = worker.plan.leads();
+        gapNanos = leads ? worker.run.gapNanos() : 0;
         answersFirst = !leads && layout.depths().rxDepth() > 1;
         peerIsReady = worker.plan.ownPeer();
         posted = qp.sent;
@@ -113,7 +115,7 @@ final class PingPongLoop implements Sender, Receiver {
 
     private int post() {
         boolean due = leads ? posted == received && !meter.isExpired() : posted < received;
-        if (!due || !prepared || posted == limit) {
+        if (!due || !prepared || posted == limit || (gapNanos > 0 && isInGap(clock.getAsLong()))) {
             return 0;
         }
         arrivals.beforePost(posted);
@@ -127,6 +129,10 @@ final class PingPongLoop implements Sender, Receiver {
         prepared = false;
         timing = true;
         return 1;
+    }
+
+    private boolean isInGap(long now) {
+        return meter.count() > 0 && posted == received && now - meter.end() < gapNanos;
     }
 
     private void arrived(long now) {
@@ -160,7 +166,7 @@ final class PingPongLoop implements Sender, Receiver {
             meter.start(now);
         }
         meter.tick(now);
-        return false;
+        return gapNanos > 0 && isInGap(now);
     }
 
     @Override

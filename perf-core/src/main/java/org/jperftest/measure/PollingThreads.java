@@ -3,7 +3,9 @@ package org.jperftest.measure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,6 +18,8 @@ import org.jperftest.verbs.Resource;
  */
 public final class PollingThreads implements Resource {
     private final int most;
+    private final List<Integer> cpus;
+    private final Map<List<Integer>, PollingThreads> confined = new HashMap<>();
 
     /** Two sets, or a latency sample would hold the time of other tests' bulk transfers. */
     private final List<Shared> forBandwidth = new ArrayList<>();
@@ -24,7 +28,21 @@ public final class PollingThreads implements Resource {
 
     /** At most so many for bandwidth and as many for latency, unless one test asks for more. */
     public PollingThreads(int most) {
+        this(most, List.of());
+    }
+
+    private PollingThreads(int most, List<Integer> cpus) {
         this.most = most;
+        this.cpus = cpus;
+    }
+
+    /**
+     * As many again that keep to these processors, unless there are none. They close with these.
+     */
+    public synchronized PollingThreads within(List<Integer> processors) {
+        return processors.isEmpty()
+                ? this
+                : confined.computeIfAbsent(processors, _ -> new PollingThreads(most, processors));
     }
 
     /** Deals out the loops of one test, each to the thread that has the fewest. */
@@ -37,7 +55,7 @@ public final class PollingThreads implements Resource {
                             .orElse(null);
             if (chosen == null
                     || (chosen.load.get() > 0 && threads.size() < Math.max(most, loops.size()))) {
-                chosen = new Shared();
+                chosen = new Shared(cpus);
                 threads.add(chosen);
             }
             chosen.load.incrementAndGet();
@@ -49,6 +67,7 @@ public final class PollingThreads implements Resource {
     /** The threads end once their loops have. */
     @Override
     public synchronized void close() {
+        confined.values().forEach(PollingThreads::close);
         for (List<Shared> threads : List.of(forBandwidth, forLatency)) {
             for (Shared shared : threads) {
                 shared.closed = true;
@@ -61,12 +80,20 @@ public final class PollingThreads implements Resource {
     private static final class Shared {
         final Queue<Loop> waiting = new ConcurrentLinkedQueue<>();
         final AtomicInteger load = new AtomicInteger();
-        final Thread thread =
-                Thread.ofPlatform().daemon().name("jperftest-poller").unstarted(this::run);
+        final Thread thread;
         volatile boolean closed;
 
-        Shared() {
-            thread.start();
+        Shared(List<Integer> cpus) {
+            thread =
+                    Thread.ofPlatform()
+                            .daemon()
+                            .name("jperftest-poller")
+                            .start(
+                                    () -> {
+                                        try (var _ = Affinity.confine(cpus)) {
+                                            run();
+                                        }
+                                    });
         }
 
         private void run() {

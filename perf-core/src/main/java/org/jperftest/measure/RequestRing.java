@@ -4,7 +4,6 @@ import java.util.List;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind;
 import org.jperftest.pool.Slots;
-import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
@@ -22,7 +21,7 @@ record RequestRing(QueuePairContext qp, Slots slots, @Nullable Payload payload, 
         Slots slots = worker.slots(qp.local, layout.messageBytes(), layout.depths().txDepth());
         // Stock's write-lat polls for a byte that must start as zero.
         if (!plan.kind().fetches() && (plan.validates() || plan.kind() != TestKind.WRITE_LAT)) {
-            Stamps.fill(slots);
+            worker.fill(slots);
         }
         // A device may grant a larger inline size than -I asked for, which must not be used.
         boolean inline =
@@ -36,7 +35,7 @@ record RequestRing(QueuePairContext qp, Slots slots, @Nullable Payload payload, 
             requests.flags(slot, signalled, inline);
             long target =
                     qp.peer.address() + (plan.validates() ? 0 : slots.offset(slot) - slots.start());
-            switch (plan.operation()) {
+            switch (plan.kind().operation()) {
                 case WRITE, READ -> requests.remote(slot, target, qp.peer.remoteKey());
                 case ATOMIC ->
                         requests.atomic(

@@ -17,6 +17,7 @@ import org.jperftest.plan.internal.MemoryOptions;
 import org.jperftest.plan.internal.QueueOptions;
 import org.jperftest.plan.internal.RunOptions;
 import org.jperftest.pool.Slots;
+import org.jperftest.pool.Stamps;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionChannel;
@@ -49,6 +50,7 @@ final class Worker {
     final List<Requests> receiveRequests = new ArrayList<>();
 
     private final MemoryOptions memory;
+    private final byte @Nullable [] payload;
     private final CloseStack owned;
     private final int queuePairs;
     private final int port;
@@ -68,6 +70,7 @@ final class Worker {
         queues = QueueOptions.of(plan);
         run = RunOptions.of(plan);
         memory = MemoryOptions.of(plan);
+        payload = memory.payloadFile() == null ? null : PoolFiles.payload(memory.payloadFile());
         events = queues.events() ? owned.push(device.createCompletionChannel()) : null;
         // Without one, the threads' queue pairs would take turns at the provider's doorbell pages.
         threadDomain =
@@ -97,18 +100,26 @@ final class Worker {
         return owned.push(
                 device.createCompletionQueue(
                         entries,
-                        plan.kind().isLatency() ? 1 : Math.min(entries, LARGEST_POLL),
+                        plan.kind().isLatency()
+                                ? 1
+                                : Math.min(Math.min(entries, LARGEST_POLL), queues.pollBatch()),
                         events));
     }
 
     QueuePairContext addQueuePair(int number, long salt, Function<QueuePairSpec, QueuePair> maker) {
         QueuePairContext first = qps.isEmpty() ? null : qps.getFirst();
+        // In a mapped file each queue pair has its local pool and then its exposed one, in whole
+        // pages.
+        long localPart = wholePages(geometry.localBytes());
+        long inFile =
+                memory.fileOffset() + number * (localPart + wholePages(geometry.exposedBytes()));
         Area local =
                 area(
                         first == null ? null : first.local,
                         geometry.localBytes(),
                         queuePairs,
-                        localAccess());
+                        localAccess(),
+                        inFile);
         Area exposed =
                 first != null && sharedReceives != null
                         ? first.exposed
@@ -116,7 +127,8 @@ final class Worker {
                                 first == null ? null : first.exposed,
                                 geometry.exposedBytes(),
                                 sharedReceives != null ? 1 : queuePairs,
-                                exposedAccess());
+                                exposedAccess(),
+                                inFile + localPart);
         QueuePair queuePair =
                 maker.apply(
                         QueuePairSpec.of(
@@ -151,13 +163,25 @@ final class Worker {
         return qp;
     }
 
-    private Area area(@Nullable Area first, long bytes, int sharers, Set<Access> access) {
+    private long wholePages(long bytes) {
+        return Math.ceilDiv(bytes, geometry.pageBytes()) * geometry.pageBytes();
+    }
+
+    private Area area(
+            @Nullable Area first, long bytes, int sharers, Set<Access> access, long inFile) {
         if (bytes == 0) {
             return new Area(null, 0);
         }
         boolean separate = memory.regionPerQueuePair();
         if (first != null && !separate) {
             return new Area(first.region(), qps.size() * bytes);
+        }
+        if (memory.file() != null) {
+            return new Area(
+                    owned.push(
+                            device.register(
+                                    PoolFiles.map(memory.file(), inFile, bytes, owned), access)),
+                    0);
         }
         long total = separate ? bytes : sharers * bytes;
         return new Area(
@@ -169,7 +193,7 @@ final class Worker {
     }
 
     private Set<Access> remoteAccess() {
-        return switch (plan.operation()) {
+        return switch (plan.kind().operation()) {
             case SEND -> Set.of();
             case WRITE -> Set.of(Access.REMOTE_WRITE);
             case READ -> Set.of(Access.REMOTE_READ);
@@ -190,10 +214,22 @@ final class Worker {
     private Set<Access> access(Set<Access> remote) {
         Set<Access> access = EnumSet.of(Access.LOCAL_WRITE);
         access.addAll(remote);
+        if (memory.onDemand()) {
+            access.add(Access.ON_DEMAND);
+        }
         if (memory.relaxedOrdering()) {
             access.add(Access.RELAXED_ORDERING);
         }
         return access;
+    }
+
+    /** Gives each message its payload. */
+    void fill(Slots slots) {
+        if (payload == null) {
+            Stamps.fill(slots);
+        } else {
+            PoolFiles.fill(slots, payload);
+        }
     }
 
     /** A pool divided into slots for one message size. */

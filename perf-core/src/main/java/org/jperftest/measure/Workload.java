@@ -137,7 +137,7 @@ final class Workload implements Resource {
         for (QueuePairContext qp : worker.qps) {
             Slots slots =
                     worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
-            Stamps.fill(slots);
+            worker.fill(slots);
             var stamps = new Stamps(slots, worker.run.validation(), qp.outboundSalt);
             for (int slot = 0; slot < slots.count(); slot++) {
                 stamps.write(slot, Payload.readStamp(layout.messageBytes(), slot));

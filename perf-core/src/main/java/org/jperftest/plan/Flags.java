@@ -65,6 +65,19 @@ public final class Flags {
                                     + " --loopback)."));
     public static final Flag<String> BIND =
             add(text("--bind ADDRESS", OWN, "The server listens only on this address."));
+    public static final Flag<String> SOURCE_ADDRESS =
+            add(
+                    text(
+                            "--bind_source_ip --source_ip -j ADDRESS",
+                            OWN,
+                            "This end's address for the side channel, and so for choosing its"
+                                + " device."));
+    public static final Flag<Boolean> IPV6_ADDRESS =
+            add(
+                    toggle(
+                            "--ipv6-addr",
+                            OWN,
+                            "Look up the IPv6 address of HOST. A literal needs no flag."));
     public static final Flag<Boolean> FRESH_SERVER =
             add(
                     toggle(
@@ -94,6 +107,8 @@ public final class Flags {
                             OWN,
                             "The GID table entry (default: none on InfiniBand; on RoCE the v2 entry"
                                     + " of the side channel's address)."));
+    public static final Flag<Boolean> IPV6_GID =
+            add(toggle("--ipv6", FOLLOWS, "On RoCE, choose among the IPv6 GIDs."));
     public static final Flag<String> REMOTE_DEVICE =
             add(
                     text(
@@ -235,6 +250,40 @@ public final class Flags {
                             OWN,
                             "Pin the threads to these processors in turn, such as 2,4-7. With"
                                     + " --loopback the server's come after the client's."));
+    public static final Flag<List<Integer>> CORES =
+            add(
+                    Flag.of(
+                            "--pin_cores LIST",
+                            new Syntax.Cpus(),
+                            List.of(),
+                            OWN,
+                            "Keep the threads within these processors."));
+    public static final Flag<Integer> NUMA_NODE =
+            add(
+                    Flag.of(
+                            "--numa_node NODE",
+                            new Small(0, 1023),
+                            0,
+                            OWN,
+                            "Put the threads and pools on this NUMA node (default: the"
+                                + " adapter's)."));
+    public static final Flag<Boolean> NO_NUMA =
+            add(
+                    toggle(
+                            "--disable_numa",
+                            OWN,
+                            "Leave the threads and pools where the kernel puts them."));
+    public static final Flag<Boolean> WRITE_WITH_IMMEDIATE =
+            add(
+                    toggle(
+                                    "--write_with_imm",
+                                    CLIENT,
+                                    "Every write carries immediate data, and so takes a receive.")
+                            .onlyIn(EnumSet.of(WRITE_BW, WRITE_LAT)));
+    public static final Flag<Boolean> SEND_WITH_IMMEDIATE =
+            add(
+                    toggle("--send_with_imm", CLIENT, "Every send carries immediate data.")
+                            .onlyIn(EnumSet.of(SEND_BW, SEND_LAT)));
     public static final Flag<AtomicType> ATOMIC_TYPE =
             add(
                     Flag.of(
@@ -253,6 +302,8 @@ public final class Flags {
                             CLIENT,
                             "sequence (default) checks a counter at both ends of each message, full"
                                     + " checks every byte, off is perftest's single buffer."));
+    public static final Flag<Boolean> DATA_VALIDATION =
+            add(toggle("--data_validation", OUTPUT, "The same as --validate full."));
     public static final Flag<Long> POOL_MEMORY =
             add(
                     Flag.of(
@@ -288,6 +339,23 @@ public final class Flags {
                             OWN,
                             "The longest silence (default 10). A server waits for its client"
                                     + " without limit."));
+    public static final Flag<Duration> WAIT_DESTROY =
+            add(
+                    Flag.of(
+                            "--wait_destroy SECONDS",
+                            new Time(0, YEAR),
+                            Duration.ZERO,
+                            OWN,
+                            "Keep the queue pairs and regions for this long after the test."));
+    public static final Flag<Integer> LATENCY_GAP =
+            add(
+                    Flag.of(
+                                    "--latency_gap MICROS",
+                                    new Small(0, 1_000_000),
+                                    0,
+                                    FOLLOWS,
+                                    "Wait this long before each request. The wait is in no sample.")
+                            .onlyIn(LAT));
     public static final Flag<Long> RECEIVE_DELAY =
             add(
                     Flag.of(
@@ -357,6 +425,17 @@ public final class Flags {
                                             + " rate.")
                             .onlyIn(BW));
 
+    public static final Flag<Integer> BURST =
+            add(
+                    Flag.of(
+                                    "--burst_size COUNT",
+                                    new Small(1, Integer.MAX_VALUE),
+                                    1,
+                                    FOLLOWS,
+                                    "With --rate_limit, each queue pair posts this many messages"
+                                        + " together (default 1).")
+                            .onlyIn(BW));
+
     // Queues.
     public static final Flag<Integer> TX_DEPTH =
             add(
@@ -365,7 +444,9 @@ public final class Flags {
                                     new Small(1, 15000),
                                     128,
                                     FOLLOWS,
-                                    "Requests in flight per queue pair (default 128).")
+                                    "Requests in flight per queue pair (default 128, or -l if that"
+                                        + " is more).")
+                            .byDefault(test -> Math.max(128, test.get(Flags.POST_LIST)))
                             .idleIn(LAT));
     public static final Flag<Integer> RX_DEPTH =
             add(
@@ -447,6 +528,55 @@ public final class Flags {
                                     FOLLOWS,
                                     "A thread's queue pairs share one receive queue of -r entries.")
                             .onlyIn(EnumSet.of(SEND_BW, SEND_LAT)));
+    public static final Flag<Integer> POLL_BATCH =
+            add(
+                    Flag.of(
+                                    "--cqe_poll COUNT",
+                                    new Small(1, 65535),
+                                    65535,
+                                    FOLLOWS,
+                                    "The most completions that one poll takes (default: all).")
+                            .idleIn(LAT));
+    public static final Flag<Integer> VECTOR =
+            add(
+                    Flag.of(
+                                    "--vector -X NUMBER",
+                                    new Small(0, 65535),
+                                    0,
+                                    OUTPUT,
+                                    "Completion events always use vector 0.")
+                            .idleIn(EVERY));
+    public static final Flag<Integer> INLINE_RECEIVE =
+            add(
+                    Flag.of(
+                                    "--inline_recv BYTES",
+                                    new Small(0, 65535),
+                                    0,
+                                    OUTPUT,
+                                    "The provider decides on inline receives.")
+                            .idleIn(EVERY));
+    public static final Flag<Boolean> FIXED_POLLING =
+            add(
+                    toggle("--disable_dynamic_polling", OUTPUT, "The size of a poll never changes.")
+                            .idleIn(EVERY));
+    public static final Flag<Boolean> NO_LOCK =
+            add(
+                    toggle("--no_lock", OUTPUT, "Only --threads gives queue pairs a thread domain.")
+                            .idleIn(EVERY));
+    public static final Flag<Boolean> IN_ORDER =
+            add(
+                    toggle(
+                                    "--no_enhanced_reorder --no_ddp",
+                                    OUTPUT,
+                                    "Out-of-order placement is never turned on.")
+                            .idleIn(EVERY));
+    public static final Flag<Boolean> VALIDATION_DEBUG =
+            add(
+                    toggle(
+                                    "--data_validation_debug",
+                                    OUTPUT,
+                                    "The first bad message is always described.")
+                            .idleIn(EVERY));
     public static final Flag<Boolean> OLD_POST_SEND =
             add(
                     toggle("--use_old_post_send", OUTPUT, "Posting always uses ibv_post_send.")
@@ -495,6 +625,47 @@ public final class Flags {
                             FOLLOWS,
                             "Wait 4.096 us times 2 to this power for an acknowledgement (default"
                                     + " 14)."));
+    public static final Flag<Integer> RETRY_COUNT =
+            add(
+                    Flag.of(
+                            "--retry_count COUNT",
+                            new Small(0, 7),
+                            7,
+                            FOLLOWS,
+                            "How often an unacknowledged request is sent again (default 7)."));
+    public static final Flag<List<Integer>> FLOW_LABELS =
+            add(
+                    Flag.of(
+                            "--flow_label LIST",
+                            new Syntax.Numbers(0, 0xfffff),
+                            List.of(0),
+                            FOLLOWS,
+                            "The flow labels in the GRH, for the queue pairs in turn."));
+    public static final Flag<Integer> HOP_LIMIT =
+            add(
+                    Flag.of(
+                            "--hop_limit -L COUNT",
+                            new Small(0, 255),
+                            255,
+                            FOLLOWS,
+                            "The hop limit in the GRH (default 255)."));
+    public static final Flag<Integer> DESTINATION_LID =
+            add(
+                    Flag.of(
+                            "--dlid LID",
+                            new Small(0, 65535),
+                            0,
+                            OWN,
+                            "Send to this LID, not to the one that the peer names."));
+    public static final Flag<String> FORCE_LINK =
+            add(
+                    Flag.of(
+                                    "--force-link LAYER",
+                                    new OneOf<>(List.of("IB", "Ethernet")),
+                                    "",
+                                    OUTPUT,
+                                    "The port's own link layer always counts.")
+                            .idleIn(EVERY));
     public static final Flag<Integer> PARTITION =
             add(
                     Flag.of(
@@ -509,6 +680,25 @@ public final class Flags {
             add(toggle("--mr_per_qp", FOLLOWS, "Register each queue pair's pools separately."));
     public static final Flag<Boolean> HUGE_PAGES =
             add(toggle("--use_hugepages", OWN, "Put the pools in reserved huge pages."));
+    public static final Flag<Boolean> ON_DEMAND =
+            add(toggle("--odp", OWN, "Register the pools for on-demand paging."));
+    public static final Flag<String> MAPPED_FILE =
+            add(text("--mmap FILE", OWN, "Map the pools from this file, and so overwrite it."));
+    public static final Flag<Long> MAPPED_OFFSET =
+            add(
+                    Flag.of(
+                            "--mmap-offset BYTES",
+                            new Bytes(0, 1L << 60),
+                            0L,
+                            OWN,
+                            "Where in that file they start (default 0)."));
+    public static final Flag<String> PAYLOAD_FILE =
+            add(
+                    text(
+                            "--payload_file_path FILE",
+                            OWN,
+                            "Fill the messages with this file's 32-bit words, such as"
+                                + " 0xaaaaaaaa,0xbbbbbbbb."));
     public static final Flag<Boolean> STRICT_ORDERING =
             add(
                     toggle(
@@ -519,14 +709,21 @@ public final class Flags {
     // Output.
     public static final Flag<Boolean> GIGABITS =
             add(toggle("--report_gbits", OUTPUT, "Print Gb/s, not MiB/s.").idleIn(LAT));
+    public static final Flag<Boolean> BOTH_DIRECTIONS =
+            add(
+                    toggle("--report-both", OUTPUT, "With -b, also print each direction by itself.")
+                            .onlyIn(BW));
+    public static final Flag<Boolean> CYCLES =
+            add(
+                    toggle(
+                                    "--report-cycles -C",
+                                    OUTPUT,
+                                    "Print times in cycles of the processor's stated frequency.")
+                            .onlyIn(LAT));
     public static final Flag<Boolean> NO_PEAK =
             add(toggle("--noPeak -N", OUTPUT, "Print 0.00 as the peak.").onlyIn(BW));
     public static final Flag<Boolean> CPU_LOAD =
-            add(
-                    toggle(
-                            "--cpu_util",
-                            OUTPUT,
-                            "With -D, add a column with the whole machine's load."));
+            add(toggle("--cpu_util", OUTPUT, "Add a column with the whole machine's load."));
     public static final Flag<String> ONE_NUMBER =
             add(
                     Flag.of(
@@ -609,8 +806,8 @@ public final class Flags {
                             List.of(),
                             OUTPUT,
                             "Exit 4 below this, on both ends: bandwidth or interval-bandwidth, in"
-                                + " Gb/s or percent of the port's rate, or rate. Can be"
-                                + " repeated."));
+                                    + " Gb/s or percent of the port's rate, or rate. Can be"
+                                    + " repeated."));
     public static final Flag<List<Limit>> MAX =
             add(
                     Flag.of(
@@ -619,7 +816,7 @@ public final class Flags {
                             List.of(),
                             OUTPUT,
                             "Exit 4 above this: p50, p99, p99.9 or latency, such as p99=3us; loss;"
-                                + " port-errors. Can be repeated."));
+                                    + " port-errors. Can be repeated."));
     public static final Flag<String> JUNIT =
             add(text("--junit FILE", OUTPUT, "Write the verdict and each limit as JUnit XML."));
     public static final Flag<Duration> INTERVAL =

@@ -375,6 +375,6 @@ public record Geometry(
                 requireNonNullElse(
                         plan.settings().find(ANNOUNCE),
                         Math.clamp(ANNOUNCED_BYTES / messageBytes, 1, MOST_PER_ANNOUNCEMENT));
-        return Math.clamp(ringSlots / 4, 1, wanted);
+        return plan.get(Flags.WRITE_WITH_IMMEDIATE) ? 1 : Math.clamp(ringSlots / 4, 1, wanted);
     }
 }

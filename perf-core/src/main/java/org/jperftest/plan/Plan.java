@@ -39,6 +39,7 @@ import java.util.stream.Collectors;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flags.AtomicType;
 import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.plan.internal.FirstRelease;
 import org.jperftest.pool.Level;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.PortInfo;
@@ -57,7 +58,12 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         if (!ownPeer) {
             Rules.checkForStock(settings);
         }
-        Settings effective = ownPeer ? settings : settings.with(VALIDATE, Level.OFF);
+        Rules.check(settings);
+        boolean unchecked =
+                !ownPeer
+                        || (settings.kind() == TestKind.WRITE_LAT
+                                && settings.get(Flags.WRITE_WITH_IMMEDIATE));
+        Settings effective = unchecked ? settings.with(VALIDATE, Level.OFF) : settings;
         Rules.check(effective);
         return new Plan(effective, client, ownPeer);
     }
@@ -70,8 +76,14 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         return settings.kind();
     }
 
+    /**
+     * What the loops do. Unvalidated writes with immediate data take a receive each, and so run as
+     * sends.
+     */
     public Operation operation() {
-        return kind().operation();
+        return get(Flags.WRITE_WITH_IMMEDIATE) && !validates()
+                ? Operation.SEND
+                : kind().operation();
     }
 
     public Transport transport() {
@@ -136,7 +148,12 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
 
     public Opcode opcode() {
         return switch (operation()) {
-            case SEND -> Opcode.SEND;
+            case SEND ->
+                    get(Flags.WRITE_WITH_IMMEDIATE)
+                            ? Opcode.WRITE_WITH_IMMEDIATE
+                            : get(Flags.SEND_WITH_IMMEDIATE)
+                                    ? Opcode.SEND_WITH_IMMEDIATE
+                                    : Opcode.SEND;
             case WRITE -> Opcode.WRITE;
             case READ -> Opcode.READ;
             case ATOMIC ->
@@ -212,6 +229,9 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
                         BIND,
                         FRESH_SERVER,
                         TIMEOUT,
+                        Flags.SOURCE_ADDRESS,
+                        Flags.IPV6_ADDRESS,
+                        Flags.WAIT_DESTROY,
                         REMOTE_DEVICE,
                         REMOTE_DEVICE_PORT,
                         REMOTE_GID_INDEX);
@@ -232,7 +252,8 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
             if (applies
                     && flag.scope() != Flag.Scope.OUTPUT
                     && !unrelated.contains(flag)
-                    && (settings.has(flag) || !onlyIfGiven.contains(flag))) {
+                    && (settings.has(flag)
+                            || (FirstRelease.has(flag) && !onlyIfGiven.contains(flag)))) {
                 described.put(flag.name(), Settings.plain(get(flag)));
             }
         }

@@ -4,8 +4,6 @@ import static org.jperftest.plan.Flags.ALL_SIZES;
 import static org.jperftest.plan.Flags.ANNOUNCE;
 import static org.jperftest.plan.Flags.BIDIRECTIONAL;
 import static org.jperftest.plan.Flags.CONNECTION;
-import static org.jperftest.plan.Flags.COUNTERS;
-import static org.jperftest.plan.Flags.CPU_LOAD;
 import static org.jperftest.plan.Flags.DURATION;
 import static org.jperftest.plan.Flags.HISTOGRAM_LOG;
 import static org.jperftest.plan.Flags.INFINITE;
@@ -18,9 +16,6 @@ import static org.jperftest.plan.Flags.ONE_NUMBER;
 import static org.jperftest.plan.Flags.PIECES;
 import static org.jperftest.plan.Flags.POST_LIST;
 import static org.jperftest.plan.Flags.QUEUE_PAIRS;
-import static org.jperftest.plan.Flags.RATE_LIMIT;
-import static org.jperftest.plan.Flags.RATE_LIMIT_TYPE;
-import static org.jperftest.plan.Flags.RATE_UNITS;
 import static org.jperftest.plan.Flags.RDMA_CM;
 import static org.jperftest.plan.Flags.RECEIVE_DELAY;
 import static org.jperftest.plan.Flags.REMOTE_DEVICE;
@@ -28,8 +23,6 @@ import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
 import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
 import static org.jperftest.plan.Flags.REVERSED;
 import static org.jperftest.plan.Flags.SORTED_SAMPLES;
-import static org.jperftest.plan.Flags.STOCK_JSON;
-import static org.jperftest.plan.Flags.STOCK_JSON_FILE;
 import static org.jperftest.plan.Flags.THREADS;
 import static org.jperftest.plan.Flags.TX_DEPTH;
 import static org.jperftest.plan.Flags.TYPE_OF_SERVICE;
@@ -39,6 +32,7 @@ import static org.jperftest.plan.Flags.VALIDATE;
 import java.util.List;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.plan.internal.Ineffective;
 import org.jperftest.pool.Level;
 import org.jperftest.verbs.Transport;
 
@@ -52,20 +46,21 @@ public final class Rules {
 
     /** Checks the flags of a whole test: a client's, or a server's once it knows its client. */
     public static void check(Settings settings) {
-        var rules = new Rules(settings);
+        var rules = new Rules(Ineffective.remove(settings, _ -> {}));
         rules.checkOperation();
         rules.checkLength();
         rules.checkQueues();
+        rules.checkMemory();
         rules.checkOutput();
         rules.checkLimits();
     }
 
-    /** Checks the flags of a server, whose client may yet supply what they depend on. */
+    /**
+     * Checks a server's flags as a client's, so that it never waits for one that has refused the
+     * same.
+     */
     public static void checkServer(Settings settings) {
-        var rules = new Rules(settings);
-        rules.checkOperation();
-        rules.checkFigure();
-        rules.checkLimits();
+        check(settings);
     }
 
     /** What a stock peer cannot do. */
@@ -116,6 +111,17 @@ public final class Rules {
                 "An atomic is always 8 bytes.",
                 "leave -s out.");
         needs(TYPE_OF_SERVICE, RDMA_CM);
+        refuseIf(
+                settings.get(Flags.DATA_VALIDATION) && settings.get(VALIDATE) != Level.FULL,
+                "--data_validation means --validate full.",
+                "leave one out.");
+        refuseIf(
+                kind == TestKind.WRITE_LAT
+                        && settings.get(Flags.WRITE_WITH_IMMEDIATE)
+                        && settings.has(VALIDATE)
+                        && settings.get(VALIDATE) != Level.OFF,
+                "write-lat cannot validate with --write_with_imm.",
+                "leave one out.");
     }
 
     private void checkLength() {
@@ -128,18 +134,14 @@ public final class Rules {
                 settings.get(INFINITE) && settings.sizes().size() > 1,
                 "--run_infinitely would never get past the first size.",
                 "give -s one size, or use -D.");
-        needs(MARGIN, DURATION);
-        excludes(MARGIN, INFINITE);
+
         refuseIf(
                 timed
                         && settings.get(DURATION).compareTo(settings.get(MARGIN).multipliedBy(2))
                                 <= 0,
                 "The two margins leave nothing of the duration to measure.",
                 "make -D more than twice -f.");
-        refuseIf(
-                settings.get(CPU_LOAD) && !timed,
-                "--cpu_util needs -D.",
-                "add -D, or leave it out.");
+        excludes(Flags.LATENCY_GAP, Flags.RATE);
     }
 
     private void checkQueues() {
@@ -161,8 +163,7 @@ public final class Rules {
                     "--sge cannot go with -l or -I.",
                     "leave one out.");
         }
-        needs(RATE_UNITS, RATE_LIMIT);
-        needs(RATE_LIMIT_TYPE, RATE_LIMIT);
+        excludes(ANNOUNCE, Flags.WRITE_WITH_IMMEDIATE);
         if (settings.kind() == TestKind.WRITE_BW && settings.get(VALIDATE) == Level.OFF) {
             for (Flag<?> flag : List.of(ANNOUNCE, RECEIVE_DELAY)) {
                 refuseIf(
@@ -173,6 +174,18 @@ public final class Rules {
                         "leave it out, or validate between two jperftest ends.");
             }
         }
+    }
+
+    private void checkMemory() {
+        excludes(Flags.CORES, Flags.NUMA_NODE);
+        excludes(Flags.CPUS, Flags.NUMA_NODE);
+        excludes(Flags.CPUS, Flags.CORES);
+        excludes(Flags.MAPPED_FILE, Flags.HUGE_PAGES);
+        excludes(Flags.MAPPED_FILE, Flags.SHARED_RECEIVES);
+        refuseIf(
+                settings.has(Flags.PAYLOAD_FILE) && settings.get(VALIDATE) == Level.FULL,
+                "--validate full checks a payload of its own.",
+                "leave it or --payload_file_path out.");
     }
 
     private void checkOutput() {
@@ -191,9 +204,7 @@ public final class Rules {
             }
         }
         for (Flag<Boolean> raw : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES)) {
-            excludes(raw, DURATION);
-            excludes(raw, INFINITE);
-            excludes(raw, ONE_NUMBER);
+
             refuseIf(
                     settings.get(raw) && settings.get(ITERATIONS) > MAX_RAW_SAMPLES,
                     raw + " keeps at most " + MAX_RAW_SAMPLES + " samples.",
@@ -229,8 +240,6 @@ public final class Rules {
                 !figure.isEmpty() && figure.equals("latency") != latency,
                 settings.kind().tool() + " does not measure " + figure + ".",
                 latency ? "use --output latency." : "use --output bandwidth or message_rate.");
-        needs(STOCK_JSON_FILE, STOCK_JSON);
-        excludes(COUNTERS, ONE_NUMBER);
     }
 
     private void needs(Flag<?> flag, Flag<?> other) {

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Flag.Scope;
+import org.jperftest.pool.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,10 @@ public final class Settings {
             if (value instanceof Duration) {
                 this.given.put(flag.name(), text(value)); // Release 0.1.0 reads no unit of time.
             }
+        }
+        if (get(Flags.DATA_VALIDATION) && !has(Flags.VALIDATE)) {
+            this.given.put(Flags.VALIDATE.name(), Level.FULL.toString());
+            parsed.put(Flags.VALIDATE.name(), Level.FULL);
         }
     }
 
@@ -173,9 +178,13 @@ public final class Settings {
     /** A server's settings once it knows its client's. Throws if the two conflict. */
     public Settings following(Settings client) {
         var conflicts = new ArrayList<String>();
+        // A client does not send a margin that has no effect.
+        boolean idleMargin =
+                has(Flags.MARGIN) && (!client.has(Flags.DURATION) || client.get(Flags.INFINITE));
         for (Flag<?> flag : Flags.all()) {
             if (flag.scope() == Scope.CLIENT
                     && has(flag)
+                    && !(idleMargin && flag.equals(Flags.MARGIN))
                     && !whole(flag).equals(client.whole(flag))) {
                 conflicts.add(
                         flag
@@ -188,6 +197,9 @@ public final class Settings {
         }
         var merged = client.given(Scope.CLIENT, Scope.FOLLOWS);
         merged.putAll(given(Scope.FOLLOWS, Scope.OWN, Scope.OUTPUT));
+        if (idleMargin) {
+            merged.put(Flags.MARGIN.name(), text(get(Flags.MARGIN)));
+        }
         for (var choice : REMOTE_CHOICES) {
             Flag<?> own = choice.getValue();
             Object chosen = client.find(choice.getKey());

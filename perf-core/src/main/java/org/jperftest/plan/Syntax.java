@@ -128,6 +128,14 @@ public sealed interface Syntax<T> {
         }
     }
 
+    /** {@link Small} numbers between commas. */
+    record Numbers(int min, int max) implements Syntax<List<Integer>> {
+        @Override
+        public List<Integer> parse(String text) {
+            return Arrays.stream(text.split(",", -1)).map(new Small(min, max)::parse).toList();
+        }
+    }
+
     /**
      * Bounds between commas, for {@code --min} if {@code least} and otherwise for {@code --max}.
      */

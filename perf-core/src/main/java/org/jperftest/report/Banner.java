@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.jperftest.connect.Key;
 import org.jperftest.measure.LocalPort;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind;
 import org.jperftest.plan.TestKind.Operation;
@@ -43,9 +44,10 @@ public record Banner(Setup setup) {
     String title() {
         Plan plan = setup.plan();
         String operation =
-                switch (plan.operation()) {
-                    case SEND -> "Send";
-                    case WRITE -> "RDMA_Write";
+                switch (plan.kind().operation()) {
+                    case SEND -> plan.get(Flags.SEND_WITH_IMMEDIATE) ? "Send_imm" : "Send";
+                    case WRITE ->
+                            plan.get(Flags.WRITE_WITH_IMMEDIATE) ? "RDMA_Write_imm" : "RDMA_Write";
                     case READ -> "RDMA_Read";
                     case ATOMIC -> "Atomic " + plan.get(ATOMIC_TYPE);
                 };
@@ -147,7 +149,7 @@ public record Banner(Setup setup) {
     }
 
     private String address(String side, Key key) {
-        Operation operation = setup.plan().operation();
+        Operation operation = setup.plan().kind().operation();
         String line =
                 " "
                         + side

@@ -10,10 +10,14 @@ import static org.jperftest.plan.Flags.ONE_NUMBER;
 
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
+import org.jperftest.report.internal.Cycles;
 import org.jperftest.result.BandwidthDetail;
+import org.jperftest.result.Direction;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +108,56 @@ public record Table(Plan plan) {
         }
     }
 
+    /** The same list, in cycles if -C asks for them. */
+    public void samples(long[] nanos, PrintWriter out) {
+        if (!plan.get(Flags.CYCLES)) {
+            printSamples(nanos, out);
+            return;
+        }
+        out.print("#, cycles\n");
+        for (int i = 0; i < nanos.length; i++) {
+            out.print((i + 1) + ", " + Math.round(time((double) nanos[i])) + "\n");
+        }
+    }
+
+    /**
+     * The two tables of --report-both. Empty if the row has no directions, as with an endless stock
+     * peer.
+     */
+    public String directions(Measurement sum) {
+        var text = new StringBuilder();
+        List<Direction> directions = requireNonNullElse(sum.directions(), List.of());
+        for (int i = 0; i < directions.size(); i++) {
+            Direction one = directions.get(i);
+            // A row of a bidirectional test shows half its messages.
+            var alone =
+                    new Measurement(
+                            sum.messageBytes(),
+                            2 * one.messages(),
+                            sum.seconds(),
+                            one.gigabitsPerSecond(),
+                            one.messagesPerSecond(),
+                            sum.validation(),
+                            null,
+                            new BandwidthDetail(one.peakGigabitsPerSecond(), 0, 0, List.of(), 0, 0),
+                            null,
+                            null,
+                            null,
+                            sum.cpuPercent());
+            text.append(i == 0 ? "\n Local results: \n" : "\n Remote results: \n")
+                    .append(Banner.RULE + "\n")
+                    .append(header())
+                    .append(row(alone))
+                    .append(Banner.RULE + "\n");
+        }
+        return text.toString();
+    }
+
+    /** In microseconds, or with -C in cycles. */
+    private double time(double nanos) {
+        return plan.get(Flags.CYCLES) ? nanos / 1e3 * Cycles.perMicrosecond() : nanos / 1e3;
+    }
+
     private double oneFigure(Measurement row) {
         String column =
                 switch (plan.get(ONE_NUMBER)) {
@@ -129,16 +183,16 @@ public record Table(Plan plan) {
             figures.put("BW_average", row.gigabitsPerSecond() * unit);
             figures.put("MsgRate", row.messagesPerSecond() / 1e6);
         } else if (plan.isTimed()) {
-            figures.put("t_avg", latency.mean() / 1e3);
+            figures.put("t_avg", time(latency.mean()));
             figures.put("tps_average", row.messagesPerSecond());
         } else {
-            figures.put("t_min", latency.min() / 1e3);
-            figures.put("t_max", latency.max() / 1e3);
-            figures.put("t_typical", latency.p50() / 1e3);
-            figures.put("t_avg", latency.mean() / 1e3);
-            figures.put("t_stdev", latency.stdev() / 1e3);
-            figures.put("percentile_99", latency.p99() / 1e3);
-            figures.put("percentile_99.9", latency.p999() / 1e3);
+            figures.put("t_min", time((double) latency.min()));
+            figures.put("t_max", time((double) latency.max()));
+            figures.put("t_typical", time((double) latency.p50()));
+            figures.put("t_avg", time(latency.mean()));
+            figures.put("t_stdev", time(latency.stdev()));
+            figures.put("percentile_99", time((double) latency.p99()));
+            figures.put("percentile_99.9", time((double) latency.p999()));
         }
         if (plan.get(CPU_LOAD)) {
             figures.put("CPU_util", requireNonNullElse(row.cpuPercent(), 0.0));

@@ -5,6 +5,7 @@ import static org.jperftest.plan.Flags.DEVICE;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
@@ -16,6 +17,7 @@ import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
 import org.jperftest.plan.internal.FirstRelease;
+import org.jperftest.plan.internal.Ineffective;
 import org.jperftest.session.ControlMessages.Hello;
 import org.jperftest.verbs.Devices;
 
@@ -26,7 +28,8 @@ import org.jperftest.verbs.Devices;
  */
 record Agreement(Plan plan, long salt) {
     /** A stock peer is told nothing, so each end goes by its own flags. */
-    static Agreement withStock(Settings settings, boolean client) {
+    static Agreement withStock(Settings given, boolean client, Consumer<String> notices) {
+        Settings settings = Ineffective.remove(given, notices);
         return new Agreement(Plan.of(soaking(settings), client, false), 0);
     }
 
@@ -42,8 +45,9 @@ record Agreement(Plan plan, long salt) {
         return whole ? settings.with(Flags.MARGIN, Duration.ZERO) : settings;
     }
 
-    static Agreement propose(Settings given, SideChannel channel, Greeting server) {
-        Settings settings = soaking(given);
+    static Agreement propose(
+            Settings given, SideChannel channel, Greeting server, Consumer<String> notices) {
+        Settings settings = soaking(Ineffective.remove(given, notices));
         if (!server.knows(Greeting.LATER_FLAGS)) {
             FirstRelease.requireReadable(settings);
         }
@@ -62,7 +66,10 @@ record Agreement(Plan plan, long salt) {
 
     /** Takes the client's test; {@code own} gives the server's flags for it, or throws. */
     static Agreement accept(
-            Function<TestKind, Settings> own, SideChannel channel, Duration timeout) {
+            Function<TestKind, Settings> own,
+            SideChannel channel,
+            Duration timeout,
+            Consumer<String> notices) {
         Hello hello = ControlMessages.decode(channel.receive(0, timeout), Hello.class);
         TestKind kind =
                 Arrays.stream(TestKind.values())
@@ -87,6 +94,7 @@ record Agreement(Plan plan, long salt) {
         if (hello.sharedMemory() && !merged.has(DEVICE)) {
             merged = merged.with(DEVICE, Devices.SHARED_MEMORY);
         }
-        return new Agreement(Plan.of(merged, false, true), hello.salt());
+        return new Agreement(
+                Plan.of(Ineffective.remove(merged, notices), false, true), hello.salt());
     }
 }

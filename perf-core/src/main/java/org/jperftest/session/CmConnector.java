@@ -127,6 +127,7 @@ final class CmConnector {
 
     private QueuePair createQueuePair(Connection connection, QueuePairSpec spec) {
         hasAckTimeout = connection.setAckTimeout(plan.get(Flags.ACK_TIMEOUT));
+        connection.setRetryCount(plan.get(Flags.RETRY_COUNT));
         return connection.createQueuePair(device, spec);
     }
 

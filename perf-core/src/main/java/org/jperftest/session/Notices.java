@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jperftest.connect.Greeting;
 import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Depths;
@@ -89,6 +90,14 @@ final class Notices {
                     "-n has no effect: "
                             + (plan.get(INFINITE) ? "--run_infinitely" : "-D")
                             + " sets the length of the run.");
+        }
+        if (plan.get(Flags.CPU_LOAD) && !plan.isTimed()) {
+            notices.add("--cpu_util is rough without -D: the kernel counts in steps of 10 ms.");
+        }
+        if (plan.get(Flags.WRITE_WITH_IMMEDIATE) && plan.kind().isLatency() && plan.ownPeer()) {
+            notices.add(
+                    "With --write_with_imm, write-lat counts its messages and does not check"
+                        + " them.");
         }
         if (plan.settings().has(SIZE) && plan.get(ALL_SIZES)) {
             notices.add("-s has no effect: -a runs every size.");

@@ -18,6 +18,7 @@ import org.jperftest.connect.Greeting;
 import org.jperftest.connect.HostSurvey;
 import org.jperftest.connect.Key;
 import org.jperftest.connect.Link;
+import org.jperftest.connect.NumaNodes;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.connect.PortCounters;
@@ -28,6 +29,7 @@ import org.jperftest.measure.LocalPort;
 import org.jperftest.node.internal.NodeResources;
 import org.jperftest.node.internal.Warmups;
 import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Geometry;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.internal.WarmupPlan;
@@ -48,6 +50,10 @@ final class Preparation {
     final Plan plan;
     final Site site;
     final Host local;
+
+    /** The processors that the test keeps to; empty for any. */
+    final List<Integer> cpus;
+
     final PortCounters countersBefore;
     final DeviceEvents events;
     @Nullable Host remote;
@@ -81,13 +87,20 @@ final class Preparation {
         this.findings = findings;
         findings.agreedOn(plan);
         settings = plan.describe();
-        for (int cpu : plan.get(CPUS)) {
+        for (int cpu : plan.get(plan.settings().has(CPUS) ? CPUS : Flags.CORES)) {
             Affinity.pin(cpu).close();
         }
         site = Site.open(plan, link, environment, node.devices(), owner, findings::notice);
         local =
                 HostSurvey.describe(site.device(), site.port().number(), site.gid())
                         .at(link.localAddress());
+        cpus =
+                Placement.choose(
+                        plan.settings(),
+                        local.adapter().numaNode(),
+                        NumaNodes.cpuLists(),
+                        Affinity::allowed,
+                        findings::notice);
         countersBefore = readCounters();
         events = new DeviceEvents(site.device(), site.port().number());
         LimitJudge.requireAnswerable(plan, local.adapter(), countersBefore);

@@ -45,7 +45,7 @@ final class QueuePairConnector {
         for (QueuePairContext qp : endpoint.qps()) {
             localKeys.add(port.key(qp, path));
         }
-        boolean sends = plan.operation() == Operation.SEND;
+        boolean sends = plan.kind().operation() == Operation.SEND;
         if (plan.kind().isLatency() && !sends) {
             handshake();
         }

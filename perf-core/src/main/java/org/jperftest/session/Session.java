@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jperftest.connect.Channel;
 import org.jperftest.connect.ExitStatus;
@@ -16,6 +17,7 @@ import org.jperftest.connect.Link;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.connect.StockChannel;
+import org.jperftest.measure.Affinity;
 import org.jperftest.measure.Quota;
 import org.jperftest.node.internal.NodeResources;
 import org.jperftest.plan.Flags;
@@ -37,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of one test. It takes over a link whose greeting is done, but does not close it. */
 public final class Session implements Resource {
+    private static final long NAP_NANOS = 20_000_000;
+
     private final Link link;
     private final Greeting peer;
     private final boolean client;
@@ -48,6 +52,10 @@ public final class Session implements Resource {
     private final Findings findings;
     private final Instant startedAt = Instant.now();
     private final CloseStack resources = new CloseStack();
+
+    /** Gives the calling thread its processors back, at the end of each call of this session. */
+    private CloseStack placed = new CloseStack();
+
     private final Channel channel;
     private @Nullable Preparation preparation;
     private @Nullable Runnable protocol;
@@ -109,7 +117,14 @@ public final class Session implements Resource {
     public Conclusion serve(Function<TestKind, Settings> ownSettings) {
         progress.enter(Problem.Phase.AGREEMENT);
         return conclude(
-                () -> connect(Agreement.accept(ownSettings, requireOwnPeer(), timeout)).run());
+                () ->
+                        connect(
+                                        Agreement.accept(
+                                                ownSettings,
+                                                requireOwnPeer(),
+                                                timeout,
+                                                findings::notice))
+                                .run());
     }
 
     /**
@@ -164,10 +179,10 @@ public final class Session implements Resource {
         progress.enter(Problem.Phase.AGREEMENT);
         if (channel instanceof SideChannel side) {
             return client
-                    ? Agreement.propose(settings, side, peer)
-                    : Agreement.accept(_ -> settings, side, timeout);
+                    ? Agreement.propose(settings, side, peer, findings::notice)
+                    : Agreement.accept(_ -> settings, side, timeout, findings::notice);
         }
-        Agreement agreement = Agreement.withStock(settings, client);
+        Agreement agreement = Agreement.withStock(settings, client, findings::notice);
         if (!settings.has(Flags.VALIDATE)) {
             findings.notice("The peer is stock perftest, so validation is off.");
         }
@@ -180,8 +195,13 @@ public final class Session implements Resource {
                 new Preparation(
                         agreement.plan(), link, channel, environment, node, findings, resources);
         preparation = prepared;
+        placed.push(Affinity.confine(prepared.cpus));
+        // Registering touches the pools first, which puts them on the node of the thread that does
+        // it.
         Preparation.Connected connected =
-                prepared.connect(peer, agreement.salt(), progress, resources);
+                Affinity.within(
+                        prepared.cpus,
+                        () -> prepared.connect(peer, agreement.salt(), progress, resources));
         observer.connected(connected.setup());
         sampler =
                 resources.push(
@@ -193,7 +213,7 @@ public final class Session implements Resource {
                         connected.endpoint(),
                         connected.sizes(),
                         environment,
-                        node.threads(),
+                        node.threads().within(prepared.cpus),
                         progress,
                         findings,
                         observer,
@@ -211,7 +231,11 @@ public final class Session implements Resource {
         if (breakdown != null) {
             throw breakdown;
         }
-        try {
+        try (var confinement = new CloseStack()) {
+            placed = confinement;
+            if (preparation != null) {
+                placed.push(Affinity.confine(preparation.cpus));
+            }
             action.run();
         } catch (RuntimeException | VirtualMachineError | LinkageError e) {
             Problem.Phase phase = progress.currentPhase();
@@ -284,12 +308,23 @@ public final class Session implements Resource {
             return new Conclusion(requireNonNull(breakdown).status(), null, Tally.EMPTY, breakdown);
         }
         prepared.events.notices(breakdown != null).forEach(findings::notice);
+        if (breakdown == null) {
+            waitBeforeTeardown(prepared.plan.get(Flags.WAIT_DESTROY));
+        }
         Verdict verdict = Verdict.of(prepared.plan, findings, closings, breakdown);
         return new Conclusion(
                 verdict.status(),
                 result(prepared, verdict, closings),
                 findings.total(),
                 verdict.failure());
+    }
+
+    private void waitBeforeTeardown(Duration wait) {
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < wait.toNanos()
+                && !environment.interrupted().getAsBoolean()) {
+            LockSupport.parkNanos(NAP_NANOS);
+        }
     }
 
     /** Adds this end's closing, and then a jperftest peer's. */

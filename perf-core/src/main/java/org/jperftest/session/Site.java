@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jperftest.connect.CmLink;
+import org.jperftest.connect.DevicePort;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
@@ -27,6 +28,7 @@ import org.jperftest.connect.PortChoice;
 import org.jperftest.measure.LocalPort;
 import org.jperftest.node.internal.OpenDevices;
 import org.jperftest.plan.Flag;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
@@ -56,7 +58,13 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
     /** Throws if the device, port or GID that the flags name could serve no peer. */
     public static void check(Settings settings, boolean mayFallBack) {
         try {
-            PortChoice.check(wishes(settings, mayFallBack));
+            // With -R the address chooses the port and the GID.
+            PortChoice.check(
+                    wishes(
+                            settings.get(RDMA_CM)
+                                    ? settings.without(DEVICE_PORT, GID_INDEX)
+                                    : settings,
+                            mayFallBack));
         } catch (Failure | VerbsException e) {
             throw Failure.of(e).as(Problem.Kind.NO_DEVICE);
         }
@@ -103,7 +111,34 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                 control != null
                         ? owner.push(control.connection().openDevice())
                         : devices.borrow(choice.device(), owner);
-        return new Site(device, device.port(choice.port()), choice.gid());
+        PortInfo port = device.port(choice.port());
+        GidEntry gid =
+                plan.get(Flags.IPV6_GID) && choice.gid() != null
+                        ? ipv6Gid(device, port, link)
+                        : choice.gid();
+        for (Flag<?> flag : List.of(Flags.IPV6_GID, Flags.FLOW_LABELS, Flags.HOP_LIMIT)) {
+            if (gid == null && plan.settings().has(flag)) {
+                notices.accept(flag + " has no effect without a GID (-x).");
+            }
+        }
+        if (plan.settings().has(Flags.DESTINATION_LID)
+                && port.linkLayer() != PortInfo.LinkLayer.INFINIBAND) {
+            notices.accept("--dlid has an effect only on InfiniBand.");
+        }
+        return new Site(device, port, gid);
+    }
+
+    private static GidEntry ipv6Gid(Device device, PortInfo port, Link link) {
+        List<GidEntry> entries =
+                device.gids(port.number()).stream().filter(entry -> !entry.gid().isIpv4()).toList();
+        return new DevicePort(device.info().name(), port, entries)
+                .gid(null, link.localAddress())
+                .orElseThrow(
+                        () ->
+                                Failure.broken(
+                                        device.info().name() + " has no IPv6 GID.",
+                                        "give its network interface an IPv6 address, or leave"
+                                            + " --ipv6 out."));
     }
 
     private static CmLink requireCm(Link link) {
@@ -181,7 +216,26 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                 plan.get(PARTITION) < Math.max(1, port.partitionKeys()),
                 "has only " + port.partitionKeys() + " partition keys",
                 "lower --pkey_index.");
+        require(
+                !plan.get(Flags.ON_DEMAND)
+                        || ((!plan.posts()
+                                        || device.supportsOnDemand(
+                                                plan.transport(), plan.opcode(), false))
+                                && (!plan.isTarget()
+                                        || device.supportsOnDemand(
+                                                plan.transport(), plan.opcode(), true))),
+                "has no on-demand paging for this test",
+                "leave --odp out.");
+        require(
+                !plan.settings().has(Flags.MAPPED_FILE)
+                        || !info.name().equals(Devices.SHARED_MEMORY),
+                "cannot register a file",
+                "leave --mmap out.");
         if (info.iwarp()) {
+            require(
+                    !plan.get(Flags.WRITE_WITH_IMMEDIATE) && !plan.get(Flags.SEND_WITH_IMMEDIATE),
+                    "is an iWARP device, which has no immediate data",
+                    "leave --write_with_imm or --send_with_imm out.");
             require(
                     plan.get(RDMA_CM),
                     "is an iWARP device, which connects only through rdma_cm",

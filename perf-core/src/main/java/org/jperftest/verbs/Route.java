@@ -19,8 +19,31 @@ public record Route(
         int serviceLevel,
         int trafficClass,
         int staticRate,
-        int flowLabel) {
+        int flowLabel,
+        int hopLimit) {
     public static final int MAX_FLOW_LABEL = 0xfffff;
+    private static final int MAX_HOP_LIMIT = 255;
+
+    public Route(
+            int port,
+            int lid,
+            @Nullable Gid gid,
+            int gidIndex,
+            int serviceLevel,
+            int trafficClass,
+            int staticRate,
+            int flowLabel) {
+        this(
+                port,
+                lid,
+                gid,
+                gidIndex,
+                serviceLevel,
+                trafficClass,
+                staticRate,
+                flowLabel,
+                MAX_HOP_LIMIT);
+    }
 
     public Route(
             int port,

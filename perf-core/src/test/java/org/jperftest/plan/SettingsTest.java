@@ -104,18 +104,13 @@ class SettingsTest {
                     READ_LAT   | qp=2                               | read-lat has no --qp
                     SEND_BW    | tos=4                              | --tos needs --rdma_cm
                     SEND_BW    | all duration=1                     | -a cannot go with -D
-                    SEND_BW    | margin=1                           | --margin needs --duration
                     SEND_BW    | duration=4 margin=2                | leave nothing
-                    SEND_BW    | cpu_util                           | needs -D
                     SEND_BW    | threads=3 qp=2                     | fewer queue pairs than threads
                     SEND_BW    | post_list=9 tx-depth=8             | longer than the send queue
                     SEND_BW    | sge=9 size=8                       | fewer bytes than --sge
                     SEND_BW    | sge=2 post_list=2                  | --sge cannot go with
-                    SEND_BW    | rate_units=p                       | needs --rate_limit
                     WRITE_BW   | validate=off announce=2            | needs validation
                     SEND_BW    | output=latency                     | does not measure latency
-                    SEND_BW    | out_json_file=a                    | needs --out_json
-                    READ_LAT   | report-unsorted duration=1         | cannot go with --duration
                     READ_LAT   | report-histogram iters=10000001    | at most 10000000 samples
                     READ_LAT   | hlog=a loopback reversed           | cannot go with --loopback
                     """)

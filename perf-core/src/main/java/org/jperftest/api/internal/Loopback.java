@@ -17,12 +17,14 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
+import org.jperftest.connect.Failure;
 import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.LinkListener;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.node.internal.NodeResources;
 import org.jperftest.plan.Flag.Scope;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Settings;
 import org.jperftest.session.Environment;
 import org.jperftest.session.Observer;
@@ -64,7 +66,10 @@ public final class Loopback implements Resource {
 
     /** The client's own flags serve for the server too, except where --remote-* says otherwise. */
     public static Settings serverSettings(Settings client) {
-        var settings = new Settings(client.kind(), client.given(Scope.OWN));
+        // Two ends in one file would overwrite each other.
+        var settings =
+                new Settings(client.kind(), client.given(Scope.OWN))
+                        .without(Flags.MAPPED_FILE, Flags.MAPPED_OFFSET);
         if (client.has(REMOTE_DEVICE)) {
             settings =
                     settings.without(DEVICE_PORT, GID_INDEX)
@@ -87,12 +92,25 @@ public final class Loopback implements Resource {
         if (settings.has(BIND)) {
             return Hosts.resolve(settings.get(BIND));
         }
+        if (settings.has(Flags.SOURCE_ADDRESS)) {
+            return Hosts.resolve(
+                    settings.get(Flags.SOURCE_ADDRESS), settings.get(Flags.IPV6_ADDRESS));
+        }
         if (!SideChannels.overCm(settings)) {
             return loopback;
         }
-        PortChoice choice =
-                PortChoice.choose(
-                        Site.wishes(settings, environment.mayFallBack()), loopback, loopback);
+        PortChoice choice;
+        try {
+            choice =
+                    PortChoice.choose(
+                            Site.wishes(settings, environment.mayFallBack()), loopback, loopback);
+        } catch (Failure e) {
+            if (!settings.get(RDMA_CM) || !settings.has(GID_INDEX)) {
+                throw e;
+            }
+            // Under -R an empty entry is no obstacle, since the address chooses the GID.
+            return localAddress(settings.without(GID_INDEX), environment);
+        }
         GidEntry gid = choice.gid();
         boolean roce =
                 gid != null

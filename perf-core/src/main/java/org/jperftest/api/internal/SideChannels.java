@@ -7,6 +7,7 @@ import static org.jperftest.plan.Flags.FRESH_SERVER;
 import static org.jperftest.plan.Flags.RDMA_CM;
 import static org.jperftest.plan.Flags.TIMEOUT;
 
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -14,11 +15,13 @@ import org.jperftest.connect.CmLink;
 import org.jperftest.connect.CmListener;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
+import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.LinkListener;
 import org.jperftest.connect.TcpLink;
 import org.jperftest.connect.TcpListener;
 import org.jperftest.node.internal.NodeResources;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Settings;
 import org.jperftest.result.Problem;
 import org.jperftest.session.Environment;
@@ -47,10 +50,16 @@ public final class SideChannels {
             Settings settings, InetSocketAddress server, Environment environment) {
         Duration timeout = settings.get(TIMEOUT);
         ConnectionManager manager = overCm(settings) ? manager(settings, environment) : null;
+        InetAddress source =
+                settings.has(Flags.SOURCE_ADDRESS)
+                        ? Hosts.resolve(
+                                settings.get(Flags.SOURCE_ADDRESS),
+                                server.getAddress() instanceof Inet6Address)
+                        : null;
         try {
             return manager != null
-                    ? CmLink.connect(manager, server, timeout, environment.interrupted())
-                    : TcpLink.connect(server, timeout, environment.interrupted());
+                    ? CmLink.connect(manager, source, server, timeout, environment.interrupted())
+                    : TcpLink.connect(source, server, timeout, environment.interrupted());
         } catch (Failure | VerbsException e) {
             throw Failure.of(e)
                     .as(
@@ -60,9 +69,15 @@ public final class SideChannels {
         }
     }
 
-    /** Listens on one address, or with null on all. */
+    /** Listens on one address, or with null on that of --bind_source_ip, or else on all. */
     public static LinkListener listen(
-            Settings settings, @Nullable InetAddress address, int port, Environment environment) {
+            Settings settings, @Nullable InetAddress named, int port, Environment environment) {
+        InetAddress address =
+                named == null && settings.has(Flags.SOURCE_ADDRESS)
+                        ? Hosts.resolve(
+                                settings.get(Flags.SOURCE_ADDRESS),
+                                settings.get(Flags.IPV6_ADDRESS))
+                        : named;
         return overCm(settings)
                 ? new CmListener(
                         manager(settings, environment), address, port, settings.get(TIMEOUT))

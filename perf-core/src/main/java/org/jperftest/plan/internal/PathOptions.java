@@ -12,6 +12,7 @@ import static org.jperftest.plan.Flags.TRAFFIC_CLASS;
 import java.util.List;
 import java.util.TreeSet;
 import org.jperftest.connect.Failure;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.Transport;
@@ -21,9 +22,19 @@ import org.jperftest.verbs.Transport;
  *
  * @param reads the reads and atomics that may be outstanding
  * @param staticRate the {@code ibv_rate} code of a hardware rate limit, or 0
+ * @param flowLabels for the queue pairs in turn
+ * @param destinationLid 0 for the peer's own
  */
 public record PathOptions(
-        int serviceLevel, int trafficClass, int ackTimeout, int reads, int staticRate) {
+        int serviceLevel,
+        int trafficClass,
+        int ackTimeout,
+        int reads,
+        int staticRate,
+        int retryCount,
+        List<Integer> flowLabels,
+        int hopLimit,
+        int destinationLid) {
     /** Gb/s by {@code ibv_rate} code. */
     private static final List<Double> STATIC_RATES =
             List.of(
@@ -38,7 +49,11 @@ public record PathOptions(
                 plan.get(TRAFFIC_CLASS),
                 plan.get(ACK_TIMEOUT),
                 plan.kind().fetches() ? Math.min(plan.get(READS), most) : 1,
-                staticRate(plan, device));
+                staticRate(plan, device),
+                plan.get(Flags.RETRY_COUNT),
+                plan.get(Flags.FLOW_LABELS),
+                plan.get(Flags.HOP_LIMIT),
+                plan.get(Flags.DESTINATION_LID));
     }
 
     /** Throws unless this is the code that was asked for. A driver may drop it, or take another. */

@@ -24,7 +24,8 @@ public record QueueOptions(
         int sges,
         int partition,
         boolean events,
-        boolean sharedReceives) {
+        boolean sharedReceives,
+        int pollBatch) {
     public static final int MOST_QUEUE_PAIRS = Flags.MAX_QUEUE_PAIRS;
 
     public static QueueOptions of(Plan plan) {
@@ -35,6 +36,7 @@ public record QueueOptions(
                 plan.get(PIECES),
                 plan.get(PARTITION),
                 plan.get(EVENTS),
-                plan.get(SHARED_RECEIVES) && plan.isTarget());
+                plan.get(SHARED_RECEIVES) && plan.isTarget(),
+                plan.get(Flags.POLL_BATCH));
     }
 }

@@ -12,6 +12,7 @@ import static org.jperftest.plan.Flags.VALIDATE;
 
 import java.time.Duration;
 import java.util.List;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Level;
 
@@ -30,7 +31,9 @@ public record RunOptions(
         int rawSamples,
         List<Integer> cpus,
         boolean cpuLoad,
-        boolean samplesIntervals) {
+        boolean samplesIntervals,
+        int burst,
+        long gapNanos) {
     public static RunOptions of(Plan plan) {
         boolean keepsEach = plan.get(SORTED_SAMPLES) || plan.get(UNSORTED_SAMPLES);
         return new RunOptions(
@@ -42,6 +45,8 @@ public record RunOptions(
                 keepsEach ? plan.get(ITERATIONS).intValue() : 0,
                 plan.get(CPUS),
                 plan.get(CPU_LOAD),
-                plan.settings().samplesIntervals());
+                plan.settings().samplesIntervals(),
+                plan.get(Flags.BURST),
+                plan.get(Flags.LATENCY_GAP) * 1000L);
     }
 }

@@ -18,6 +18,7 @@ import static org.jperftest.plan.Flags.VALIDATE;
 
 import java.util.List;
 import java.util.TreeSet;
+import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.pool.Level;
@@ -56,10 +57,17 @@ public record WarmupPlan(Plan plan, int messageBytes) {
     private static Plan shrink(Plan plan, int size, Depths depths) {
         Settings small =
                 plan.settings()
-                        .without(HUGE_PAGES, RECEIVE_DELAY, THREADS)
+                        .without(
+                                HUGE_PAGES,
+                                RECEIVE_DELAY,
+                                THREADS,
+                                Flags.MAPPED_FILE,
+                                Flags.DESTINATION_LID,
+                                Flags.BURST)
                         .with(POOL_MEMORY, POOL_BYTES)
                         .with(ITERATIONS, Math.min(plan.get(ITERATIONS), 1024));
         if (plan.kind().isLatency()) {
+            small = plan.get(Flags.LATENCY_GAP) > 0 ? small.with(Flags.LATENCY_GAP, 1) : small;
             small =
                     plan.settings().has(RATE)
                             ? small.with(RATE, Math.max(plan.get(RATE), 200_000))

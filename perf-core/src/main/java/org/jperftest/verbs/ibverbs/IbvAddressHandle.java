@@ -17,8 +17,6 @@ import org.jperftest.verbs.VerbsException;
 /** An {@code ibv_ah}, and the {@code ibv_ah_attr} that connected queue pairs use too. */
 final class IbvAddressHandle extends DeviceResource implements AddressHandle {
     /** Becomes the IP time to live on RoCE v2, where 1 would not pass a router. */
-    private static final byte HOP_LIMIT = (byte) 255;
-
     private IbvAddressHandle(IbvDevice device, long pointer) {
         super(device, Kind.ADDRESS_HANDLE, pointer);
     }
@@ -92,7 +90,7 @@ final class IbvAddressHandle extends DeviceResource implements AddressHandle {
             ibv_global_route.sgid_index(grh, (byte) route.gidIndex());
             ibv_global_route.traffic_class(grh, (byte) route.trafficClass());
             ibv_global_route.flow_label(grh, route.flowLabel());
-            ibv_global_route.hop_limit(grh, HOP_LIMIT);
+            ibv_global_route.hop_limit(grh, (byte) route.hopLimit());
         }
     }
 }

@@ -1,0 +1,90 @@
+package org.jperftest.session;
+
+import static org.jperftest.plan.Flags.CORES;
+import static org.jperftest.plan.Flags.CPUS;
+import static org.jperftest.plan.Flags.LOOPBACK;
+import static org.jperftest.plan.Flags.NO_NUMA;
+import static org.jperftest.plan.Flags.NUMA_NODE;
+import static org.jperftest.plan.Flags.THREADS;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jperftest.connect.Failure;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.Syntax;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the processors that a test keeps to. Its pools follow, since a thread there touches them
+ * first.
+ */
+final class Placement {
+    private Placement() {}
+
+    /**
+     * Returns the processors, or none if any will do.
+     *
+     * @param nodes each NUMA node's list of processors
+     * @param outside those that taskset, a cpuset or a scheduler has left to this process
+     */
+    static List<Integer> choose(
+            Settings settings,
+            @Nullable Integer adapterNode,
+            Map<Integer, String> nodes,
+            Supplier<List<Integer>> outside,
+            Consumer<String> notices) {
+        if (settings.has(CORES)) {
+            return settings.get(CORES);
+        }
+        if (settings.get(NO_NUMA) || (nodes.size() < 2 && !settings.has(NUMA_NODE))) {
+            return List.of();
+        }
+        List<Integer> allowed = outside.get();
+        if (settings.has(NUMA_NODE)) {
+            int node = settings.get(NUMA_NODE);
+            List<Integer> cpus =
+                    nodes.isEmpty() && node == 0 ? allowed : within(nodes.get(node), allowed);
+            if (cpus.isEmpty()) {
+                throw Failure.unsupported(
+                        "This process may use no processor of NUMA node " + node + ".",
+                        "choose another --numa_node (see `lscpu`), or widen its cpuset.");
+            }
+            return cpus;
+        }
+
+        if (settings.has(CPUS)) {
+            // The pools belong where the pinned threads are, wherever the adapter is.
+            return nodes.values().stream()
+                    .map(list -> within(list, allowed))
+                    .filter(cpus -> cpus.contains(settings.get(CPUS).getFirst()))
+                    .findAny()
+                    .orElse(List.of());
+        }
+        if (adapterNode == null) {
+            return List.of();
+        }
+        List<Integer> near = within(nodes.get(adapterNode), allowed);
+        // Spinning threads that share a processor would cost more than the far node does.
+        if (near.size()
+                < Math.min(
+                        allowed.size(), settings.get(THREADS) * (settings.get(LOOPBACK) ? 2 : 1))) {
+            notices.accept(
+                    "The adapter's NUMA node "
+                            + adapterNode
+                            + " has "
+                            + near.size()
+                            + " of the processors that this process may use, so the test is not"
+                            + " kept to it.");
+            return List.of();
+        }
+        return near.equals(allowed) ? List.of() : near;
+    }
+
+    private static List<Integer> within(@Nullable String list, List<Integer> allowed) {
+        return list == null || list.isEmpty()
+                ? List.of()
+                : new Syntax.Cpus().parse(list).stream().filter(allowed::contains).toList();
+    }
+}
