@@ -122,8 +122,9 @@ int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *a, int mask) {
     }
     if (!(mask & IBV_QP_STATE)) return 0;
     if (a->qp_state == IBV_QPS_RTS)
-        TRACE("ready timeout=%d retry_cnt=%d max_rd_atomic=%d max_dest_rd_atomic=%d global=%d sgid_index=%d flow_label=%u static_rate=%d", t->timeout, t->retry_cnt,
-              t->max_rd_atomic, t->max_dest_rd_atomic, t->ah_attr.is_global, t->ah_attr.grh.sgid_index, t->ah_attr.grh.flow_label, t->ah_attr.static_rate);
+        TRACE("ready timeout=%d retry_cnt=%d max_rd_atomic=%d max_dest_rd_atomic=%d global=%d sgid_index=%d flow_label=%u static_rate=%d hop_limit=%d dlid=%d", t->timeout, t->retry_cnt,
+              t->max_rd_atomic, t->max_dest_rd_atomic, t->ah_attr.is_global, t->ah_attr.grh.sgid_index, t->ah_attr.grh.flow_label, t->ah_attr.static_rate,
+              t->ah_attr.grh.hop_limit, t->ah_attr.dlid);
     set_state(qp, a->qp_state);
     return 0;
 }

@@ -17,6 +17,7 @@ import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.Rping;
 import org.jperftest.toolkit.bench.BenchCommand;
+import org.jperftest.toolkit.firstrun.FirstRunCommand;
 import org.jperftest.toolkit.serve.ServeCommand;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -55,6 +56,10 @@ public final class Jperftest {
                             "devices",
                             "List adapters, ports and GIDs, with warnings",
                             () -> new DevicesCommand()),
+                    new Entry(
+                            "first-run",
+                            "Try each tool between two hosts, beside stock perftest",
+                            () -> new FirstRunCommand(Jperftest.class)),
 
                     // Comparing results
                     new Entry(

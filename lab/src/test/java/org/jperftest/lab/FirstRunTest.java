@@ -1,0 +1,69 @@
+package org.jperftest.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jperftest.lab.harness.Lab;
+import org.jperftest.lab.harness.Program;
+import org.jperftest.report.Json;
+import org.jperftest.testing.Outcome;
+import org.jperftest.testing.Ports;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("simnic")
+class FirstRunTest {
+    @Test
+    void twoEndsWriteTheRatiosAndBothInventories(@TempDir Path folder) throws IOException {
+        int port = Ports.free();
+        try (var server =
+                Program.jperftest("first-run", "--bind", Lab.address(), "-p", port)
+                        .start()
+                        .awaitListening(port)) {
+            Outcome client =
+                    Program.jperftest(
+                                    "first-run",
+                                    "-p",
+                                    port,
+                                    "--seconds",
+                                    1,
+                                    "--tools",
+                                    "write-bw,read-lat",
+                                    Lab.address())
+                            .in(folder)
+                            .run()
+                            .expect(0);
+            assertThat(server.await().expect(0).out()).isEqualTo(client.out()).contains("ratio");
+        }
+        JsonNode file = Json.mapper().readTree(folder.resolve("first-run.json").toFile());
+        assertThat(file.at("/complete").asBoolean()).isTrue();
+        assertThat(file.at("/server/devices").asText()).contains("simnic0");
+        assertThat(file.at("/client/host/adapter/name").asText()).isEqualTo("simnic0");
+        assertThat(file.at("/tests"))
+                .hasSize(2)
+                .allSatisfy(
+                        test ->
+                                assertThat(test.at("/ratio").asDouble())
+                                        .isPositive()
+                                        .isEqualTo(
+                                                test.at("/jperftest/figure").asDouble()
+                                                        / test.at("/stock/figure").asDouble()));
+    }
+
+    @Test
+    void damageIsItsVerdictAndInItsFile(@TempDir Path folder) throws IOException {
+        Program.jperftest("first-run", "--loopback", "--seconds", 1, "--tools", "send-bw")
+                .env("SIMNIC_FAULT", "stale:50")
+                .env("PATH", folder)
+                .in(folder)
+                .run()
+                .expect(3);
+        assertThat(Files.readString(folder.resolve("first-run.json")))
+                .contains("Validation FAILED")
+                .doesNotContain("\"ratio\"");
+    }
+}

@@ -1,0 +1,366 @@
+package org.jperftest.toolkit.firstrun;
+
+import org.jperftest.analysis.runs.Run;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jperftest.api.Node;
+import org.jperftest.api.NodeOptions;
+import org.jperftest.cli.Cli;
+import org.jperftest.cli.Interrupt;
+import org.jperftest.connect.ExitStatus;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Hosts;
+import org.jperftest.connect.Link;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.SideChannel;
+import org.jperftest.connect.StockChannel;
+import org.jperftest.connect.TcpLink;
+import org.jperftest.connect.TcpListener;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.TestKind;
+import org.jperftest.report.Json;
+import org.jperftest.report.OutputFile;
+import org.jperftest.result.Host;
+import org.jperftest.result.Problem;
+import org.jperftest.toolkit.DevicesCommand;
+import org.jperftest.verbs.Devices;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jperftest first-run}. */
+@Command(
+        name = "first-run",
+        mixinStandardHelpOptions = true,
+        description = {
+            "Run each tool briefly between two hosts, beside stock perftest where both have it, and"
+                + " write the ratios and both hosts' inventory into one file.",
+            "Start it on the server, and then on the client with the server's address as HOST."
+        })
+public final class FirstRunCommand implements Callable<Integer> {
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+    private static final byte[] MARKER = "jperftest first-run 1".getBytes(UTF_8);
+
+    private final Class<?> main;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec spec;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "HOST",
+            description = "The server. Leave it out to be the server.")
+    private @Nullable String host;
+
+    @Option(names = "--loopback", description = "Run both ends on this host.")
+    private boolean loopback;
+
+    @Option(
+            names = {"-p", "--port"},
+            paramLabel = "PORT",
+            description =
+                    "The one TCP port that all runs use (default 18515; a free one with"
+                        + " --loopback).")
+    private @Nullable Integer port;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "The server waits only on this address. Stock's servers listen on all.")
+    private @Nullable String bind;
+
+    @Option(
+            names = {"-d", "--ib-dev"},
+            paramLabel = "DEVICE",
+            description = "This end's device (default: the one that has the connection's address).")
+    private @Nullable String device;
+
+    @Option(
+            names = {"-i", "--ib-port"},
+            paramLabel = "PORT",
+            description = "Its port (default: chosen likewise).")
+    private @Nullable Integer devicePort;
+
+    @Option(
+            names = {"-x", "--gid-index"},
+            paramLabel = "INDEX",
+            description = "Its GID table entry (default: chosen likewise).")
+    private @Nullable Integer gidIndex;
+
+    @Option(
+            names = {"-R", "--rdma_cm"},
+            description = "On the client: connect with rdma_cm, as iWARP must.")
+    private boolean overCm;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "COUNT",
+            description =
+                    "On the client: the length of a bandwidth run (default 2). A latency run takes"
+                        + " 5,000 samples for each.")
+    private int seconds = 2;
+
+    @Option(
+            names = "--tools",
+            split = ",",
+            paramLabel = "TOOL",
+            description = "On the client: only these, such as write-bw,read-lat.")
+    private List<String> tools = new ArrayList<>();
+
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "On the client: the file (default first-run.json).")
+    private Path out = Path.of("first-run.json");
+
+    /** {@code main} runs any of the tools by its name. */
+    public FirstRunCommand(Class<?> main) {
+        this.main = main;
+    }
+
+    @Override
+    public Integer call() {
+        if ((host != null && (loopback || host.isEmpty() || bind != null))
+                || (port != null && (port < 1 || port > 65535))) {
+            throw Failure.usage(
+                    "HOST goes with neither --loopback nor --bind, and a port is from 1 to 65535.",
+                    "see `jperftest first-run --help`.");
+        }
+        var terms =
+                new Lockstep.Terms(
+                        tools.isEmpty()
+                                ? List.of(TestKind.values())
+                                : tools.stream().map(FirstRunCommand::kind).toList(),
+                        seconds,
+                        overCm);
+        BooleanSupplier stop = Interrupt.watch();
+        OutputFile file = host != null || loopback ? OutputFile.checked(out) : null;
+        int asked = requireNonNullElse(port, loopback ? 0 : Flags.PORT.fallback());
+        try (Node node = Node.open(options())) {
+            if (host != null) {
+                return lead(
+                        node,
+                        new InetSocketAddress(Hosts.resolve(host), asked),
+                        terms,
+                        requireNonNull(file),
+                        stop);
+            }
+            InetAddress local =
+                    bind != null
+                            ? Hosts.resolve(bind)
+                            : loopback ? InetAddress.getLoopbackAddress() : null;
+            var listener = new TcpListener(local, asked);
+            var address = new InetSocketAddress(local, listener.port());
+            if (file == null) {
+                spec.commandLine()
+                        .getErr()
+                        .println(
+                                "Waiting for `jperftest first-run` to call port "
+                                        + address.getPort()
+                                        + ".");
+                return follow(node, listener, terms, stop, this::print);
+            }
+            CompletableFuture<Integer> server =
+                    CompletableFuture.supplyAsync(
+                            () -> follow(node, listener, terms, stop, _ -> {}),
+                            body -> Thread.ofPlatform().daemon().start(body));
+            try {
+                return lead(node, address, terms, file, stop);
+            } finally {
+                server.exceptionally(_ -> 0).join(); // Whatever ended it has ended the client too.
+            }
+        }
+    }
+
+    private static TestKind kind(String tool) {
+        return Arrays.stream(TestKind.values())
+                .filter(kind -> kind.tool().equals(tool))
+                .findAny()
+                .orElseThrow(
+                        () ->
+                                Failure.usage(
+                                        "There is no tool " + tool + ".",
+                                        "give --tools names such as write-bw or read-lat."));
+    }
+
+    private NodeOptions options() {
+        NodeOptions options = NodeOptions.defaults();
+        options = device == null ? options : options.device(device);
+        options = devicePort == null ? options : options.port(devicePort);
+        return gidIndex == null ? options : options.gidIndex(gidIndex);
+    }
+
+    private int lead(
+            Node node,
+            InetSocketAddress server,
+            Lockstep.Terms terms,
+            OutputFile file,
+            BooleanSupplier stop) {
+        String startedAt = Instant.now().toString();
+        var results = new ArrayList<FirstRunFile.Comparison>();
+        try (Link link = TcpLink.connect(server, SILENCE, stop);
+                SideChannel channel = greet(link, true, stop)) {
+            try {
+                FirstRunFile.Inventory mine = inventory(node, link);
+                var end = new Lockstep(main, link, channel, server.getPort(), mine);
+                FirstRunFile.Inventory theirs = end.exchange(mine, FirstRunFile.Inventory.class);
+                end.exchange(terms, Lockstep.Terms.class);
+                // Written anew after each tool, so that a run that breaks off has something to
+                // show.
+                Runnable save =
+                        () ->
+                                file.write(
+                                        Json.write(
+                                                new FirstRunFile(
+                                                        FirstRunFile.FORMAT,
+                                                        startedAt,
+                                                        results.size() == terms.tools().size(),
+                                                        mine,
+                                                        theirs,
+                                                        results)));
+                save.run();
+                end.runAll(
+                        terms,
+                        theirs,
+                        result -> {
+                            results.add(result);
+                            print(result);
+                            save.run();
+                        });
+            } catch (RuntimeException e) {
+                throw channel.abort(e);
+            }
+        }
+        spec.commandLine()
+                .getErr()
+                .println("Wrote " + file.path() + ". It names both hosts and their addresses.");
+        return verdict(results);
+    }
+
+    private int follow(
+            Node node,
+            TcpListener listener,
+            Lockstep.Terms own,
+            BooleanSupplier stop,
+            Consumer<FirstRunFile.Comparison> shown) {
+        int testPort = listener.port();
+        Link link;
+        try (listener) {
+            link = listener.accept(stop);
+        }
+        var results = new ArrayList<FirstRunFile.Comparison>();
+        try (link;
+                SideChannel channel = greet(link, false, stop)) {
+            try {
+                FirstRunFile.Inventory mine = inventory(node, link);
+                var end = new Lockstep(main, link, channel, testPort, mine);
+                FirstRunFile.Inventory theirs = end.exchange(mine, FirstRunFile.Inventory.class);
+                end.runAll(
+                        end.exchange(own, Lockstep.Terms.class),
+                        theirs,
+                        shown.andThen(results::add));
+            } catch (RuntimeException e) {
+                throw channel.abort(e);
+            }
+        }
+        return verdict(results);
+    }
+
+    private static SideChannel greet(Link link, boolean client, BooleanSupplier stop) {
+        if (!Arrays.equals(
+                new StockChannel(link, client, SILENCE, stop).exchange(MARKER), MARKER)) {
+            throw Failure.of(
+                    Problem.Kind.PROTOCOL,
+                    "The peer is not `jperftest first-run`.",
+                    "run that on both hosts.");
+        }
+        return new SideChannel(link, client, SILENCE, stop);
+    }
+
+    private static FirstRunFile.Inventory inventory(Node node, Link link) {
+        Host here = node.host(link.localAddress());
+        var devices = new StringWriter();
+        var text = new PrintWriter(devices);
+        Cli.run(
+                new DevicesCommand(),
+                text,
+                text,
+                "--address",
+                link.localAddress().getHostAddress());
+        boolean rdma = !here.adapter().name().equals(Devices.SHARED_MEMORY);
+        return new FirstRunFile.Inventory(
+                Cli.version(),
+                here,
+                devices.toString(),
+                Arrays.stream(TestKind.values())
+                        .filter(kind -> rdma && ToolProcess.stock(kind).isPresent())
+                        .map(ToolProcess::stockName)
+                        .toList());
+    }
+
+    private void print(FirstRunFile.Comparison result) {
+        PrintWriter table = spec.commandLine().getOut();
+        table.printf(
+                "%-10s  jperftest %-16s  stock %-16s%s%n",
+                result.tool(),
+                cell(result.jperftest(), result.unit()),
+                cell(result.stock(), result.unit()),
+                result.ratio() == null ? "" : "  ratio %.2f".formatted(result.ratio()));
+        table.flush();
+        FirstRunFile.Run ours = result.jperftest();
+        if (ours.figure() == null) {
+            spec.commandLine()
+                    .getErr()
+                    .println(
+                            PeerTrouble.printable(
+                                    String.valueOf(
+                                            (ours.client().exit() != 0
+                                                            ? ours.client()
+                                                            : ours.server())
+                                                    .output())));
+        }
+    }
+
+    private static String cell(FirstRunFile.@Nullable Run run, String unit) {
+        return run == null
+                ? "not run"
+                : run.figure() == null ? "failed" : "%.2f %s".formatted(run.figure(), unit);
+    }
+
+    /** Of our own runs alone: a stock tool that fails is a finding. */
+    private static int verdict(List<FirstRunFile.Comparison> results) {
+        List<FirstRunFile.Run> failed =
+                results.stream()
+                        .map(FirstRunFile.Comparison::jperftest)
+                        .filter(run -> run.figure() == null)
+                        .toList();
+        int damaged = ExitStatus.DAMAGED.code();
+        return failed.stream()
+                        .anyMatch(
+                                run ->
+                                        run.client().exit() == damaged
+                                                || run.server().exit() == damaged)
+                ? damaged
+                : (failed.isEmpty() ? ExitStatus.PASSED : ExitStatus.BROKEN).code();
+    }
+}

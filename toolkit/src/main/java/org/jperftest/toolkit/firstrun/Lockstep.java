@@ -1,0 +1,154 @@
+package org.jperftest.toolkit.firstrun;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jperftest.cli.NewJvm;
+import org.jperftest.connect.Failure;
+import org.jperftest.connect.Link;
+import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.SideChannel;
+import org.jperftest.plan.TestKind;
+import org.jperftest.report.Json;
+import org.jperftest.result.Adapter;
+
+/**
+ * One host's part. The two go through the same list in step, and each builds its own command lines,
+ * so that a client can choose nothing on the server but the tools and their length.
+ */
+final class Lockstep {
+    private static final Duration LONGEST_SETUP = Duration.ofMinutes(2);
+    private static final Duration SERVER_GRACE = Duration.ofSeconds(10);
+    static final int MOST_SECONDS = 60;
+
+    /** What the client chooses. */
+    record Terms(List<TestKind> tools, int seconds, boolean overCm) {
+        Terms {
+            tools = tools.stream().distinct().sorted().toList();
+            if (seconds < 1 || seconds > MOST_SECONDS) {
+                throw Failure.usage(
+                        "--seconds must be from 1 to " + MOST_SECONDS + ".",
+                        "choose another length.");
+            }
+        }
+    }
+
+    private final Class<?> main;
+    private final Link link;
+    private final SideChannel channel;
+    private final int port;
+    private final FirstRunFile.Inventory inventory;
+
+    Lockstep(
+            Class<?> main,
+            Link link,
+            SideChannel channel,
+            int port,
+            FirstRunFile.Inventory inventory) {
+        this.main = main;
+        this.link = link;
+        this.channel = channel;
+        this.port = port;
+        this.inventory = inventory;
+    }
+
+    <T> T exchange(T mine, Class<T> type) {
+        channel.send(0, Json.write(mine).getBytes(UTF_8));
+        try {
+            T theirs = Json.mapper().readValue(channel.receive(0), type);
+            if (theirs != null) {
+                return theirs;
+            }
+        } catch (IOException _) {
+            // Refused below, like a null.
+        }
+        throw PeerTrouble.garbled("something other than the next message of first-run");
+    }
+
+    /** Runs each tool, and then stock's if both hosts have it. */
+    void runAll(
+            Terms terms, FirstRunFile.Inventory peer, Consumer<FirstRunFile.Comparison> results) {
+        for (TestKind kind : terms.tools()) {
+            String name = ToolProcess.stockName(kind);
+            boolean stock = inventory.stock().contains(name) && peer.stock().contains(name);
+            FirstRunFile.Run ours = run(kind, terms, false);
+            results.accept(
+                    FirstRunFile.Comparison.of(kind, ours, stock ? run(kind, terms, true) : null));
+        }
+    }
+
+    private FirstRunFile.Run run(TestKind kind, Terms terms, boolean stock) {
+        FirstRunFile.Transcript client;
+        FirstRunFile.Transcript server;
+        if (channel.isClient()) {
+            channel.receive(0);
+            try (ToolProcess tool = start(kind, terms, stock)) {
+                client =
+                        tool.finish(
+                                LONGEST_SETUP.plusSeconds(terms.seconds()), channel::stopRequested);
+            }
+            channel.send(0, new byte[0]);
+            server = exchange(client, FirstRunFile.Transcript.class);
+        } else {
+            try (ToolProcess tool = start(kind, terms, stock)) {
+                if (stock) {
+                    tool.awaitListening(port, terms.overCm());
+                }
+                channel.send(0, new byte[0]);
+                channel.receive(0);
+                server = tool.finish(SERVER_GRACE, channel::stopRequested);
+            }
+            client = exchange(server, FirstRunFile.Transcript.class);
+        }
+        if (channel.stopRequested()) {
+            throw Failure.interrupted();
+        }
+        boolean passed = client.exit() == 0 && server.exit() == 0;
+        return new FirstRunFile.Run(
+                passed ? ToolProcess.figure(kind, String.valueOf(client.output())) : null,
+                client,
+                server);
+    }
+
+    private ToolProcess start(TestKind kind, Terms terms, boolean stock) {
+        Adapter adapter = inventory.host().adapter();
+        var flags = new ArrayList<>(List.of("-F", "-p", "" + port, "-d", adapter.name()));
+        if (terms.overCm()) {
+            flags.add("-R");
+        } else {
+            // Stock gets the port and GID that we choose, so that both take the same path.
+            flags.addAll(List.of("-i", "" + adapter.port()));
+            flags.addAll(
+                    adapter.gidIndex() == null
+                            ? List.of()
+                            : List.of("-x", "" + adapter.gidIndex()));
+        }
+        flags.addAll(
+                kind.isLatency()
+                        ? List.of("-n", "" + 5000 * terms.seconds())
+                        : List.of("-D", "" + terms.seconds(), "--report_gbits"));
+        flags.addAll(stock ? List.of() : List.of("--timeout", "30"));
+        if (channel.isClient()) {
+            flags.add(link.peerAddress().getHostAddress());
+        } else if (!stock) {
+            flags.addAll(List.of("--bind", link.localAddress().getHostAddress()));
+        }
+        flags.addFirst(
+                stock
+                        ? ToolProcess.stock(kind)
+                                .map(Path::toString)
+                                .orElse(ToolProcess.stockName(kind))
+                        : kind.tool());
+        return stock
+                ? new ToolProcess(new ProcessBuilder(flags), flags)
+                : new ToolProcess(
+                        NewJvm.of(main, List.of(), flags),
+                        Stream.concat(Stream.of("jperftest"), flags.stream()).toList());
+    }
+}

@@ -1,0 +1,110 @@
+package org.jperftest.toolkit.firstrun;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jperftest.cli.internal.ChildJvm;
+import org.jperftest.plan.TestKind;
+import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** One end of one run, of ours or of stock's, in a process of its own. */
+final class ToolProcess implements Resource {
+    private static final int MOST_OUTPUT = 64 * 1024;
+    private static final Duration TO_LISTEN = Duration.ofSeconds(10);
+    private static final Pattern ROW =
+            Pattern.compile("(?m)^ *\\d+(?:[ \\t]+\\d+(?:\\.\\d+)?){4,}[ \\t]*$");
+
+    private final List<String> command;
+    private final StringBuilder output = new StringBuilder();
+    private final ChildJvm child;
+
+    /** Starts it. {@code command} is how a user would type it. */
+    ToolProcess(ProcessBuilder builder, List<String> command) {
+        this.command = command;
+        child = new ChildJvm(builder.redirectErrorStream(true), this::keep);
+    }
+
+    private synchronized void keep(String line) {
+        if (output.length() + line.length() < MOST_OUTPUT) {
+            output.append(line).append('\n');
+        }
+    }
+
+    /**
+     * perftest's program for this test, if it is on the PATH and is not our own stand-in for it.
+     */
+    static Optional<Path> stock(TestKind kind) {
+        return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(":", -1))
+                .filter(folder -> !folder.isEmpty())
+                .map(folder -> Path.of(folder, stockName(kind)))
+                .filter(ToolProcess::isCompiled)
+                .findFirst();
+    }
+
+    static String stockName(TestKind kind) {
+        return "ib_" + kind.tool().replace('-', '_');
+    }
+
+    private static boolean isCompiled(Path program) {
+        try (var in = Files.newInputStream(program)) {
+            return Files.isExecutable(program)
+                    && Arrays.equals(in.readNBytes(4), new byte[] {0x7f, 'E', 'L', 'F'});
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    /**
+     * A stock client tries only once. An rdma_cm listener cannot be seen, so it gets two seconds.
+     */
+    void awaitListening(int port, boolean overCm) {
+        long start = System.nanoTime();
+        long limit = (overCm ? Duration.ofSeconds(2) : TO_LISTEN).toNanos();
+        child.await(() -> System.nanoTime() - start > limit || (!overCm && isListening(port)));
+    }
+
+    private static boolean isListening(int port) {
+        Pattern listener = Pattern.compile(":%04X 0+:0000 0A ".formatted(port));
+        for (String table : List.of("/proc/net/tcp", "/proc/net/tcp6")) {
+            try (var sockets = Files.lines(Path.of(table))) {
+                if (sockets.anyMatch(listener.asPredicate())) {
+                    return true;
+                }
+            } catch (IOException _) {
+                // A kernel without IPv6 has no such table.
+            }
+        }
+        return false;
+    }
+
+    /** Waits for its end, and ends it after {@code limit} or when told to stop. */
+    FirstRunFile.Transcript finish(Duration limit, BooleanSupplier stop) {
+        long start = System.nanoTime();
+        child.await(() -> stop.getAsBoolean() || System.nanoTime() - start > limit.toNanos());
+        int exit = child.stop();
+        synchronized (this) {
+            return new FirstRunFile.Transcript(command, exit, output.toString());
+        }
+    }
+
+    /** The average bandwidth or the typical latency in perftest's table, which both kinds print. */
+    static @Nullable Double figure(TestKind kind, String output) {
+        Matcher row = ROW.matcher(output);
+        return row.find()
+                ? Double.valueOf(row.group().strip().split("\\s+", -1)[kind.isLatency() ? 4 : 3])
+                : null;
+    }
+
+    @Override
+    public void close() {
+        child.close();
+    }
+}
