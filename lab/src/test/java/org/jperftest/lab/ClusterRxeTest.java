@@ -1,0 +1,62 @@
+package org.jperftest.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.jperftest.cluster.internal.report.ClusterFile;
+import org.jperftest.cluster.internal.result.ClusterResult;
+import org.jperftest.lab.harness.Lab;
+import org.jperftest.testing.Outcome;
+import org.jperftest.testing.Ports;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Three ranks on Soft-RoCE, as threads of the guest's one JVM. */
+@Tag("rxe")
+class ClusterRxeTest {
+    @TempDir Path folder;
+
+    private Outcome run(String flags) {
+        String common =
+                "--ranks 3 --coordinator %s:%d --name n --timeout 100 --join-timeout 200 --rank "
+                        .formatted(Lab.address(), Ports.free());
+        var others =
+                Stream.of(2, 1)
+                        .map(rank -> Lab.inBackground("cluster", (common + rank).split(" ")))
+                        .toList();
+        Outcome zero =
+                Lab.run(
+                        "cluster",
+                        (common
+                                        + "0 --warmup 0 --tolerance 99 -s 4K -t 8 -r 8 --out "
+                                        + folder
+                                        + " "
+                                        + flags)
+                                .split(" "));
+        others.forEach(other -> other.join().expect(zero.exit()));
+        return zero;
+    }
+
+    @Test
+    void everyPairIsMeasuredAndChecked() {
+        assertThat(run("-n 50 --test write-bw").expect(0).out())
+                .contains("6 of 6 directed pairs", "Healthy: n-[0-2]");
+        ClusterResult result = ClusterFile.read(folder);
+        assertThat(result.pairs()).hasSize(6).allMatch(pair -> pair.validation().checked() == 50);
+        assertThat(result.nodes())
+                .allMatch(node -> node.inventory().adapters().getFirst().device().equals("rxe0"));
+    }
+
+    @Test
+    void anIncastHasItsCountersAndItsProbe() {
+        run("--pattern incast --target n-1 -D 0.5 --probe read-lat --rate 20 --validate full")
+                .expect(0);
+        ClusterResult result = ClusterFile.read(folder);
+        assertThat(result.loads().getFirst().senders()).hasSize(2);
+        assertThat(result.loads().getFirst().counters().get("n-1").get("hw_counters/rcvd_pkts"))
+                .isPositive();
+        assertThat(result.probes().getFirst().loadedNanos().samples()).isPositive();
+    }
+}
