@@ -29,11 +29,11 @@ final class RefusedFlags {
                     Map.entry(
                             "raw Ethernet",
                             "-B --source_mac -E --dest_mac -J --dest_ip -K --dest_port -k"
-                                + " --source_port -Y --ethertype -Z -P --client -v --mac_fwd -G"
-                                + " --use_rss --local_mac --local_ip --local_port --remote_mac"
-                                + " --remote_ip --remote_port --tcp --raw_ipv6 --raw_mcast"
-                                + " --promiscuous --sniffer --vlan_en --vlan_pcp --flows"
-                                + " --flows_burst --reply_every --typical_pkt_size"),
+                                    + " --source_port -Y --ethertype -Z -P --client -v --mac_fwd -G"
+                                    + " --use_rss --local_mac --local_ip --local_port --remote_mac"
+                                    + " --remote_ip --remote_port --tcp --raw_ipv6 --raw_mcast"
+                                    + " --promiscuous --sniffer --vlan_en --vlan_pcp --flows"
+                                    + " --flows_burst --reply_every --typical_pkt_size"),
                     Map.entry(
                             "an adapter's own memory and steering hints",
                             "--use-null-mr --use_ib_dm_dmabuf --tph_mem --cpu_id --ph"),

@@ -86,7 +86,7 @@ public final class Affinity {
             throw Failure.broken(
                     "Cannot run on processor " + cpus.getFirst() + ".",
                     "give --cpus only processors that are online and in this process's cpuset (see"
-                        + " `lscpu`).");
+                            + " `lscpu`).");
         }
         return () -> call(SET, before);
     }

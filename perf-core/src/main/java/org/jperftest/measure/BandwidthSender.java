@@ -96,11 +96,11 @@ final class BandwidthSender implements Sender {
         long allowed =
                 messagesPerNano == 0 || wrappedUp
                         ? Quota.ENDLESS
-                        : (long)
+                        : pacedBurst
+                                * (long)
                                         ((clock.getAsLong() - meter.start())
                                                 * messagesPerNano
-                                                / pacedBurst)
-                                * pacedBurst;
+                                                / pacedBurst);
         int posted = 0;
         for (SendWindow window : windows) {
             int count = window.room(allowed);

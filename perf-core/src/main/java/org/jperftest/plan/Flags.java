@@ -71,7 +71,7 @@ public final class Flags {
                             "--bind_source_ip --source_ip -j ADDRESS",
                             OWN,
                             "This end's address for the side channel, and so for choosing its"
-                                + " device."));
+                                    + " device."));
     public static final Flag<Boolean> IPV6_ADDRESS =
             add(
                     toggle(
@@ -266,7 +266,7 @@ public final class Flags {
                             0,
                             OWN,
                             "Put the threads and pools on this NUMA node (default: the"
-                                + " adapter's)."));
+                                    + " adapter's)."));
     public static final Flag<Boolean> NO_NUMA =
             add(
                     toggle(
@@ -433,7 +433,7 @@ public final class Flags {
                                     1,
                                     FOLLOWS,
                                     "With --rate_limit, each queue pair posts this many messages"
-                                        + " together (default 1).")
+                                            + " together (default 1).")
                             .onlyIn(BW));
 
     // Queues.
@@ -445,7 +445,7 @@ public final class Flags {
                                     128,
                                     FOLLOWS,
                                     "Requests in flight per queue pair (default 128, or -l if that"
-                                        + " is more).")
+                                            + " is more).")
                             .byDefault(test -> Math.max(128, test.get(Flags.POST_LIST)))
                             .idleIn(LAT));
     public static final Flag<Integer> RX_DEPTH =
@@ -698,7 +698,7 @@ public final class Flags {
                             "--payload_file_path FILE",
                             OWN,
                             "Fill the messages with this file's 32-bit words, such as"
-                                + " 0xaaaaaaaa,0xbbbbbbbb."));
+                                    + " 0xaaaaaaaa,0xbbbbbbbb."));
     public static final Flag<Boolean> STRICT_ORDERING =
             add(
                     toggle(

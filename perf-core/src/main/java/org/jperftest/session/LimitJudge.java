@@ -85,7 +85,7 @@ final class LimitJudge {
                                     limit,
                                     plan.isPassive()
                                             ? "the end that posts took no interval. Give it"
-                                                  + " --interval, and the run -D"
+                                                    + " --interval, and the run -D"
                                             : "the run was shorter than an interval. Give it -D")
                             : bandwidth(
                                     limit,

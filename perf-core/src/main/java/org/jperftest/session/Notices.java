@@ -97,7 +97,7 @@ final class Notices {
         if (plan.get(Flags.WRITE_WITH_IMMEDIATE) && plan.kind().isLatency() && plan.ownPeer()) {
             notices.add(
                     "With --write_with_imm, write-lat counts its messages and does not check"
-                        + " them.");
+                            + " them.");
         }
         if (plan.settings().has(SIZE) && plan.get(ALL_SIZES)) {
             notices.add("-s has no effect: -a runs every size.");

@@ -138,7 +138,7 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                                 Failure.broken(
                                         device.info().name() + " has no IPv6 GID.",
                                         "give its network interface an IPv6 address, or leave"
-                                            + " --ipv6 out."));
+                                                + " --ipv6 out."));
     }
 
     private static CmLink requireCm(Link link) {

@@ -52,7 +52,7 @@ class LimitsTest {
                 Tool.loopback(
                                 WRITE_BW,
                                 "-n 20 -s 64 --min rate=0.001 --min bandwidth=99999 --max"
-                                    + " loss=0%,p99.9=60s --junit "
+                                        + " loss=0%,p99.9=60s --junit "
                                         + file)
                         .expect(4);
         assertThat(run.err())

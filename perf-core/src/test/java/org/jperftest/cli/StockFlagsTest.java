@@ -73,7 +73,7 @@ class StockFlagsTest {
                                         folder,
                                         SEND_BW,
                                         "-s 8 -n 5 --rate_limit 1000 --rate_units p --burst_size"
-                                            + " 200")
+                                                + " 200")
                                 .results()
                                 .getFirst()
                                 .seconds())
@@ -94,7 +94,7 @@ class StockFlagsTest {
                         Tool.loopback(
                                         WRITE_BW,
                                         "-s 8,64 -n 99 --write_with_imm --validate off --max"
-                                            + " loss=0")
+                                                + " loss=0")
                                 .expect(0)
                                 .err())
                 .contains("0 of 198 messages");
@@ -132,7 +132,7 @@ class StockFlagsTest {
                                                         folder,
                                                         SEND_BW,
                                                         "-s 8 -n 200 -r 8 --recv-delay 100000"
-                                                            + " --cqe_poll 1")
+                                                                + " --cqe_poll 1")
                                                 .results()
                                                 .getFirst()
                                                 .bandwidth())

@@ -1,6 +1,5 @@
 package org.jperftest.toolkit.firstrun;
 
-import org.jperftest.analysis.runs.Run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -53,7 +52,7 @@ import picocli.CommandLine.Spec;
         mixinStandardHelpOptions = true,
         description = {
             "Run each tool briefly between two hosts, beside stock perftest where both have it, and"
-                + " write the ratios and both hosts' inventory into one file.",
+                    + " write the ratios and both hosts' inventory into one file.",
             "Start it on the server, and then on the client with the server's address as HOST."
         })
 public final class FirstRunCommand implements Callable<Integer> {
@@ -80,7 +79,7 @@ public final class FirstRunCommand implements Callable<Integer> {
             paramLabel = "PORT",
             description =
                     "The one TCP port that all runs use (default 18515; a free one with"
-                        + " --loopback).")
+                            + " --loopback).")
     private @Nullable Integer port;
 
     @Option(
@@ -117,7 +116,7 @@ public final class FirstRunCommand implements Callable<Integer> {
             paramLabel = "COUNT",
             description =
                     "On the client: the length of a bandwidth run (default 2). A latency run takes"
-                        + " 5,000 samples for each.")
+                            + " 5,000 samples for each.")
     private int seconds = 2;
 
     @Option(
