@@ -103,6 +103,9 @@ final class Relay implements Resource {
             int topic = in.readInt();
             byte[] body = spoil(in.readNBytes(in.readInt()));
             int number = topic >= 0 ? messages.getAndIncrement() : messages.get() - 1;
+            if (topic < 0 && number == faultyMessage && fault == Fault.FREEZE) {
+                continue; // Two halves of heartbeats would make a whole one.
+            }
             pass(
                     ByteBuffer.allocate(8 + body.length)
                             .putInt(topic)
