@@ -93,14 +93,15 @@ final class BandwidthSender implements Sender {
 
     private int post() {
         // A message is due when its whole share of the time has passed, so no run beats its limit.
-        long allowed =
-                messagesPerNano == 0 || wrappedUp
-                        ? Quota.ENDLESS
-                        : pacedBurst
-                                * (long)
-                                        ((clock.getAsLong() - meter.start())
-                                                * messagesPerNano
-                                                / pacedBurst);
+        long allowed = Quota.ENDLESS;
+        if (messagesPerNano > 0 && !wrappedUp) {
+            double bursts =
+                    (double) (clock.getAsLong() - meter.start())
+                            * messagesPerNano
+                            / (double) pacedBurst;
+            long wholeBursts = (long) bursts;
+            allowed = wholeBursts * pacedBurst;
+        }
         int posted = 0;
         for (SendWindow window : windows) {
             int count = window.room(allowed);

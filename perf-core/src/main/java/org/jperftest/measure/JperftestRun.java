@@ -40,13 +40,30 @@ final class JperftestRun {
         }
         Sender sender = work.sender;
         if (sender == null) {
-            work.usage.start();
-            receive();
+            awaitFirstMessage();
         } else {
             loop.pauseUntil(
                     () -> loop.workers.haveAllArrived() && (!awaitsReady || peer.hasSpoken()),
                     Quota.ENDLESS,
                     () -> ready(sender));
+        }
+    }
+
+    /**
+     * A receiver's usage counts from here, since what happens before does not touch the figures.
+     */
+    private void awaitFirstMessage() {
+        long before = work.moved();
+        Runnable next =
+                () -> {
+                    work.usage.start();
+                    receive();
+                };
+        // In a ping-pong the change of stage would lengthen the second round trip.
+        if (work.receiver == null || plan.kind().isLatency()) {
+            next.run();
+        } else {
+            loop.stepUntil(() -> work.moved() > before || peer.hasSpoken(), Quota.ENDLESS, next);
         }
     }
 

@@ -82,8 +82,12 @@ public final class Samples {
     public void record(long nanos) {
         long inRange = Math.min(Math.max(nanos, 0), LONGEST_NANOS);
         histogram.recordValue(inRange);
+        SingleWriterRecorder recorder = this.recorder;
         if (recorder != null) {
-            recorder.recordValue(inRange);
+            // With --threads all workers write to one log.
+            synchronized (recorder) {
+                recorder.recordValue(inRange);
+            }
         }
         if (intervals != null) {
             intervals.recordValue(inRange);

@@ -1,13 +1,18 @@
 package org.jperftest.measure;
 
-/** What one polling thread allocated during a run, and how long it was kept off its core. */
+/**
+ * What one polling thread allocated during a run, how long it was kept off its core, and how long
+ * the JIT worked meanwhile.
+ */
 final class ThreadUsage {
     private boolean running;
     private long allocatedBytes;
     private long offCoreNanos;
+    private long compilationMillis;
 
     void start() {
         running = true;
+        compilationMillis = -Jvm.compilationMillis();
         allocatedBytes = -Jvm.allocatedByThisThread();
         offCoreNanos = Jvm.cpuNanosOfThisThread() - System.nanoTime();
     }
@@ -18,6 +23,7 @@ final class ThreadUsage {
             running = false;
             offCoreNanos += System.nanoTime() - Jvm.cpuNanosOfThisThread();
             allocatedBytes += Jvm.allocatedByThisThread();
+            compilationMillis += Jvm.compilationMillis();
         }
     }
 
@@ -29,5 +35,10 @@ final class ThreadUsage {
     /** 0 if the run broke off. */
     long offCoreNanos() {
         return running ? 0 : Math.max(offCoreNanos, 0);
+    }
+
+    /** 0 if the run broke off. */
+    long compilationMillis() {
+        return running ? 0 : compilationMillis;
     }
 }

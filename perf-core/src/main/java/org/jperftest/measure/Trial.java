@@ -41,6 +41,7 @@ public final class Trial implements Resource {
     private volatile List<Tally> lapped = List.of();
 
     private volatile boolean inLap;
+    private boolean followsLap;
     private JvmActivity jvmBefore = Jvm.activity();
     private @Nullable CpuLoad loadBefore;
 
@@ -106,12 +107,15 @@ public final class Trial implements Resource {
     }
 
     private void runAgainst(SideChannel channel, Quota quota) {
+        // Only a counted run can be so short that its first milliseconds matter.
+        boolean settles = followsLap && quota.measured() && !quota.isTimed();
+        followsLap = inLap;
         var peers = new ArrayList<PeerWorker>();
         var workers = new Workers(workloads.size(), channel);
         var loops = new ArrayList<Loop>();
         for (Workload work : workloads) {
             peers.add(PeerWorker.across(channel, peers.size()));
-            loops.add(JperftestRun.on(loop(work, workers), peers.getLast(), quota));
+            loops.add(JperftestRun.on(loop(work, workers, settles), peers.getLast(), quota));
         }
         if (!plan.isPassive()) {
             poll(workers, loops);
@@ -126,7 +130,7 @@ public final class Trial implements Resource {
         var workers = new Workers(workloads.size(), channel);
         var loops = new ArrayList<Loop>();
         for (Workload work : workloads) {
-            loops.add(StockRun.on(loop(work, workers), channel, quota));
+            loops.add(StockRun.on(loop(work, workers, false), channel, quota));
         }
         watchUsage();
         long start = clock.getAsLong();
@@ -140,9 +144,12 @@ public final class Trial implements Resource {
         return report(List.of(), checked(), channel.stopRequested());
     }
 
-    private Loop loop(Workload work, Workers workers) {
+    private Loop loop(Workload work, Workers workers, boolean settles) {
         return new Loop(
-                work, workers, Waits.ofMeasurement(options.timeout(), plan.transport()), clock);
+                work,
+                workers,
+                Waits.ofMeasurement(options.timeout(), plan.transport(), settles),
+                clock);
     }
 
     private void poll(Workers workers, List<Loop> loops) {
@@ -250,6 +257,7 @@ public final class Trial implements Resource {
         long bounced = 0;
         long allocated = 0;
         long offCore = 0;
+        long compiling = 0;
         for (Workload work : workloads) {
             if (work.sender != null) {
                 posted.add(work.sender.meter());
@@ -262,6 +270,7 @@ public final class Trial implements Resource {
             stalls += work.stalls();
             bounced += work.bouncedBytes();
             allocated += work.usage.allocatedBytes();
+            compiling = Math.max(compiling, work.usage.compilationMillis());
             // With -e a thread leaves its core on purpose.
             offCore = work.worker.events == null ? Math.max(offCore, work.usage.offCoreNanos()) : 0;
         }
@@ -275,11 +284,7 @@ public final class Trial implements Resource {
                 bounced,
                 depths(),
                 new JvmActivity(
-                        jvm.gcPauses(),
-                        jvm.gcMillis(),
-                        jvm.compilationMillis(),
-                        allocated,
-                        offCore / 1000),
+                        jvm.gcPauses(), jvm.gcMillis(), compiling, allocated, offCore / 1000),
                 loadBefore == null ? null : loadBefore.percentSince(),
                 stopped);
     }

@@ -17,12 +17,16 @@ import org.jperftest.verbs.Transport;
  * @param nap how long -e sleeps before it looks at the side channel again
  */
 record Waits(long timeout, long quiet, long linger, long start, long yieldAfter, long nap) {
-    static Waits ofMeasurement(Duration timeout, Transport transport) {
+    /**
+     * With {@code settles}, both ends poll for 10 ms before the first message. In that time the
+     * kernel gives each a core of its own, and the JIT finishes what the set-up has left it.
+     */
+    static Waits ofMeasurement(Duration timeout, Transport transport, boolean settles) {
         return new Waits(
                 timeout.toNanos(),
                 Trial.quietPeriod(transport).toNanos(),
                 200_000,
-                200_000,
+                settles ? 10_000_000 : 200_000,
                 IdleTime.YIELD_AFTER_NANOS,
                 5_000_000);
     }

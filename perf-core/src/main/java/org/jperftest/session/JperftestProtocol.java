@@ -27,9 +27,6 @@ final class JperftestProtocol implements Runnable, Resource {
     private static final long LONGEST_LAP_NANOS = 1_000_000_000;
     private static final int MOST_SETTLING_LAPS = 20;
 
-    /** Long enough for the kernel to give each of two spinning threads a core of its own. */
-    private static final long SETTLE_NANOS = 10_000_000;
-
     private final ConnectedEnd end;
     private final Plan plan;
     private final SideChannel channel;
@@ -247,9 +244,7 @@ final class JperftestProtocol implements Runnable, Resource {
                             && deadline - System.nanoTime() > 0;
             again = peer.knows(Greeting.SETTLING_LAPS) && eitherWishes(wish);
         }
-        for (long start = System.nanoTime(); polls && System.nanoTime() - start < SETTLE_NANOS; ) {
-            Thread.onSpinWait();
-        }
+
         current.lap(alone || !plan.leads() ? each : Quota.count(0, false), channel);
     }
 

@@ -48,7 +48,7 @@ class RemarksTest {
     @Test
     void aBandwidthTestWritesAHistogramLog() throws IOException {
         Path log = folder.resolve("run.hlog");
-        Tool.loopback(WRITE_BW, "-n 300 --hlog " + log).expect(0);
+        Tool.loopback(WRITE_BW, "-n 150 --threads 2 --hlog " + log).expect(0);
         long samples = 0;
         try (var reader = new HistogramLogReader(log.toFile())) {
             while (reader.nextIntervalHistogram() instanceof Histogram interval) {

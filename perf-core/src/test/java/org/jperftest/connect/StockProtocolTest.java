@@ -74,7 +74,13 @@ class StockProtocolTest {
         assertThat(greet(ours))
                 .isEqualTo(
                         new Greeting(
-                                true, 6.06, true, Greeting.LIVE_COUNTS | Greeting.SETTLING_LAPS));
+                                true,
+                                6.06,
+                                true,
+                                Greeting.LIVE_COUNTS
+                                        | Greeting.SETTLING_LAPS
+                                        | Greeting.LATER_FLAGS
+                                        | Greeting.ROW_COUNTERS));
         Fuzz.check(ours, StockProtocolTest::greet);
     }
 
