@@ -70,8 +70,8 @@ class ScaleTest {
             long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             long[] cost = cost(nodes, 32);
             System.out.printf(
-                    "%d nodes: %.1f s of CPU, %d MB allocated, cluster.json %.1f MB, report.html %.1f"
-                            + " MB%n",
+                    "%d nodes: %.1f s of CPU, %d MB allocated, cluster.json %.1f MB, report.html"
+                            + " %.1f MB%n",
                     nodes,
                     (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / 1e9,
                     cost[0] / 1_000_000,

@@ -153,7 +153,7 @@ class GateTest {
                         .replace(
                                 "\"passed\": true",
                                 "\"passed\": false, \"problem\": {\"kind\": \"LIMIT\", \"cause\":"
-                                    + " \"Slow.\"}");
+                                        + " \"Slow.\"}");
         assertThat(
                         compare(runsAt("before", 25), write(dir.resolve("a.json"), missed))
                                 .expect(4)

@@ -50,7 +50,7 @@ public final class TestFlags {
                     "The message size (default 64K for bandwidth, 2 for latency, 8 for atomics).",
                     Flags.MIN,
                     "Exit 4 if any pair is below this: bandwidth or interval-bandwidth, in Gb/s or"
-                        + " percent of the port's rate, or rate. Can be repeated.",
+                            + " percent of the port's rate, or rate. Can be repeated.",
                     Flags.DURATION,
                     "The length of each test (default 1).",
                     Flags.ITERATIONS,
