@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -25,8 +26,7 @@ public final class Json {
                             JsonInclude.Value.construct(
                                     JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
                     .addMixIn(Latency.class, Filtered.class)
-                    .filterProvider(
-                            new SimpleFilterProvider().setDefaultFilter(new SupportedPercentiles()))
+                    .filterProvider(percentiles(/* keepsStored= */ true))
                     .enable(SerializationFeature.INDENT_OUTPUT)
                     // "key": value, as the scripts that grep perftest's JSON expect it.
                     .defaultPrettyPrinter(
@@ -43,6 +43,12 @@ public final class Json {
 
     /** Leaves out a percentile that would only be the maximum under another name. */
     private static final class SupportedPercentiles extends SimpleBeanPropertyFilter {
+        private final boolean keepsStored;
+
+        SupportedPercentiles(boolean keepsStored) {
+            this.keepsStored = keepsStored;
+        }
+
         @Override
         public void serializeAsField(
                 Object latency,
@@ -56,7 +62,10 @@ public final class Json {
                         case "p999" -> 99.9;
                         default -> 0;
                     };
-            if (percentile == 0 || ((Latency) latency).supports(percentile)) {
+            var figures = (Latency) latency;
+            // One that a file left out has been read as 0.
+            boolean stored = (percentile == 99 ? figures.p99() : figures.p999()) != 0;
+            if (percentile == 0 || figures.supports(percentile) || (keepsStored && stored)) {
                 field.serializeAsField(latency, json, provider);
             }
         }
@@ -64,13 +73,27 @@ public final class Json {
 
     private Json() {}
 
+    private static SimpleFilterProvider percentiles(boolean keepsStored) {
+        return new SimpleFilterProvider().setDefaultFilter(new SupportedPercentiles(keepsStored));
+    }
+
     public static ObjectMapper mapper() {
         return MAPPER;
     }
 
+    /** Writes every field that a file had when it was read. */
     public static String write(Object value) {
+        return write(MAPPER.writer(), value);
+    }
+
+    /** Writes a new result, without the percentiles that its samples cannot support. */
+    public static String writeMeasured(Object value) {
+        return write(MAPPER.writer(percentiles(/* keepsStored= */ false)), value);
+    }
+
+    private static String write(ObjectWriter writer, Object value) {
         try {
-            return MAPPER.writeValueAsString(value) + "\n";
+            return writer.writeValueAsString(value) + "\n";
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -101,7 +101,7 @@ final class Report {
         int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err);
         if (file != null && !allCounts.isEmpty()) {
             try {
-                file.write(Json.write(result(allCounts, interrupted, failure)));
+                file.write(Json.writeMeasured(result(allCounts, interrupted, failure)));
             } catch (Failure unwritten) {
                 int code = Cli.print(unwritten, err);
                 // A full disk must not hide damaged data.

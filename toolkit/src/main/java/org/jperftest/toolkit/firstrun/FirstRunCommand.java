@@ -229,7 +229,7 @@ public final class FirstRunCommand implements Callable<Integer> {
                 Runnable save =
                         () ->
                                 file.write(
-                                        Json.write(
+                                        Json.writeMeasured(
                                                 new FirstRunFile(
                                                         FirstRunFile.FORMAT,
                                                         startedAt,
