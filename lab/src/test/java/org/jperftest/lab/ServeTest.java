@@ -76,15 +76,21 @@ class ServeTest {
             assertThat(client(TestKind.SEND_BW, "-s", "4M").expect(1).err())
                     .contains("--max-memory");
             client(TestKind.SEND_BW, "--fresh-server").expect(0);
+            // The server keeps its device open, with one context and one protection domain.
+            String device = " (pd|ctx) \\d+";
             Lab.await(
                     "the kernel's resources to be " + before,
-                    () -> kernelResources().equals(before));
+                    () ->
+                            kernelResources()
+                                    .replaceAll(device, "")
+                                    .equals(before.replaceAll(device, "")));
         } finally {
             stop.set(true);
         }
         assertThat(server.join().expect(0).out())
                 .contains("stock perftest", "write-bw on rxe0 passed", "read-lat on rxe0 passed")
                 .containsPattern("send-bw on rxe0 passed.*new JVM");
+        Lab.await("the device to be closed", () -> kernelResources().equals(before));
     }
 
     @Test

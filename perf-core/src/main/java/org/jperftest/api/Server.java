@@ -108,9 +108,7 @@ public final class Server implements Resource {
                 // A lone test polls on its own thread. Virtual threads leave that to the node's.
                 Thread.Builder threads =
                         clients == 1 ? Thread.ofPlatform().daemon() : Thread.ofVirtual();
-                visits.add(
-                        new Visit(
-                                link, threads.name("jperftest-client").start(() -> attend(link))));
+                visits.add(new Visit(link, threads.name("client").start(() -> attend(link))));
             }
         } catch (UncheckedIOException e) {
             // Such as too many open files, which passes as connections end.
