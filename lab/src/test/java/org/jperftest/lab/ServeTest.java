@@ -142,7 +142,7 @@ class ServeTest {
         private static final String SIMNIC = "/memfd:simnic";
 
         /** simnic maps a registered page from its file, at the page's address plus this. */
-        private static final long PAGES = 1L << 32;
+        private static final long PAGES = 1L << 33;
 
         static Holdings of(long pid) throws IOException {
             String descriptors = Program.of("ls", "-l", "/proc/" + pid + "/fd").run().out();
