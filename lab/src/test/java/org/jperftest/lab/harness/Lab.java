@@ -1,7 +1,6 @@
 package org.jperftest.lab.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,15 +56,6 @@ public final class Lab {
     /** The checkout. */
     public static Path home() {
         return Path.of(System.getProperty("jperftest.home"));
-    }
-
-    /** The released commit, as lab/build-released leaves it. Without it, the test is skipped. */
-    public static Path released() {
-        Path released = home().resolve("target/released");
-        assumeTrue(
-                Files.exists(released.resolve("benchmarks/target/benchmarks.jar")),
-                "lab/build-released found no history to build the release from");
-        return released;
     }
 
     /** Runs one of our commands in this JVM. */

@@ -41,22 +41,13 @@ public final class Program {
 
     /** {@code jperftest ARGS} in a JVM of its own, with the launcher's options and cache. */
     public static Program jperftest(Object... args) {
-        return toolkit(Lab.home(), aotCache()).args(args);
-    }
-
-    /** The released commit's {@code jperftest ARGS}, with its own launcher's options and cache. */
-    public static Program released(Object... args) {
-        return toolkit(Lab.released(), AOT_CACHE + System.getProperty("jperftest.released.aot"))
-                .args(args);
-    }
-
-    private static Program toolkit(Path checkout, String aotCache) {
         return java().args(
-                        "@" + checkout.resolve("launcher/jvm.options"),
-                        aotCache,
+                        "@" + Lab.home().resolve("launcher/jvm.options"),
+                        aotCache(),
                         "-cp",
-                        checkout.resolve("toolkit/target/jperftest.jar"),
-                        Jperftest.class.getName());
+                        Lab.home().resolve("toolkit/target/jperftest.jar"),
+                        Jperftest.class.getName())
+                .args(args);
     }
 
     /** The JVM option that names the launcher's start-up cache. */
