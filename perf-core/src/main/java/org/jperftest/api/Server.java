@@ -180,13 +180,7 @@ public final class Server implements Resource {
             admissions.admit(link, () -> SideChannel.beatOnce(link));
             servers.run(link, client, this::isStopping, () -> admissions.ending(link));
         } catch (Failure e) {
-            try (var channel =
-                    new SideChannel(
-                            link,
-                            false,
-                            node.timeout(),
-                            this::isStopping,
-                            client.knows(Greeting.LIVE_COUNTS))) {
+            try (var channel = new SideChannel(link, false, node.timeout(), this::isStopping)) {
                 throw channel.abort(e);
             }
         }

@@ -114,7 +114,7 @@ public class Failure extends RuntimeException {
                 thrown);
     }
 
-    /** A failure that the peer has sent as its {@link #text}. An older peer names no kind. */
+    /** A failure that the peer has sent as its {@link #text}. */
     static Failure reportedBy(
             Problem.End peer, ExitStatus status, @Nullable Kind kind, String text) {
         String reported =

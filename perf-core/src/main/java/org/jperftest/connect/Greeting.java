@@ -12,42 +12,16 @@ import org.jperftest.result.Problem;
  *
  * @param version the number that the peer announced
  * @param wantsFreshServer whether a client asks a standing server to run its test in a new JVM
- * @param features the additions to our protocol that the peer knows, one bit each. An end uses one
- *     only if both do
  */
-public record Greeting(boolean jperftest, double version, boolean wantsFreshServer, int features) {
-    /**
-     * Feature: heartbeats carry the counts of the run under way, and a failure carries its kind.
-     */
-    public static final int LIVE_COUNTS = 1;
-
-    /** Feature: the unmeasured laps go on until neither end's JIT has anything left to do. */
-    public static final int SETTLING_LAPS = 2;
-
-    /** Feature: a server reads the flags and values that came after release 0.1.0. */
-    public static final int LATER_FLAGS = 4;
-
-    /** Feature: the ends trade each row's port counters, and at the end their worst interval. */
-    public static final int ROW_COUNTERS = 8;
-
-    private static final int FEATURES = LIVE_COUNTS | SETTLING_LAPS | LATER_FLAGS | ROW_COUNTERS;
+public record Greeting(boolean jperftest, double version, boolean wantsFreshServer) {
     private static final int BYTES = 16;
 
     /** The last release before the parameter block, whose length cannot be known. */
     private static final String ANNOUNCED = "6.06";
 
     private static final String MARKER = ANNOUNCED + "\0JPTF";
-    private static final byte REVISION = 1;
+    private static final byte REVISION = 2;
     private static final double OLDEST_STOCK = 5.70;
-
-    /** A peer that knows no additions. */
-    public Greeting(boolean jperftest, double version, boolean wantsFreshServer) {
-        this(jperftest, version, wantsFreshServer, 0);
-    }
-
-    public boolean knows(int feature) {
-        return (features & feature) != 0;
-    }
 
     public static Greeting exchange(
             Link link,
@@ -58,7 +32,7 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
         byte[] mine = Arrays.copyOf(MARKER.getBytes(StandardCharsets.US_ASCII), BYTES);
         mine[MARKER.length()] = REVISION;
         mine[MARKER.length() + 1] = (byte) (wantsFreshServer ? 1 : 0);
-        mine[MARKER.length() + 2] = FEATURES;
+
         return parse(new StockChannel(link, client, timeout, interrupted).exchange(mine));
     }
 
@@ -82,10 +56,6 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
                     "The peer is perftest " + number + ", whose protocol is too old.",
                     "upgrade it to one that announces 5.70 or later.");
         }
-        return new Greeting(
-                jperftest,
-                version,
-                jperftest && message[MARKER.length() + 1] == 1,
-                jperftest ? message[MARKER.length() + 2] & FEATURES : 0);
+        return new Greeting(jperftest, version, jperftest && message[MARKER.length() + 1] == 1);
     }
 }

@@ -33,7 +33,7 @@ public final class SideChannel implements Channel {
     private static final int STOP = -2;
     private static final int ABORT = -3;
     private static final int GOODBYE = -4;
-    private static final int COUNTS = -5;
+
     private static final int HEADER_BYTES = 8;
     private static final int MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
     private static final int MAX_REASON_BYTES = 4096;
@@ -55,7 +55,7 @@ public final class SideChannel implements Channel {
     private final Object writing = new Object();
     private final Map<Integer, Deque<byte[]>> inbox = new HashMap<>();
     private final Map<Integer, AtomicInteger> unread = new ConcurrentHashMap<>();
-    private final boolean liveCounts;
+
     private final Thread reader;
     private final Thread heart;
     private volatile Supplier<byte[]> counts = () -> new byte[0];
@@ -68,17 +68,7 @@ public final class SideChannel implements Channel {
 
     /** Starts the control threads. The caller closes the link, after this channel. */
     public SideChannel(Link link, boolean client, Duration timeout, BooleanSupplier interrupted) {
-        this(link, client, timeout, interrupted, false);
-    }
 
-    /** With {@code liveCounts}, the peer knows {@link Greeting#LIVE_COUNTS}. */
-    public SideChannel(
-            Link link,
-            boolean client,
-            Duration timeout,
-            BooleanSupplier interrupted,
-            boolean liveCounts) {
-        this.liveCounts = liveCounts;
         this.link = link;
         this.client = client;
         this.timeout = timeout;
@@ -98,10 +88,7 @@ public final class SideChannel implements Channel {
         link.write(ByteBuffer.allocate(HEADER_BYTES).putInt(HEARTBEAT).array());
     }
 
-    /**
-     * Sends what {@code counts} yields with each heartbeat, and before a failure, if the peer can
-     * take it.
-     */
+    /** Sends what {@code counts} yields with each heartbeat, and before a failure. */
     public void publish(Supplier<byte[]> counts) {
         this.counts = counts;
     }
@@ -233,24 +220,19 @@ public final class SideChannel implements Channel {
         Failure first = failure;
         Failure mine = first != null && !(thrown instanceof Failure) ? first : Failure.of(thrown);
         sendCounts();
-        String kind = liveCounts ? mine.problem().kind() + "\0" : "";
+        String kind = mine.problem().kind() + "\0";
         byte[] reason =
                 ((char) mine.status().code() + kind + mine.text()).getBytes(StandardCharsets.UTF_8);
         send(ABORT, Arrays.copyOf(reason, Math.min(reason.length, MAX_REASON_BYTES)));
         // The peer's answer brings its last counts, which may show damage.
-        awaitPeerEnd(
-                liveCounts && peerIsAlive() && !stopRequested()
-                        ? FAREWELL.multipliedBy(3)
-                        : FAREWELL);
+        awaitPeerEnd(peerIsAlive() && !stopRequested() ? FAREWELL.multipliedBy(3) : FAREWELL);
         closing = true;
         return mine;
     }
 
     private void sendCounts() {
-        if (liveCounts) {
-            synchronized (writing) { // Or older counts could follow newer ones.
-                send(COUNTS, counts.get());
-            }
+        synchronized (writing) { // Or older counts could follow newer ones.
+            send(HEARTBEAT, counts.get());
         }
     }
 
@@ -293,9 +275,8 @@ public final class SideChannel implements Channel {
 
     private void beat() {
         while (!closing && failure == null) {
-            boolean stops = interrupted.getAsBoolean();
-            if (stops || !liveCounts) {
-                send(stops ? STOP : HEARTBEAT, new byte[0]);
+            if (interrupted.getAsBoolean()) {
+                send(STOP, new byte[0]);
             }
             sendCounts();
             LockSupport.parkNanos(HEARTBEAT_NANOS);
@@ -324,11 +305,8 @@ public final class SideChannel implements Channel {
         int limit =
                 topic >= 0
                         ? MAX_MESSAGE_BYTES
-                        : topic == ABORT || topic == COUNTS ? MAX_REASON_BYTES : 0;
-        if (topic < (liveCounts ? COUNTS : GOODBYE)
-                || topic >= TOPICS
-                || length < 0
-                || length > limit) {
+                        : topic == ABORT || topic == HEARTBEAT ? MAX_REASON_BYTES : 0;
+        if (topic < GOODBYE || topic >= TOPICS || length < 0 || length > limit) {
             throw PeerTrouble.garbled(
                     "a frame of "
                             + length
@@ -338,9 +316,9 @@ public final class SideChannel implements Channel {
         }
         byte[] body = readFully(length);
         switch (topic) {
-            case HEARTBEAT -> {}
+            case HEARTBEAT -> peerCounts = body;
             case STOP -> peerStops = true;
-            case COUNTS -> peerCounts = body;
+
             case ABORT -> {
                 return peerFailure(body);
             }

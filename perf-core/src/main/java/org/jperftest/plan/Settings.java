@@ -52,9 +52,6 @@ public final class Settings {
             String text = String.valueOf(entry.getValue());
             Object value = flag.equals(Flags.SIZE) ? parseSizes(text) : parse(flag, text);
             parsed.put(flag.toString(), value);
-            if (value instanceof Duration) {
-                this.given.put(flag.name(), text(value)); // Release 0.1.0 reads no unit of time.
-            }
         }
         if (get(Flags.DATA_VALIDATION) && !has(Flags.VALIDATE)) {
             this.given.put(Flags.VALIDATE.name(), Level.FULL.toString());

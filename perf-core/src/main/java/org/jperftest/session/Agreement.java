@@ -8,7 +8,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.Greeting;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.plan.Flag.Scope;
@@ -16,7 +15,6 @@ import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
-import org.jperftest.plan.internal.FirstRelease;
 import org.jperftest.plan.internal.Ineffective;
 import org.jperftest.session.ControlMessages.Hello;
 import org.jperftest.verbs.Devices;
@@ -45,12 +43,9 @@ record Agreement(Plan plan, long salt) {
         return whole ? settings.with(Flags.MARGIN, Duration.ZERO) : settings;
     }
 
-    static Agreement propose(
-            Settings given, SideChannel channel, Greeting server, Consumer<String> notices) {
+    static Agreement propose(Settings given, SideChannel channel, Consumer<String> notices) {
         Settings settings = soaking(Ineffective.remove(given, notices));
-        if (!server.knows(Greeting.LATER_FLAGS)) {
-            FirstRelease.requireReadable(settings);
-        }
+
         long salt = ThreadLocalRandom.current().nextLong();
         boolean sharedMemory = settings.get(DEVICE).equals(Devices.SHARED_MEMORY);
         channel.send(

@@ -3,8 +3,6 @@ package org.jperftest.session;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Greeting;
 import org.jperftest.connect.Longs;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.SideChannel;
@@ -30,7 +28,7 @@ final class JperftestProtocol implements Runnable, Resource {
     private final ConnectedEnd end;
     private final Plan plan;
     private final SideChannel channel;
-    private final Greeting peer;
+
     private final boolean laps;
     private final RowCounts counts;
     private volatile @Nullable Trial trial;
@@ -68,11 +66,11 @@ final class JperftestProtocol implements Runnable, Resource {
     private record Reports(EndReport mine, EndReport theirs, long[] samples) {}
 
     /** With {@code laps}, every pool gets unmeasured laps before each size is measured. */
-    JperftestProtocol(ConnectedEnd end, SideChannel channel, Greeting peer, boolean laps) {
+    JperftestProtocol(ConnectedEnd end, SideChannel channel, boolean laps) {
         this.end = end;
         this.plan = end.plan();
         this.channel = channel;
-        this.peer = peer;
+
         this.laps = laps;
         counts = new RowCounts(plan, end.findings());
         channel.publish(() -> myCounts().encode());
@@ -168,7 +166,7 @@ final class JperftestProtocol implements Runnable, Resource {
         if (size > Integer.MAX_VALUE || !end.sizes().contains((int) size)) {
             throw PeerTrouble.garbled("a message size that is not in the test");
         }
-        tradesCounters = peer.knows(Greeting.ROW_COUNTERS) && eitherWishes(end.counters().exist());
+        tradesCounters = eitherWishes(end.counters().exist());
         var change = new SizeChange(end, channel);
         if (trial != null) {
             change.useUpReceives(trial);
@@ -242,7 +240,7 @@ final class JperftestProtocol implements Runnable, Resource {
                             && Jvm.compilationMillis() > compiledBefore
                             && count < MOST_SETTLING_LAPS
                             && deadline - System.nanoTime() > 0;
-            again = peer.knows(Greeting.SETTLING_LAPS) && eitherWishes(wish);
+            again = eitherWishes(wish);
         }
         current.lap(alone || !plan.leads() ? each : Quota.count(0, false), channel);
     }
@@ -279,12 +277,6 @@ final class JperftestProtocol implements Runnable, Resource {
         }
         measured = null;
         counts.clear();
-    }
-
-    /** Whether this end knows of damage that it has not been able to report. */
-    @Nullable Failure unreportedDamage() {
-        Tally mine = myCounts().checked();
-        return mine.violates(plan.transport()) ? Verdict.damage(mine) : null;
     }
 
     /**

@@ -48,7 +48,7 @@ public final class Progress {
 
     /**
      * All that both ends have checked so far. The peer's part of the run under way is up to half a
-     * second old, and missing if the peer is an older release.
+     * second old.
      */
     public Tally counts() {
         return counts.get();

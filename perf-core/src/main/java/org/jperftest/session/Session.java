@@ -94,12 +94,7 @@ public final class Session implements Resource {
         channel =
                 resources.push(
                         peer.jperftest()
-                                ? new SideChannel(
-                                        link,
-                                        client,
-                                        timeout,
-                                        environment.interrupted(),
-                                        peer.knows(Greeting.LIVE_COUNTS))
+                                ? new SideChannel(link, client, timeout, environment.interrupted())
                                 : new StockChannel(
                                         link, client, timeout, environment.interrupted()));
     }
@@ -179,7 +174,7 @@ public final class Session implements Resource {
         progress.enter(Problem.Phase.AGREEMENT);
         if (channel instanceof SideChannel side) {
             return client
-                    ? Agreement.propose(settings, side, peer, findings::notice)
+                    ? Agreement.propose(settings, side, findings::notice)
                     : Agreement.accept(_ -> settings, side, timeout, findings::notice);
         }
         Agreement agreement = Agreement.withStock(settings, client, findings::notice);
@@ -221,7 +216,7 @@ public final class Session implements Resource {
                         sampler);
         protocol =
                 channel instanceof SideChannel side
-                        ? resources.push(new JperftestProtocol(end, side, peer, prepared.laps))
+                        ? resources.push(new JperftestProtocol(end, side, prepared.laps))
                         : new PerftestProtocol(end, (StockChannel) channel, connected.connector());
         return protocol;
     }
@@ -279,9 +274,7 @@ public final class Session implements Resource {
         if (!(protocol instanceof JperftestProtocol own)) {
             return side.abort(thrown);
         }
-        // A peer that takes no live counts can learn of the damage only as our reason.
-        Failure damage = peer.knows(Greeting.LIVE_COUNTS) ? null : own.unreportedDamage();
-        Failure reason = side.abort(damage != null ? damage : thrown);
+        Failure reason = side.abort(thrown);
         own.settleBrokenRun();
         if (findings.isDamaged() && reason.status() != ExitStatus.DAMAGED) {
             findings.notice("After the damage the run broke off. " + reason.problem().cause());
@@ -337,14 +330,12 @@ public final class Session implements Resource {
             if (client) {
                 own.end();
             }
-            if (peer.knows(Greeting.ROW_COUNTERS)) {
-                var theirs =
-                        ControlMessages.exchange(
-                                channel,
-                                new ControlMessages.Slowest(worst),
-                                ControlMessages.Slowest.class);
-                worst = worst != null ? worst : theirs.interval();
-            }
+            var theirs =
+                    ControlMessages.exchange(
+                            channel,
+                            new ControlMessages.Slowest(worst),
+                            ControlMessages.Slowest.class);
+            worst = worst != null ? worst : theirs.interval();
         }
         List<LimitCheck> checks =
                 new LimitJudge(

@@ -71,16 +71,7 @@ class StockProtocolTest {
                 .isEqualTo(new Greeting(false, 6.29, false));
         byte[] ours = link.written.getFirst();
         assertThat(ours).hasSize(16).startsWith(bytes("6.06\0"));
-        assertThat(greet(ours))
-                .isEqualTo(
-                        new Greeting(
-                                true,
-                                6.06,
-                                true,
-                                Greeting.LIVE_COUNTS
-                                        | Greeting.SETTLING_LAPS
-                                        | Greeting.LATER_FLAGS
-                                        | Greeting.ROW_COUNTERS));
+        assertThat(greet(ours)).isEqualTo(new Greeting(true, 6.06, true));
         Fuzz.check(ours, StockProtocolTest::greet);
     }
 

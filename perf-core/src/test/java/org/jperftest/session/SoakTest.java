@@ -2,7 +2,6 @@ package org.jperftest.session;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.ref.WeakReference;
 import java.time.Instant;
@@ -14,12 +13,9 @@ import java.util.stream.LongStream;
 import org.HdrHistogram.Histogram;
 import org.jperftest.connect.PortCounters;
 import org.jperftest.measure.Samples;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.Settings;
 import org.jperftest.plan.TestKind;
-import org.jperftest.plan.internal.FirstRelease;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Interval;
@@ -157,18 +153,5 @@ class SoakTest {
         assertThat(new LimitJudge(plan, 100, List.of(row), Tally.EMPTY, null).checks())
                 .extracting(LimitCheck::met)
                 .containsExactly(true, false, true, false);
-    }
-
-    @Test
-    void aReleasedServerGetsPlainSecondsOrARefusal() {
-        var timed =
-                new Settings(
-                        TestKind.SEND_BW,
-                        Map.of("duration", "12h", "margin", "1.5m", "min", "rate=1"));
-        FirstRelease.requireReadable(timed);
-        assertThat(timed.given(Flag.Scope.CLIENT, Flag.Scope.FOLLOWS))
-                .isEqualTo(Map.of("duration", "43200", "margin", "90"));
-        assertThatThrownBy(() -> FirstRelease.requireReadable(timed.with(Flags.SIZE, "64,4K")))
-                .hasMessageContaining("older jperftest");
     }
 }

@@ -1,12 +1,9 @@
 package org.jperftest.plan.internal;
 
 import java.util.Set;
-import org.jperftest.connect.Failure;
 import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
 
-/** The flags of release 0.1.0, whose peers know no others and whose scripts may abbreviate them. */
+/** The flags of release 0.1.0, whose scripts may abbreviate them. */
 public final class FirstRelease {
     private static final Set<String> NAMES =
             Set.of(
@@ -27,24 +24,5 @@ public final class FirstRelease {
 
     public static boolean has(Flag<?> flag) {
         return NAMES.contains(flag.name());
-    }
-
-    /** Throws if a server of that release could not read this client's test. */
-    public static void requireReadable(Settings client) {
-        for (String name : client.given(Flag.Scope.CLIENT, Flag.Scope.FOLLOWS).keySet()) {
-            require(NAMES.contains(name), "--" + name);
-        }
-        require(client.sizes().size() == 1, "lists of sizes");
-        require(
-                !client.kind().isLatency() || !client.get(Flags.INFINITE),
-                "--run_infinitely in latency tests");
-    }
-
-    private static void require(boolean known, String what) {
-        if (!known) {
-            throw Failure.unsupported(
-                    "The server is an older jperftest, without " + what + ".",
-                    "upgrade it, or do without.");
-        }
     }
 }

@@ -12,7 +12,6 @@ import java.util.function.BooleanSupplier;
 import org.jperftest.cli.NewJvm;
 import org.jperftest.cli.internal.ChildJvm;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.Greeting;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.verbs.Resource;
@@ -39,13 +38,13 @@ final class FreshJvm implements Resource {
     private volatile boolean linkEnded;
 
     /** Returns once the JVM has written. Until then it sends heartbeats, and reads nothing. */
-    FreshJvm(Terms terms, int clients, Link link, Greeting client, PrintWriter err) {
+    FreshJvm(Terms terms, int clients, Link link, PrintWriter err) {
         this.link = link;
         timeout = terms.timeout();
         var arguments = new ArrayList<>(terms.asArguments(clients));
         arguments.add(link.localAddress().getHostAddress());
         arguments.add(link.peerAddress().getHostAddress());
-        arguments.add(String.valueOf(client.features()));
+
         jvm =
                 new ChildJvm(
                         NewJvm.of(FreshServer.class, QUIET_STDOUT, arguments),

@@ -32,10 +32,6 @@ final class FreshServer implements Callable<Integer> {
     @Parameters(index = "1")
     private InetAddress peer;
 
-    /** Of the client's greeting, which {@code serve} has read. */
-    @Parameters(index = "2")
-    private int features;
-
     public static void main(String[] args) {
         System.setOut(System.err);
         Cli.main(new FreshServer(), args);
@@ -48,7 +44,7 @@ final class FreshServer implements Callable<Integer> {
         try (Node node = terms.openNode(Interrupt.watch());
                 var link = new StreamLink(System.in, stdout, local, peer)) {
             // The version matters only with a stock peer.
-            var client = new Greeting(true, 0, true, features);
+            var client = new Greeting(true, 0, true);
             String line = OUTCOME + LogLine.of(node.serve(link, client)) + "\n";
             System.err.writeBytes(line.getBytes(StandardCharsets.UTF_8));
         }

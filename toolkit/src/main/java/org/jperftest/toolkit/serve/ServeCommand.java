@@ -97,7 +97,7 @@ public final class ServeCommand implements Callable<Integer> {
     private void runInNewJvm(
             Link link, Greeting client, BooleanSupplier ending, Runnable beforeTeardown) {
         String line;
-        try (var jvm = new FreshJvm(terms, clients, link, client, spec.commandLine().getErr())) {
+        try (var jvm = new FreshJvm(terms, clients, link, spec.commandLine().getErr())) {
             line = jvm.relay(ending, beforeTeardown);
         }
         log(link.peerAddress(), line);

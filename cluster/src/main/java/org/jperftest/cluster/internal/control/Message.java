@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 sealed interface Message {
     /** It rises when ranks of two releases can no longer work together. */
-    int PROTOCOL = 1;
+    int PROTOCOL = 2;
 
     /**
      * A rank's first message.
