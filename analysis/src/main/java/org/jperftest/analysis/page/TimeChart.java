@@ -9,7 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
-import org.jperftest.analysis.page.Intervals.Bucket;
+import org.jperftest.analysis.runs.IntervalSeries;
+import org.jperftest.analysis.runs.IntervalSeries.Bucket;
 import org.jspecify.annotations.Nullable;
 
 /** One chart of a timeline: lines over one list of times. */
@@ -24,16 +25,16 @@ record TimeChart(String title, String remark, String unit, List<Double> x, List<
         return new TimeChart(title + " in " + file, remark, unit, x, lines);
     }
 
-    static List<TimeChart> all(Intervals intervals, Map<String, Long> counters) {
+    static List<TimeChart> all(IntervalSeries intervals, Map<String, Long> counters) {
         boolean merged = intervals.perBucket() > 1;
         String each = merged ? "each point is " + intervals.perBucket() + " intervals" : "";
         // A latency test moves so few bytes that its messages say more.
-        DoubleSummaryStatistics gigabits = intervals.totals.get(Intervals.GIGABITS);
+        DoubleSummaryStatistics gigabits = intervals.totals.get(IntervalSeries.GIGABITS);
         boolean inGigabits =
                 gigabits != null
                         && (gigabits.getMax() >= 0.1
-                                || !intervals.totals.containsKey(Intervals.MESSAGES));
-        String rate = inGigabits ? Intervals.GIGABITS : Intervals.MESSAGES;
+                                || !intervals.totals.containsKey(IntervalSeries.MESSAGES));
+        String rate = inGigabits ? IntervalSeries.GIGABITS : IntervalSeries.MESSAGES;
         var rates =
                 new ArrayList<>(
                         List.of(
@@ -50,18 +51,18 @@ record TimeChart(String title, String remark, String unit, List<Double> x, List<
                         line(
                                 intervals,
                                 merged ? "mean p50" : "p50",
-                                Intervals.P50,
+                                IntervalSeries.P50,
                                 values -> values.getAverage() / 1e3),
                         line(
                                 intervals,
                                 merged ? "worst p99" : "p99",
-                                Intervals.P99,
+                                IntervalSeries.P99,
                                 values -> values.getMax() / 1e3),
-                        line(intervals, "max", Intervals.MAX, values -> values.getMax() / 1e3));
+                        line(intervals, "max", IntervalSeries.MAX, values -> values.getMax() / 1e3));
         // Counters of traffic move in every interval, and would flatten those of errors.
         Stream<String> events =
                 Stream.concat(
-                        Intervals.BAD_MESSAGES.stream()
+                        IntervalSeries.BAD_MESSAGES.stream()
                                 .filter(column -> intervals.total(column) > 0),
                         counters.keySet().stream()
                                 .filter(column -> isRare(intervals, column))
@@ -101,7 +102,7 @@ record TimeChart(String title, String remark, String unit, List<Double> x, List<
     }
 
     private static Line line(
-            Intervals intervals,
+            IntervalSeries intervals,
             String label,
             String column,
             ToDoubleFunction<DoubleSummaryStatistics> figure) {
@@ -118,7 +119,7 @@ record TimeChart(String title, String remark, String unit, List<Double> x, List<
         return new Line(label, y);
     }
 
-    private static boolean isRare(Intervals intervals, String column) {
+    private static boolean isRare(IntervalSeries intervals, String column) {
         long steady =
                 intervals.buckets.stream()
                         .map(bucket -> bucket.columns.get(column))

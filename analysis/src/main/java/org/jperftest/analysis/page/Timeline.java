@@ -1,16 +1,18 @@
 package org.jperftest.analysis.page;
 
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.jperftest.analysis.page.Intervals.Outage;
 import org.jperftest.analysis.page.internal.Statement;
 import org.jperftest.analysis.page.internal.Statement.Tone;
+import org.jperftest.analysis.runs.IntervalSeries;
+import org.jperftest.analysis.runs.IntervalSeries.Outage;
+import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.runs.internal.IntervalFile;
 import org.jperftest.analysis.runs.internal.IntervalFile.Format;
 import org.jperftest.analysis.text.Text;
@@ -39,29 +41,10 @@ record Timeline(
 
     static Timeline read(IntervalFile file) {
         String name = Text.plain(file.path().toString());
-        Intervals intervals;
-        try {
-            intervals =
-                    file.format() == Format.CSV
-                            ? IntervalCsv.read(file.path())
-                            : IntervalHlog.read(file.path());
-        } catch (IOException e) {
+        IntervalSeries intervals = IntervalSeries.read(file);
+        if (intervals.count() == 0) {
             throw Failure.broken(
-                    name
-                            + " cannot be read: "
-                            + Text.plain(
-                                    String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
-                            + ".",
-                    "give the file as the tool wrote it.");
-        }
-        intervals.finish();
-        if (intervals.count == 0) {
-            throw Failure.broken(
-                    name
-                            + " has no interval"
-                            + (intervals.badLines == 0
-                                    ? "."
-                                    : ": " + Text.plain(intervals.firstBadLine) + "."),
+                    Text.plain(name + " " + intervals.problem().orElseThrow().getMessage() + "."),
                     "give the file as the tool wrote it, of a run that lasted an interval.");
         }
         return of(name, file.format(), intervals);
@@ -107,33 +90,27 @@ record Timeline(
                 Source.gravest(List.of(status, log.status)));
     }
 
-    private static Timeline of(String name, Format format, Intervals intervals) {
+    private static Timeline of(String name, Format format, IntervalSeries intervals) {
         var counters = new LinkedHashMap<String, Long>();
         intervals.totals.forEach(
                 (column, values) -> {
-                    if (Intervals.isCounter(column) && values.getSum() != 0) {
+                    if (IntervalSeries.isCounter(column) && values.getSum() != 0) {
                         counters.put(column, Math.round(values.getSum()));
                     }
                 });
-        // The file does not name its transport, and on UC and UD a loss is no damage.
-        boolean damaged =
-                Intervals.BAD_MESSAGES.stream()
-                        .skip(1)
-                        .anyMatch(column -> intervals.total(column) > 0);
-        boolean justKilled = intervals.badLines == 1 && intervals.endsMidLine;
+        Optional<UnusableFile> problem = intervals.problem();
+        boolean damaged = problem.isPresent() && problem.get().kind() == UnusableFile.Kind.DAMAGED;
         var notes = new ArrayList<String>();
-        if (intervals.badLines > 0) {
-            notes.add(
-                    Text.plain(
-                            justKilled
-                                    ? "Left out: the last line of %s, which a kill may have cut short: %s."
-                                            .formatted(name, intervals.firstBadLine)
-                                    : "Left out: %s of %s. The first: %s."
-                                            .formatted(
-                                                    Text.count(intervals.badLines, "line"),
-                                                    name,
-                                                    intervals.firstBadLine)));
+        if (problem.isPresent() && !damaged) {
+            notes.add(Text.plain(name + " " + problem.get().getMessage() + "."));
         }
+        intervals
+                .cutLine()
+                .map(
+                        why ->
+                                "Left out: the last line of %s, which a kill may have cut short: %s."
+                                        .formatted(name, Text.plain(why)))
+                .ifPresent(notes::add);
         return new Timeline(
                 name,
                 format,
@@ -148,23 +125,19 @@ record Timeline(
                 notes,
                 damaged
                         ? ExitStatus.DAMAGED
-                        : intervals.badLines == 0 || justKilled
+                        : problem.isEmpty()
                                 ? ExitStatus.PASSED
                                 : ExitStatus.BROKEN);
     }
 
-    private static List<Statement> verdict(String name, Intervals intervals, boolean damaged) {
+    private static List<Statement> verdict(String name, IntervalSeries intervals, boolean damaged) {
         var verdict = new ArrayList<Statement>();
-        List<String> bad =
-                Intervals.BAD_MESSAGES.stream()
-                        .filter(column -> intervals.total(column) > 0)
-                        .map(column -> intervals.total(column) + " " + column)
-                        .toList();
+        String bad = intervals.badMessages();
         if (!bad.isEmpty()) {
             verdict.add(
                     new Statement(
                             damaged ? Tone.BAD : Tone.DOUBTFUL,
-                            name + ": of its messages, " + String.join(", ", bad) + "."));
+                            name + ": of its messages, " + bad + "."));
         }
         String length = Text.duration(intervals.end() - intervals.start());
         DoubleSummaryStatistics outages = intervals.outageSeconds;
@@ -183,18 +156,18 @@ record Timeline(
         return verdict;
     }
 
-    private static Map<String, String> summary(Intervals intervals) {
+    private static Map<String, String> summary(IntervalSeries intervals) {
         var summary = new LinkedHashMap<String, String>();
         summary.put("From", Text.time(Instant.ofEpochSecond((long) intervals.start())));
         summary.put("To", Text.time(Instant.ofEpochSecond((long) intervals.end())));
-        summary.put("Intervals", String.valueOf(intervals.count));
+        summary.put("Intervals", String.valueOf(intervals.count()));
         summary.put("Time in outages", Text.duration(intervals.outageSeconds.getSum()));
-        DoubleSummaryStatistics gigabits = intervals.totals.get(Intervals.GIGABITS);
+        DoubleSummaryStatistics gigabits = intervals.totals.get(IntervalSeries.GIGABITS);
         if (gigabits != null) {
             summary.put("Mean of the intervals", Text.number(gigabits.getAverage()) + " Gb/s");
             summary.put("Worst interval", Text.number(gigabits.getMin()) + " Gb/s");
         }
-        DoubleSummaryStatistics slowest = intervals.totals.get(Intervals.MAX);
+        DoubleSummaryStatistics slowest = intervals.totals.get(IntervalSeries.MAX);
         if (slowest != null) {
             summary.put("Maximum latency", Text.number(slowest.getMax() / 1e3) + " µs");
         }

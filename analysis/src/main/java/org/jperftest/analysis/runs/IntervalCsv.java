@@ -1,4 +1,4 @@
-package org.jperftest.analysis.page;
+package org.jperftest.analysis.runs;
 
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
@@ -20,19 +20,21 @@ final class IntervalCsv {
     private static final String TIME = "time";
     private static final String SECONDS = "seconds";
     private static final Set<String> LATENCIES =
-            Set.of(Intervals.P50, Intervals.P99, Intervals.MAX);
+            Set.of(IntervalSeries.P50, IntervalSeries.P99, IntervalSeries.MAX);
     private static final Set<String> RATES_AND_LENGTH =
-            Set.of(Intervals.GIGABITS, Intervals.MESSAGES, SECONDS);
+            Set.of(IntervalSeries.GIGABITS, IntervalSeries.MESSAGES, SECONDS);
     private static final Pattern NUMBER =
             Pattern.compile("-?\\d{1,20}(\\.\\d*)?([eE][+-]?\\d{1,2})?");
 
-    private final Intervals intervals = new Intervals();
+    private final IntervalSeries intervals;
     private List<String> header = List.of();
 
-    private IntervalCsv() {}
+    private IntervalCsv(IntervalSeries intervals) {
+        this.intervals = intervals;
+    }
 
-    static Intervals read(Path file) throws IOException {
-        var reader = new IntervalCsv();
+    static void read(Path file, IntervalSeries intervals) throws IOException {
+        var reader = new IntervalCsv(intervals);
         try (var in = TextFile.open(file);
                 MappingIterator<String[]> lines =
                         new CsvMapper()
@@ -47,7 +49,6 @@ final class IntervalCsv {
                 reader.line(List.of(lines.nextValue()), number);
             }
         }
-        return reader.intervals;
     }
 
     private void line(List<String> cells, int number) {
@@ -73,13 +74,13 @@ final class IntervalCsv {
         }
         Map<String, Double> values = values(cells);
         Double seconds = values.remove(SECONDS);
-        Double rate = values.getOrDefault(Intervals.MESSAGES, values.get(Intervals.GIGABITS));
+        Double rate = values.getOrDefault(IntervalSeries.MESSAGES, values.get(IntervalSeries.GIGABITS));
         if (seconds == null || seconds <= 0 || rate == null) {
             throw new IllegalArgumentException("lacks its seconds or its rate");
         }
         double end = time(cells.get(header.indexOf(TIME)));
         double start = end - seconds;
-        if (intervals.count > 0) {
+        if (intervals.count() > 0) {
             double previous = intervals.end();
             if (start - previous > Math.max(seconds, 1)) {
                 intervals.addGap(previous, start);
@@ -101,8 +102,8 @@ final class IntervalCsv {
             boolean drawn =
                     RATES_AND_LENGTH.contains(name)
                             || LATENCIES.contains(name)
-                            || Intervals.BAD_MESSAGES.contains(name)
-                            || Intervals.isCounter(name);
+                            || IntervalSeries.BAD_MESSAGES.contains(name)
+                            || IntervalSeries.isCounter(name);
             if (!drawn || cell.isEmpty()) {
                 continue;
             }

@@ -1,34 +1,40 @@
-package org.jperftest.analysis.page;
+package org.jperftest.analysis.runs;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.stream.Collectors;
+import org.jperftest.analysis.runs.UnusableFile.Kind;
+import org.jperftest.analysis.runs.internal.IntervalFile;
+import org.jperftest.analysis.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The intervals of a run of any length, in bounded memory. Neighbours are merged into buckets that
  * keep their extremes, so that one bad second in a day stays visible.
  */
-final class Intervals {
+public final class IntervalSeries {
     // The columns of --csv. Times are in seconds since 1970.
-    static final String GIGABITS = "gigabitsPerSecond";
-    static final String MESSAGES = "messagesPerSecond";
-    static final String P50 = "p50Nanos";
-    static final String P99 = "p99Nanos";
-    static final String MAX = "maxNanos";
-    static final List<String> BAD_MESSAGES = List.of("lost", "duplicated", "reordered", "corrupt");
+    public static final String GIGABITS = "gigabitsPerSecond";
+    public static final String MESSAGES = "messagesPerSecond";
+    public static final String P50 = "p50Nanos";
+    public static final String P99 = "p99Nanos";
+    public static final String MAX = "maxNanos";
+    public static final List<String> BAD_MESSAGES = List.of("lost", "duplicated", "reordered", "corrupt");
 
     private static final int MOST_BUCKETS = 2000;
     private static final int MOST_OUTAGES_KEPT = 1000;
 
     /** Some intervals, and the values that each column took in them. */
-    static final class Bucket {
-        final Map<String, DoubleSummaryStatistics> columns = new LinkedHashMap<>();
+    public static final class Bucket {
+        public final Map<String, DoubleSummaryStatistics> columns = new LinkedHashMap<>();
         private final double start;
         private double end;
         private long intervals;
@@ -37,7 +43,7 @@ final class Intervals {
             this.start = start;
         }
 
-        double middle() {
+        public double middle() {
             return (start + end) / 2;
         }
 
@@ -59,38 +65,94 @@ final class Intervals {
     }
 
     /** A time in which no message is known to have passed. */
-    record Outage(double from, double to) {
+    public record Outage(double from, double to) {
         double seconds() {
             return to - from;
         }
     }
 
-    final List<Bucket> buckets = new ArrayList<>();
+    public final List<Bucket> buckets = new ArrayList<>();
 
     /** Each column over the whole run. */
-    final Map<String, DoubleSummaryStatistics> totals = new LinkedHashMap<>();
+    public final Map<String, DoubleSummaryStatistics> totals = new LinkedHashMap<>();
 
     /** The lengths of all outages. */
-    final DoubleSummaryStatistics outageSeconds = new DoubleSummaryStatistics();
+    public final DoubleSummaryStatistics outageSeconds = new DoubleSummaryStatistics();
 
     /** The lines that could not be read: their number, and what was wrong with the first. */
-    long badLines;
+    private long badLines;
 
-    String firstBadLine = "";
-    boolean endsMidLine;
-    long count;
+    private String firstBadLine = "";
+    private boolean endsMidLine;
+    private @Nullable String unreadable;
+    private long count;
 
     private final Queue<Outage> longest =
             new PriorityQueue<>(Comparator.comparingDouble(Outage::seconds));
     private @Nullable Outage ongoing;
     private long perBucket = 1;
 
-    static boolean isCounter(String column) {
+    /** Reads as much as can be read. See {@link #problem} for the rest. */
+    public static IntervalSeries read(IntervalFile file) {
+        var series = new IntervalSeries();
+        try {
+            switch (file.format()) {
+                case CSV -> IntervalCsv.read(file.path(), series);
+                case HLOG -> IntervalHlog.read(file.path(), series);
+            }
+        } catch (IOException e) {
+            series.unreadable = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+        }
+        series.closeOutage();
+        return series;
+    }
+
+    /** Present if the file records damage, or else if it cannot be read whole. */
+    public Optional<UnusableFile> problem() {
+        // The file does not name its transport, and on UC and UD a loss is no damage.
+        if (BAD_MESSAGES.stream().skip(1).anyMatch(column -> total(column) > 0)) {
+            return Optional.of(
+                    new UnusableFile(Kind.DAMAGED, "records damaged data: " + badMessages()));
+        }
+        String cause;
+        if (unreadable != null) {
+            cause = "cannot be read: " + unreadable;
+        } else if (count == 0) {
+            cause = "has no interval" + (badLines == 0 ? "" : ": " + firstBadLine);
+        } else if (badLines > 0 && cutLine().isEmpty()) {
+            cause =
+                    "has %s that cannot be read. The first: %s"
+                            .formatted(Text.count(badLines, "line"), firstBadLine);
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of(UnusableFile.broken(cause));
+    }
+
+    /** What is wrong with the last line, if no other is bad. A kill may have cut it short. */
+    public Optional<String> cutLine() {
+        return badLines == 1 && endsMidLine ? Optional.of(firstBadLine) : Optional.empty();
+    }
+
+    /** Such as "3 lost, 1 corrupt". Empty if there were none. */
+    public String badMessages() {
+        return BAD_MESSAGES.stream()
+                .filter(column -> total(column) > 0)
+                .map(column -> total(column) + " " + column)
+                .collect(Collectors.joining(", "));
+    }
+
+    /** The intervals that were read. With none, there is no start and no end. */
+    public long count() {
+        return count;
+    }
+
+    public static boolean isCounter(String column) {
         return column.contains("/");
     }
 
     /** The sum of a column of counts. */
-    long total(String column) {
+    public long total(String column) {
         DoubleSummaryStatistics values = totals.get(column);
         return values == null ? 0 : Math.round(values.getSum());
     }
@@ -118,26 +180,21 @@ final class Intervals {
         endsMidLine = true;
     }
 
-    /** Call it after the last interval. */
-    void finish() {
-        closeOutage();
-    }
-
-    double start() {
+    public double start() {
         return buckets.getFirst().start;
     }
 
-    double end() {
+    public double end() {
         return buckets.getLast().end;
     }
 
     /** How many intervals a point of a chart stands for. */
-    long perBucket() {
+    public long perBucket() {
         return perBucket;
     }
 
     /** The longest ones, in the order of time. */
-    List<Outage> outages() {
+    public List<Outage> outages() {
         return longest.stream().sorted(Comparator.comparingDouble(Outage::from)).toList();
     }
 

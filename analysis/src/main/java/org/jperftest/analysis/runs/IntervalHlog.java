@@ -1,4 +1,4 @@
-package org.jperftest.analysis.page;
+package org.jperftest.analysis.runs;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,20 +24,21 @@ final class IntervalHlog implements HistogramLogScanner.EventHandler {
     /** With fewer, a second's 99th percentile is just its maximum. */
     private static final int SAMPLES_FOR_P99 = 100;
 
-    private final Intervals intervals = new Intervals();
+    private final IntervalSeries intervals;
     private double startTime;
     private @Nullable String lastTag;
 
-    private IntervalHlog() {}
+    private IntervalHlog(IntervalSeries intervals) {
+        this.intervals = intervals;
+    }
 
-    static Intervals read(Path file) throws IOException {
-        var reader = new IntervalHlog();
+    static void read(Path file, IntervalSeries intervals) throws IOException {
+        var reader = new IntervalHlog(intervals);
         try (var scanner = new HistogramLogScanner(Files.newInputStream(file))) {
             scanner.process(reader);
         } catch (NoSuchElementException e) {
             // The last line has no line end. The scanner has passed it on, whole or as a bad one.
         }
-        return reader.intervals;
     }
 
     @Override
@@ -54,7 +55,7 @@ final class IntervalHlog implements HistogramLogScanner.EventHandler {
         }
         // Ours count from the start time. Other writers count from 1970.
         double start = timestamp < startTime / 2 ? startTime + timestamp : timestamp;
-        if (intervals.count > 0) {
+        if (intervals.count() > 0) {
             // Between two sizes the run pauses of its own accord.
             if (start - intervals.end() > SHORTEST_GAP_SECONDS && Objects.equals(tag, lastTag)) {
                 intervals.addGap(intervals.end(), start);
@@ -64,11 +65,11 @@ final class IntervalHlog implements HistogramLogScanner.EventHandler {
         lastTag = tag;
         var values = new HashMap<String, Double>();
         if (samples.getTotalCount() > 0) {
-            values.put(Intervals.P50, (double) samples.getValueAtPercentile(50));
-            values.put(Intervals.MAX, (double) samples.getMaxValue());
+            values.put(IntervalSeries.P50, (double) samples.getValueAtPercentile(50));
+            values.put(IntervalSeries.MAX, (double) samples.getMaxValue());
         }
         if (samples.getTotalCount() >= SAMPLES_FOR_P99) {
-            values.put(Intervals.P99, (double) samples.getValueAtPercentile(99));
+            values.put(IntervalSeries.P99, (double) samples.getValueAtPercentile(99));
         }
         intervals.add(start, start + seconds, values, values.isEmpty());
         return false;
@@ -94,7 +95,7 @@ final class IntervalHlog implements HistogramLogScanner.EventHandler {
     public boolean onException(Throwable thrown) {
         intervals.addBadLine(
                 "the line after "
-                        + Text.count(intervals.count, "interval")
+                        + Text.count(intervals.count(), "interval")
                         + " is no whole histogram");
         return false;
     }
