@@ -14,6 +14,10 @@ final class Sysfs {
         return root().resolve("class/infiniband", name);
     }
 
+    static Path port(String device, int port) {
+        return device(device).resolve("ports", Integer.toString(port));
+    }
+
     static Path root() {
         return Path.of(System.getenv().getOrDefault("SYSFS_PATH", "/sys"));
     }
