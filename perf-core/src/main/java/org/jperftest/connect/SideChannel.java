@@ -9,6 +9,8 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -33,6 +35,7 @@ public final class SideChannel implements Channel {
     private static final int STOP = -2;
     private static final int ABORT = -3;
     private static final int GOODBYE = -4;
+    private static final int ASK_COUNTS = -5;
 
     private static final int HEADER_BYTES = 8;
     private static final int MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
@@ -60,6 +63,7 @@ public final class SideChannel implements Channel {
     private final Thread heart;
     private volatile Supplier<byte[]> counts = () -> new byte[0];
     private volatile byte[] peerCounts = new byte[0];
+    private volatile CountDownLatch answer = new CountDownLatch(0);
     private volatile int unreadBytes;
     private volatile long lastHeard = System.nanoTime();
     private volatile @Nullable Failure failure;
@@ -96,6 +100,23 @@ public final class SideChannel implements Channel {
     /** Sends the next heartbeat now, so that a short run that starts soon fits between two. */
     public void beatEarly() {
         LockSupport.unpark(heart);
+    }
+
+    /**
+     * Asks the peer for a heartbeat and waits up to 100 ms for it, so that {@link #peerCounts} is
+     * current. A peer that still owes an answer is not asked again. For one thread at a time.
+     */
+    public void refreshPeerCounts() {
+        if (answer.getCount() > 0 || closing || failure != null) {
+            return;
+        }
+        answer = new CountDownLatch(1);
+        send(ASK_COUNTS, new byte[0]);
+        try {
+            var _ = answer.await(100, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** What the peer has published last; empty if nothing. */
@@ -306,7 +327,7 @@ public final class SideChannel implements Channel {
                 topic >= 0
                         ? MAX_MESSAGE_BYTES
                         : topic == ABORT || topic == HEARTBEAT ? MAX_REASON_BYTES : 0;
-        if (topic < GOODBYE || topic >= TOPICS || length < 0 || length > limit) {
+        if (topic < ASK_COUNTS || topic >= TOPICS || length < 0 || length > limit) {
             throw PeerTrouble.garbled(
                     "a frame of "
                             + length
@@ -316,7 +337,11 @@ public final class SideChannel implements Channel {
         }
         byte[] body = readFully(length);
         switch (topic) {
-            case HEARTBEAT -> peerCounts = body;
+            case HEARTBEAT -> {
+                peerCounts = body;
+                answer.countDown();
+            }
+            case ASK_COUNTS -> LockSupport.unpark(heart);
             case STOP -> peerStops = true;
 
             case ABORT -> {

@@ -49,7 +49,7 @@ class SideChannelTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0,2147483647", "0,-1", "0,4194305", "257,0", "-5,0", "-1,4097", "-2,1", "-3,4097"})
+    @CsvSource({"0,2147483647", "0,-1", "0,4194305", "257,0", "-6,0", "-1,4097", "-2,1", "-3,4097"})
     void anAbsurdFrameIsRefusedAtItsHeader(int topic, int length) {
         byte[] header = ByteBuffer.allocate(8).putInt(topic).putInt(length).array();
         assertThat(failureAfter(header, false, PATIENT)).hasMessageContaining("past the limits");
