@@ -47,6 +47,7 @@ record ConnectedEnd(
 
     Trial prepare(int messageBytes, int peerSlots) {
         observer.starting(messageBytes);
+        counters.newSize();
         return new Trial(
                 endpoint, messageBytes, peerSlots, environment.log(), environment.clock(), threads);
     }

@@ -4,9 +4,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.PortCounters;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Limit;
@@ -35,6 +33,7 @@ final class LimitJudge {
     private final List<Measurement> rows;
     private final Tally total;
     private final @Nullable WorstInterval worst;
+    private final PortTotals ports;
 
     /**
      * For a test that has ended.
@@ -46,12 +45,14 @@ final class LimitJudge {
             double portGigabits,
             List<Measurement> rows,
             Tally total,
-            @Nullable WorstInterval worst) {
+            @Nullable WorstInterval worst,
+            PortTotals ports) {
         this.plan = plan;
         this.portGigabits = portGigabits;
         this.rows = rows;
         this.total = total;
         this.worst = worst;
+        this.ports = ports;
     }
 
     /** Refuses, before the run, a limit that this port can never answer. */
@@ -188,38 +189,22 @@ final class LimitJudge {
     }
 
     private LimitCheck portErrors(Limit limit) {
-        if (rows.isEmpty()) {
+        if (ports.mine() == null) {
             return unknown(limit, "this end has no row");
         }
-        var errors = new TreeMap<String, Long>();
-        boolean both = false;
-        for (Measurement row : rows) {
-            addErrors(errors, "", row.counters());
-            addErrors(errors, "the peer's ", row.remoteCounters());
-            both |= row.remoteCounters() != null;
-        }
+        Map<String, Long> errors = ports.errors();
         long sum = errors.values().stream().mapToLong(Long::longValue).sum();
+        if (sum <= limit.value() && !ports.gaps().isEmpty()) {
+            return unknown(limit, String.join(", and ", ports.gaps()));
+        }
         return found(
                 limit,
                 (double) sum,
-                (both ? "The two ports" : "This end's port, without the peer's,")
+                (ports.theirs() != null ? "The two ports" : "This end's port, without the peer's,")
                         + " counted "
                         + sum
                         + " errors"
                         + (sum == 0 ? "" : " " + errors));
-    }
-
-    private static void addErrors(
-            Map<String, Long> errors, String whose, @Nullable Map<String, Long> changes) {
-        if (changes != null) {
-            changes.forEach(
-                    (name, change) -> {
-                        // A counter that was reset meanwhile must not cancel another's errors.
-                        if (change > 0 && PortCounters.countsErrors(name)) {
-                            errors.merge(whose + PeerTrouble.printable(name), change, Long::sum);
-                        }
-                    });
-        }
     }
 
     private static LimitCheck found(Limit limit, double value, String finding) {

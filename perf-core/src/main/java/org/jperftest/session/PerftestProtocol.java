@@ -67,7 +67,7 @@ final class PerftestProtocol implements Runnable {
 
     private void serve() {
         end.progress().enter(Problem.Phase.PEER_MEASUREMENT);
-        end.counters().begin();
+        end.counters().beginBeforeConnection();
         connector.handshakeAfterPeerRun(channel);
         if (reportsLast) {
             StockReport report = checked(StockReport.NONE.exchange(channel));
@@ -92,6 +92,7 @@ final class PerftestProtocol implements Runnable {
         if (!plan.get(Flags.WARMUP).isZero()) {
             Jvm.awaitCompilers(); // The set-up may have started compilations.
         }
+        end.counters().begin(); // Stock starts at the handshake, and would not wait for this.
         if (sends || (bidirectional && (severalSizes || !plan.get(Flags.INFINITE)))) {
             connector.handshake();
         }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jperftest.connect.Channel;
 import org.jperftest.connect.CmLink;
+import org.jperftest.connect.CounterWatch;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
 import org.jperftest.connect.HostSurvey;
@@ -55,12 +56,14 @@ final class Preparation {
     final List<Integer> cpus;
 
     final PortCounters countersBefore;
+    final RowCounters rowCounters;
     final DeviceEvents events;
     @Nullable Host remote;
     @Nullable WarmupOutcome warmup;
     Map<String, Object> settings;
     boolean laps;
 
+    private final CounterWatch counters;
     private final Link link;
     private final Channel channel;
     private final Environment environment;
@@ -101,7 +104,9 @@ final class Preparation {
                         NumaNodes.cpuLists(),
                         Affinity::allowed,
                         findings::notice);
-        countersBefore = readCounters();
+        counters = owner.push(new CounterWatch(local.adapter().name(), site.port().number()));
+        countersBefore = counters.first();
+        rowCounters = new RowCounters(counters);
         events = new DeviceEvents(site.device(), site.port().number());
         LimitJudge.requireAnswerable(plan, local.adapter(), countersBefore);
         for (String name : plan.counterNames()) {
@@ -122,7 +127,17 @@ final class Preparation {
     }
 
     PortCounters readCounters() {
-        return PortCounters.read(site.device().info().name(), site.port().number());
+        return counters.read();
+    }
+
+    /** At the test's end: what each port counted. A jperftest peer is at the same step. */
+    PortTotals tradePortTotals() {
+        var mine = new PortTotals.Message(rowCounters.total());
+        return new PortTotals(
+                mine.total(),
+                plan.ownPeer()
+                        ? ControlMessages.exchange(channel, mine, PortTotals.Message.class).total()
+                        : null);
     }
 
     Connected connect(Greeting peer, long salt, Progress progress, CloseStack owner) {

@@ -212,7 +212,7 @@ public final class Session implements Resource {
                         progress,
                         findings,
                         observer,
-                        new RowCounters(prepared::readCounters),
+                        prepared.rowCounters,
                         sampler);
         protocol =
                 channel instanceof SideChannel side
@@ -343,7 +343,8 @@ public final class Session implements Resource {
                                 prepared.portGigabits(),
                                 findings.judgedRows(),
                                 findings.total(),
-                                worst)
+                                worst,
+                                prepared.tradePortTotals())
                         .checks();
         limits = checks.isEmpty() ? null : checks;
         var mine =

@@ -129,19 +129,10 @@ class SoakTest {
                         true);
         Measurement row =
                 new Measurement(
-                                8,
-                                1,
-                                1,
-                                90.5,
-                                1,
-                                Validation.OFF,
-                                null,
-                                null,
-                                null,
-                                null,
-                                null,
-                                null)
-                        .withCounters(
+                        8, 1, 1, 90.5, 1, Validation.OFF, null, null, null, null, null, null);
+        var ports =
+                new PortTotals(
+                        new RowCounters.Total(
                                 Map.of(
                                         "counters/port_xmit_data",
                                         900L,
@@ -149,8 +140,10 @@ class SoakTest {
                                         9L,
                                         "counters/symbol_error",
                                         1L),
-                                Map.of("hw_counters/out_of_sequence", 2L));
-        assertThat(new LimitJudge(plan, 100, List.of(row), Tally.EMPTY, null).checks())
+                                List.of()),
+                        new RowCounters.Total(
+                                Map.of("hw_counters/out_of_sequence", 2L), List.of()));
+        assertThat(new LimitJudge(plan, 100, List.of(row), Tally.EMPTY, null, ports).checks())
                 .extracting(LimitCheck::met)
                 .containsExactly(true, false, true, false);
     }
