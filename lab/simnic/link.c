@@ -48,10 +48,14 @@ static double sent_at(struct egress *out, double time, uint64_t length) {
     return sent;
 }
 
+static uint64_t latest(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
 // Requests complete in order, so an unsignaled one's delay holds up those behind it.
 uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
     static uint64_t requests;
     struct peer *peer = qp->peer;
+    // An adapter serves its queue pairs in turn, so an empty message waits only for its own queue.
+    if (!length) return qp->due = latest(qp->due, now() + peer->latency);
     struct ingress *in = reads ? &self->ingress[qp->inbox->device] : &peer->control->ingress[qp->target->device];
     if (in->ns_per_byte) qp->share = (struct share){ in, join(in, reads ? peer->pid : self->pid, length) };
     double time = now() - model.epoch;
@@ -59,5 +63,5 @@ uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
     double by_qp = sent_at(&qp->egress, time, length), sent = by_device > by_peer ? by_device : by_peer;
     uint64_t due = model.epoch + (uint64_t)(sent > by_qp ? sent : by_qp) + peer->latency;
     if (model.spike_every && __sync_add_and_fetch(&requests, 1) % model.spike_every == 0) due += model.spike;
-    return qp->due = due > qp->due ? due : qp->due;
+    return qp->due = latest(qp->due, due);
 }

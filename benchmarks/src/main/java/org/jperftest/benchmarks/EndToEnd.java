@@ -40,7 +40,7 @@ public abstract class EndToEnd extends Suite {
     @Param(AUTO)
     public String mtu;
 
-    @Param("sequence")
+    @Param("auto")
     public String validation;
 
     private ConnectedTest test;

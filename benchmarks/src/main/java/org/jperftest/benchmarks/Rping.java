@@ -34,7 +34,7 @@ public class Rping extends Suite {
     @Param("64")
     public String size;
 
-    @Param("sequence")
+    @Param("auto")
     public String validation;
 
     private PingClient client;
@@ -42,7 +42,7 @@ public class Rping extends Suite {
     static PingSettings settings(String size, String validation) {
         Level level = parse("validation", Flags.VALIDATE, validation);
         requireChecking(level == Level.OFF);
-        return PingSettings.of(bytes(size), level == Level.FULL);
+        return PingSettings.of(bytes(size), level != Level.SEQUENCE);
     }
 
     @Override

@@ -59,7 +59,7 @@ record Selection(Options given) {
     private void checkRping(boolean unchecked) {
         Suite.requireChecking(unchecked);
         for (String size : values("size", "64")) {
-            PingSettings settings = Rping.settings(size, "sequence");
+            PingSettings settings = Rping.settings(size, "auto");
             for (String device : devices()) {
                 PingServer.onThisHost(Fabric.of(device), settings).close();
             }

@@ -2,7 +2,7 @@ package org.jperftest.benchmarks;
 
 import java.util.Set;
 import org.jperftest.plan.Flags;
-import org.jperftest.pool.Ledger;
+import org.jperftest.pool.BodyPattern;
 import org.jperftest.pool.Level;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
@@ -24,7 +24,7 @@ public class Stamp extends Suite {
     @Param("4096")
     public String size;
 
-    @Param("sequence")
+    @Param("auto")
     public String validation;
 
     private Stamps stamps;
@@ -39,9 +39,9 @@ public class Stamp extends Suite {
         Device memory = owned.push(Devices.open(Devices.SHARED_MEMORY));
         MemoryRegion region = memory.allocate(stride * SLOTS, Set.of());
         var slots = new Slots(region, 0, stride, bytes(size), SLOTS, -1);
-        Stamps.fill(slots);
-        stamps = new Stamps(slots, level, 1);
-        checker = new SequenceChecker(stamps, new Ledger(0), true);
+        BodyPattern.NOISE.fill(slots);
+        stamps = new Stamps(slots, level, BodyPattern.NOISE, 1);
+        checker = new SequenceChecker(stamps, stamps.newLedger(0), true);
     }
 
     @Benchmark

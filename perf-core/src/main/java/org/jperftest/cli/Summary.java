@@ -1,5 +1,6 @@
 package org.jperftest.cli;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.jperftest.plan.Flags.INFINITE;
 import static org.jperftest.plan.Flags.PERCENTILES;
 import static org.jperftest.plan.Flags.QUEUE_PAIRS;
@@ -67,7 +68,13 @@ final class Summary {
 
     private static long buffers(Plan end, Depths depths) {
         long rings = end.get(end.get(SHARED_RECEIVES) ? THREADS : QUEUE_PAIRS);
-        return (end.posts() ? (long) end.get(QUEUE_PAIRS) * depths.txDepth() : 0)
+        return (end.posts()
+                        ? (long) end.get(QUEUE_PAIRS)
+                                * (depths.txDepth()
+                                        + (end.kind().fetches()
+                                                ? requireNonNullElse(depths.spareSlots(), 0)
+                                                : 0))
+                        : 0)
                 + (end.isTarget() ? rings * depths.rxDepth() : 0);
     }
 

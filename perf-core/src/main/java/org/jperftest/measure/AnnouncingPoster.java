@@ -42,6 +42,11 @@ final class AnnouncingPoster implements Poster {
     }
 
     @Override
+    public void freeOldest() {
+        writes.freeOldest();
+    }
+
+    @Override
     public long bouncedBytes() {
         return writes.bouncedBytes();
     }

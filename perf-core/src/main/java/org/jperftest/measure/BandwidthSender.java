@@ -46,7 +46,7 @@ final class BandwidthSender implements Sender {
             Samples samples,
             LongSupplier clock) {
         this.windows = windows.toArray(SendWindow[]::new);
-        this.qps = worker.qps.toArray(QueuePairContext[]::new);
+        this.qps = worker.allQps.toArray(QueuePairContext[]::new);
         this.completions = worker.sendCompletions;
         this.credits = credits;
         this.samples = samples;
@@ -54,7 +54,8 @@ final class BandwidthSender implements Sender {
         Depths depths = layout.depths();
         meter =
                 new ThroughputMeter(
-                        (long) qps.length * depths.txDepth(), (qps.length - 1L) * depths.cqMod());
+                        (long) windows.size() * depths.txDepth(),
+                        (windows.size() - 1L) * depths.cqMod());
         messagesPerNano = layout.pace() / 1e9;
         pacedBurst = worker.run.burst();
         longMessages = layout.messageBytes() >= LONG_MESSAGE;

@@ -22,17 +22,22 @@ final class CreditChannel {
     private final CompletionQueue completions;
     private final QueuePairContext[] qps;
     private final ReceivePool[] receives;
+    private final int dataQps;
     private int next;
     private int polled;
 
     CreditChannel(Worker worker) {
         completions = worker.receiveCompletions;
-        qps = worker.qps.toArray(QueuePairContext[]::new);
+        qps = worker.allQps.toArray(QueuePairContext[]::new);
+        dataQps = worker.qps.size();
         receives = new ReceivePool[qps.length];
         for (int i = 0; i < qps.length; i++) {
             receives[i] =
                     new ReceivePool(
-                            worker.receiveRequests.get(i),
+                            i < dataQps
+                                    ? worker.receiveRequests.get(i)
+                                    : qps[i].queuePair.newReceiveRequests(
+                                            worker.geometry.receiveQueueDepth()),
                             qps[i].creditMemory == null ? null : qps[i].creditMemory.receives(),
                             worker.geometry.receiveQueueDepth(),
                             i,
@@ -80,7 +85,8 @@ final class CreditChannel {
                     memory == null ? completions.announcesWrite(next) : (word & ANNOUNCES) != 0;
             receives[qp].release(id);
             if (!announces) {
-                qps[qp].credited += Math.max(ahead(immediate, qps[qp].credited), 0);
+                QueuePairContext served = qps[qp < dataQps ? qp : qp - dataQps];
+                served.credited += Math.max(ahead(immediate, served.credited), 0);
             } else if (target != null) {
                 checked += target.announced(qp, immediate);
             }

@@ -1,11 +1,18 @@
 package org.jperftest.measure;
 
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import org.jperftest.connect.Channel;
+import org.jperftest.connect.Longs;
+import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Geometry;
+import org.jperftest.plan.internal.MemoryOptions;
 import org.jperftest.plan.internal.QueueOptions;
+import org.jperftest.pool.BodyPattern;
 import org.jperftest.verbs.AddressHandle;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
@@ -17,10 +24,16 @@ import org.jperftest.verbs.Resource;
  * One end's queue pairs, dealt out to its workers. Closing it frees all that it made on the device.
  */
 public final class Endpoint implements Resource {
+    private static final int PAYLOAD_PER_FRAME = 1 << 20;
+
     private final Device device;
     private final Geometry geometry;
     private final QueueOptions queues;
     private final long salt;
+
+    /** The pattern of {@code --payload_file_path}; empty for the noise. */
+    private final byte[] payload;
+
     private final List<Worker> workers = new ArrayList<>();
     private final List<QueuePairContext> qps = new ArrayList<>();
 
@@ -37,6 +50,9 @@ public final class Endpoint implements Resource {
         this.geometry = geometry;
         this.salt = salt | 1;
         queues = QueueOptions.of(geometry.plan());
+        String file = MemoryOptions.of(geometry.plan()).payloadFile();
+        payload = file == null ? new byte[0] : PoolFiles.payload(file);
+        var pattern = BodyPattern.of(payload);
         used = new CloseStack();
         try (var unlessMade = new CloseStack()) {
             unlessMade.push(used);
@@ -46,16 +62,43 @@ public final class Endpoint implements Resource {
                                 device,
                                 port,
                                 geometry,
-                                Math.ceilDiv(queuePairs() - i, queues.threads()),
+                                Math.ceilDiv(queues.queuePairs() - i, queues.threads()),
+                                pattern,
                                 used));
             }
             unlessMade.transfer();
         }
     }
 
-    /** How many queue pairs the plan has. */
+    /** How many queue pairs the plan has, those for credits included. */
     public int queuePairs() {
-        return queues.queuePairs();
+        return queues.queuePairs() * (geometry.separatesCredits() ? 2 : 1);
+    }
+
+    /** Tells a jperftest peer what this end's messages are filled with, and learns the same. */
+    public void tradePayloads(Channel channel) {
+        int length =
+                (int)
+                        Longs.decode(
+                                channel.exchange(Longs.encode(payload.length)),
+                                1,
+                                0,
+                                PoolFiles.MOST_PAYLOAD_BYTES)[0];
+        var theirs = new ByteArrayOutputStream();
+        for (int at = 0; at < Math.max(length, payload.length); at += PAYLOAD_PER_FRAME) {
+            int from = Math.min(at, payload.length);
+            theirs.writeBytes(
+                    channel.exchange(
+                            Arrays.copyOfRange(
+                                    payload,
+                                    from,
+                                    Math.min(at + PAYLOAD_PER_FRAME, payload.length))));
+        }
+        if (theirs.size() != length) {
+            throw PeerTrouble.garbled("a payload of another length than it announced");
+        }
+        var pattern = BodyPattern.of(theirs.toByteArray());
+        workers.forEach(worker -> worker.inbound = pattern);
     }
 
     /** Adds the next queue pair and its pools. */
@@ -67,8 +110,12 @@ public final class Endpoint implements Resource {
      * The same with a queue pair of an rdma_cm connection, which must close before this endpoint.
      */
     public QueuePairContext addQueuePair(Function<QueuePairSpec, QueuePair> maker) {
+        int number = qps.size();
+        Worker worker = workers.get(number % queues.queuePairs() % workers.size());
         QueuePairContext qp =
-                workers.get(qps.size() % workers.size()).addQueuePair(qps.size(), salt, maker);
+                number < queues.queuePairs()
+                        ? worker.addQueuePair(number, salt, maker)
+                        : worker.addCreditQueuePair(number, maker);
         qps.add(qp);
         return qp;
     }
@@ -80,6 +127,11 @@ public final class Endpoint implements Resource {
 
     public List<QueuePairContext> qps() {
         return Collections.unmodifiableList(qps);
+    }
+
+    /** Those that carry messages. */
+    List<QueuePairContext> dataQps() {
+        return qps.subList(0, queues.queuePairs());
     }
 
     public Geometry geometry() {

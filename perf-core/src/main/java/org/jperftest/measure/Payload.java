@@ -1,10 +1,11 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Ledger;
-import org.jperftest.pool.Level;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
@@ -33,13 +34,19 @@ abstract class Payload {
         if (!plan.validates()) {
             return null;
         }
-        Level level = worker.run.validation();
+
         var ring =
                 new RemoteRing(qp.peer.address(), qp.peer.remoteKey(), slots.stride(), peerSlots);
         return switch (plan.operation()) {
-            case SEND -> new Sent(qp, new Stamps(slots, level, qp.outboundSalt));
-            case WRITE -> new Written(qp, new Stamps(slots, level, qp.outboundSalt), ring);
-            case READ -> new Read(qp, new Stamps(slots, level, qp.inboundSalt), ring, slots);
+            case SEND -> new Sent(qp, worker.outboundStamps(qp, slots));
+            case WRITE -> new Written(qp, worker.outboundStamps(qp, slots), ring);
+            case READ ->
+                    new Read(
+                            qp,
+                            worker.inboundStamps(
+                                    qp, slots, worker.geometry.defersBodies(slots.bytes())),
+                            ring,
+                            slots);
             case ATOMIC ->
                     new Atomic(
                             qp,
@@ -59,8 +66,15 @@ abstract class Payload {
     /** Readies the request and buffer in a slot. Called once per message, in order. */
     abstract void prepare(int slot, long sequence);
 
-    /** Checks what a completed request fetched. */
-    void completed(int slot, long sequence) {}
+    /** Checks what a completed request fetched. Returns whether that has passed so far. */
+    boolean completed(int slot, long sequence) {
+        return true;
+    }
+
+    /** What checks the bodies of reads; null for other operations. */
+    @Nullable SequenceChecker checker() {
+        return null;
+    }
 
     /** The tally of what was fetched, or null if the peer does the checking. */
     @Nullable Tally settle(long end) {
@@ -141,11 +155,10 @@ abstract class Payload {
 
         Read(QueuePairContext qp, Stamps stamps, RemoteRing ring, Slots slots) {
             super(qp);
-            this.checker = new SequenceChecker(stamps, qp.newLedger(qp.sent), true);
+            this.checker = new SequenceChecker(stamps, requireNonNull(qp.ledger), true);
             this.ring = ring;
             this.messageBytes = slots.bytes();
             this.sources = new int[slots.count()];
-            stamps.wipeEach();
         }
 
         @Override
@@ -155,8 +168,14 @@ abstract class Payload {
         }
 
         @Override
-        void completed(int slot, long sequence) {
-            checker.fetched(slot, readStamp(messageBytes, sources[slot]));
+        boolean completed(int slot, long sequence) {
+            return checker.fetched(slot, readStamp(messageBytes, sources[slot]))
+                    != SequenceChecker.FAILED;
+        }
+
+        @Override
+        SequenceChecker checker() {
+            return checker;
         }
 
         @Override
@@ -184,7 +203,7 @@ abstract class Payload {
             this.memory = slots.region().segment();
             this.swaps = swaps;
             this.lineBits = Integer.numberOfTrailingZeros(Integer.highestOneBit(lines));
-            this.ledger = qp.newLedger(qp.sent);
+            this.ledger = qp.newLedger(qp.sent, Long.BYTES, Long.BYTES);
         }
 
         @Override
@@ -197,7 +216,7 @@ abstract class Payload {
         }
 
         @Override
-        void completed(int slot, long sequence) {
+        boolean completed(int slot, long sequence) {
             long before = (sequence - QueuePairContext.FIRST_SEQUENCE) >>> lineBits;
             long fetched = memory.get(ValueLayout.JAVA_LONG, slots.offset(slot));
             ledger.arrived(1);
@@ -206,7 +225,9 @@ abstract class Payload {
                 ledger.note(
                         fetched == UNWRITTEN ? Ledger.Fault.UNWRITTEN : Ledger.Fault.CORRUPT,
                         sequence);
+                return false;
             }
+            return true;
         }
 
         @Override

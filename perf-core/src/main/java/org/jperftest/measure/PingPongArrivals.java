@@ -1,5 +1,7 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -60,16 +62,21 @@ interface PingPongArrivals {
         private final Stamps stamps;
         private final SequenceChecker checker;
         private final int slots;
+
+        /** Under auto every body is the same, so an old one must not pass for one yet to land. */
+        private final boolean clearsBodies;
+
         private final IdleTime waiting = new IdleTime();
         private long graceNanos = FIRST_GRACE_NANOS;
         private int slot;
 
-        Stamped(QueuePairContext qp, Slots ring, Level level) {
+        Stamped(Worker worker, QueuePairContext qp, Slots ring, boolean timed) {
             this.qp = qp;
-            stamps = new Stamps(ring, level, qp.inboundSalt);
-            checker = new SequenceChecker(stamps, qp.newLedger(qp.received), true);
+            stamps = worker.inboundStamps(qp, ring, timed);
+            checker = new SequenceChecker(stamps, requireNonNull(qp.ledger), true);
             slots = ring.count();
-            stamps.wipeEach();
+            clearsBodies =
+                    worker.run.validation() == Level.AUTO && !timed && stamps.bodyBytes() > 0;
         }
 
         @Override
@@ -89,6 +96,9 @@ interface PingPongArrivals {
                 VarHandle.acquireFence();
             }
             checker.written(slot, true);
+            if (clearsBodies) {
+                stamps.zero(slot);
+            }
             slot = slot + 1 == slots ? 0 : slot + 1;
             return true;
         }

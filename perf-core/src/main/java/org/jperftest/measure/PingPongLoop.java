@@ -68,12 +68,19 @@ final class PingPongLoop implements Sender, Receiver {
         pollsPerStep = Loop.pollsPerStep(worker);
         leads = worker.plan.leads();
         gapNanos = leads ? worker.run.gapNanos() : 0;
-        answersFirst = !leads && layout.depths().rxDepth() > 1;
+        answersFirst = !leads && !checksWhileTimed(worker, layout);
         peerIsReady = worker.plan.ownPeer();
         posted = qp.sent;
         completed = posted;
         received = posted;
         firstIn = received;
+    }
+
+    /** Whether this end must check a message before it answers, and so inside the peer's sample. */
+    static boolean checksWhileTimed(Worker worker, SizeLayout layout) {
+        return worker.plan.kind().isPingPong()
+                && !worker.plan.leads()
+                && layout.depths().rxDepth() == 1;
     }
 
     @Override

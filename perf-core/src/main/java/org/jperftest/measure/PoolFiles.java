@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -14,13 +13,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.Syntax;
-import org.jperftest.pool.Slots;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 
 /** The user's files behind a pool: one that it is mapped from, and one with its payload. */
 final class PoolFiles {
     private static final int MOST_PAYLOAD_FILE_BYTES = 16 << 20;
+
+    /** A word of four bytes takes at least two in the file. */
+    static final int MOST_PAYLOAD_BYTES = 2 * MOST_PAYLOAD_FILE_BYTES;
 
     private PoolFiles() {}
 
@@ -72,21 +73,6 @@ final class PoolFiles {
         } catch (IllegalArgumentException _) {
             throw Failure.usage(
                     name + " is no list of 32-bit words.", "write it as 0xaaaaaaaa,0xbbbbbbbb.");
-        }
-    }
-
-    /** Repeats the pattern through each message. */
-    static void fill(Slots slots, byte[] pattern) {
-        for (int slot = 0; slot < slots.count() && slot == (slot & slots.indexMask()); slot++) {
-            for (long at = 0; at < slots.bytes(); at += pattern.length) {
-                MemorySegment.copy(
-                        pattern,
-                        0,
-                        slots.region().segment(),
-                        ValueLayout.JAVA_BYTE,
-                        slots.offset(slot) + at,
-                        (int) Math.min(pattern.length, slots.bytes() - at));
-            }
         }
     }
 }

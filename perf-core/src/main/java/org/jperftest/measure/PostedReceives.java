@@ -1,10 +1,13 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Ledger;
+import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.ReceivePool;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
@@ -12,6 +15,7 @@ import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's posted receives for one message size: checks each message, then posts its buffer
@@ -30,8 +34,14 @@ final class PostedReceives {
     private final long[] indexByNumber;
 
     private final int receivedBytes;
+    private final @Nullable PendingBodies bodies;
 
-    PostedReceives(Worker worker, SizeLayout layout) {
+    /** Empty unless bodies wait to be compared. */
+    private final PendingBodies.Source[] pending;
+
+    PostedReceives(Worker worker, SizeLayout layout, @Nullable PendingBodies bodies) {
+        this.bodies = bodies;
+        pending = new PendingBodies.Source[bodies == null ? 0 : worker.qps.size()];
         Plan plan = worker.plan;
         completions = worker.receiveCompletions;
         qps = worker.qps;
@@ -45,12 +55,17 @@ final class PostedReceives {
             int i = qp.index;
             Slots slots =
                     worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
-            ledgers[i] = qp.newLedger(qp.received);
             if (plan.validates()) {
-                var stamps = new Stamps(slots, worker.run.validation(), qp.inboundSalt);
-                stamps.wipeEach();
+                Stamps stamps =
+                        worker.inboundStamps(
+                                qp,
+                                slots,
+                                bodies != null || PingPongLoop.checksWhileTimed(worker, layout));
+                ledgers[i] = requireNonNull(qp.ledger);
                 checkers[i] =
                         new SequenceChecker(stamps, ledgers[i], plan.transport() == Transport.RC);
+            } else {
+                ledgers[i] = qp.newLedger(qp.received, layout.messageBytes(), 0);
             }
             if (i < pools.length) {
                 long allowance =
@@ -64,6 +79,11 @@ final class PostedReceives {
                                 i,
                                 layout.depths().recvPostList(),
                                 allowance);
+            }
+            if (bodies != null) {
+                pending[i] =
+                        bodies.forQueuePair(
+                                checkers[i], pools[Math.min(i, pools.length - 1)]::release);
             }
             if (indexByNumber.length > 0) {
                 indexByNumber[i] = ((long) qp.queuePair.number() << Integer.SIZE) | i;
@@ -81,8 +101,13 @@ final class PostedReceives {
         if (checkers.length == 0) {
             ledgers[qp].arrived(1);
         } else {
-            checkers[qp].received(
-                    ReceivePool.slot(id), completions.byteCount(entry) == receivedBytes);
+            int slot = ReceivePool.slot(id);
+            long sequence =
+                    checkers[qp].received(slot, completions.byteCount(entry) == receivedBytes);
+            if (pending.length > 0) {
+                pending[qp].add(slot, sequence, id);
+                return;
+            }
         }
         pools[pool].release(id);
     }
@@ -96,6 +121,11 @@ final class PostedReceives {
         for (ReceivePool pool : pools) {
             pool.flush();
         }
+    }
+
+    /** How many of a queue pair's messages keep their buffers until their bodies are compared. */
+    int held(int qp) {
+        return pending.length == 0 ? 0 : pending[qp].held();
     }
 
     int poolCount() {
@@ -117,6 +147,9 @@ final class PostedReceives {
     }
 
     List<Tally> settle(long[] sent) {
+        if (bodies != null) {
+            bodies.drain();
+        }
         flush();
         var tallies = new ArrayList<Tally>();
         for (int i = 0; i < ledgers.length; i++) {

@@ -12,7 +12,13 @@ interface Poster {
     /** Takes a completion. Returns whether the messages that its id names are done. */
     boolean completed();
 
-    /** The slot of a message, from its position in a ring of one send queue's depth. */
+    /**
+     * Says that the oldest message in use is done with its slot. Only a poster that signals each
+     * needs to know.
+     */
+    default void freeOldest() {}
+
+    /** The slot of a message, from its position in a ring of as many as there are slots. */
     default int slotOf(int position) {
         return position;
     }

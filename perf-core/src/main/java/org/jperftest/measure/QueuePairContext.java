@@ -21,7 +21,7 @@ public final class QueuePairContext {
     static final long FIRST_SEQUENCE = (1L << 32) - 600;
 
     private static final int INDEX_BITS =
-            Integer.numberOfTrailingZeros(QueueOptions.MOST_QUEUE_PAIRS);
+            Integer.numberOfTrailingZeros(2 * QueueOptions.MOST_QUEUE_PAIRS);
 
     /** Its place among all queue pairs of this end. */
     final int number;
@@ -60,6 +60,9 @@ public final class QueuePairContext {
 
     int controlsInFlight;
 
+    /** Where its credits travel: see {@link Geometry#separatesCredits}. */
+    QueuePairContext creditQp = this;
+
     /** The counts of what this end checks at the present size, if it checks anything. */
     @Nullable Ledger ledger;
 
@@ -80,7 +83,9 @@ public final class QueuePairContext {
         this.queuePair = queuePair;
         this.local = local;
         this.exposed = exposed;
-        requests = queuePair.newSendRequests(geometry.plan().posts() ? geometry.txDepth() : 1);
+        requests =
+                queuePair.newSendRequests(
+                        local.region() == null ? 1 : geometry.localSlots(Integer.MAX_VALUE));
         MemoryRegion region = flowControl.region();
         creditMemory =
                 region == null ? null : new CreditMemory(region, flowControl.offset(), geometry);
@@ -134,8 +139,9 @@ public final class QueuePairContext {
         control.destination(0, destination);
     }
 
-    Ledger newLedger(long firstSequence) {
-        ledger = new Ledger(firstSequence);
+    /** For messages that have no stamps. */
+    Ledger newLedger(long firstSequence, int messageBytes, int bytesPerCheck) {
+        ledger = new Ledger(firstSequence, messageBytes, bytesPerCheck);
         return ledger;
     }
 
@@ -153,7 +159,7 @@ public final class QueuePairContext {
     }
 
     static int indexOf(long id) {
-        return (int) (isControl(id) ? ~id : id) & (QueueOptions.MOST_QUEUE_PAIRS - 1);
+        return (int) (isControl(id) ? ~id : id) & ((1 << INDEX_BITS) - 1);
     }
 
     /**

@@ -6,20 +6,39 @@ import java.time.Duration;
  * A run limit: a run lasts until it reaches the count or the time.
  *
  * @param messages per queue pair
+ * @param leastMessages a timed run goes on until each thread has done so many
  * @param drains whether a timed run waits for what is in flight. A stock peer stops by its own
  *     clock and takes no more
- * @param measured false for a warm-up lap or a margin
  */
-public record Quota(long messages, long nanos, boolean drains, boolean measured) {
+public record Quota(long messages, long nanos, long leastMessages, boolean drains, Use use) {
     /** Far beyond any run, and safe to add to a clock or a sequence number. */
     public static final long ENDLESS = 1L << 60;
 
-    public static Quota count(long messages, boolean measured) {
-        return new Quota(messages, ENDLESS, true, measured);
+    /** What becomes of a run's figures. */
+    public enum Use {
+        /** Nothing, so every body is compared, whatever that does to the rate. */
+        NONE,
+        /** They are in no row, but limits or intervals see them. */
+        JUDGED,
+        /** They make a row. */
+        MEASURED
     }
 
-    public static Quota time(Duration length, boolean drains, boolean measured) {
-        return new Quota(ENDLESS, length.toNanos(), drains, measured);
+    public static Quota count(long messages, boolean measured) {
+        return new Quota(messages, ENDLESS, 0, true, measured ? Use.MEASURED : Use.NONE);
+    }
+
+    public static Quota time(Duration length, boolean drains, Use use) {
+        return new Quota(ENDLESS, length.toNanos(), 0, drains, use);
+    }
+
+    /** An unmeasured run that ends at the count or the time, whichever comes first. */
+    public static Quota unmeasured(long messages, long nanos) {
+        return new Quota(messages, nanos, 0, true, Use.NONE);
+    }
+
+    public boolean measured() {
+        return use == Use.MEASURED;
     }
 
     public boolean isTimed() {

@@ -1,5 +1,7 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind;
@@ -18,10 +20,12 @@ record RequestRing(QueuePairContext qp, Slots slots, @Nullable Payload payload, 
     static RequestRing layOut(
             Worker worker, QueuePairContext qp, SizeLayout layout, boolean signalled) {
         Plan plan = worker.plan;
-        Slots slots = worker.slots(qp.local, layout.messageBytes(), layout.depths().txDepth());
+        int spare = plan.kind().fetches() ? requireNonNullElse(layout.depths().spareSlots(), 0) : 0;
+        Slots slots =
+                worker.slots(qp.local, layout.messageBytes(), layout.depths().txDepth() + spare);
         // Stock's write-lat polls for a byte that must start as zero.
         if (!plan.kind().fetches() && (plan.validates() || plan.kind() != TestKind.WRITE_LAT)) {
-            worker.fill(slots);
+            worker.outbound.fill(slots);
         }
         // A device may grant a larger inline size than -I asked for, which must not be used.
         boolean inline =

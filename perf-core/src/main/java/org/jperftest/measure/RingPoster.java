@@ -33,7 +33,7 @@ final class RingPoster implements Poster {
         requests = qp.requests;
         payload = ring.payload();
         inline = ring.inline();
-        depth = depths.txDepth();
+        depth = ring.slots().count();
         cqMod = depths.cqMod();
         postList = depths.postList();
         announce = requireNonNullElse(depths.announce(), 0);

@@ -18,7 +18,7 @@ final class SendCredits {
 
         Reader(QueuePairContext qp, boolean ownPeer) {
             this.qp = qp;
-            memory = requireNonNull(qp.creditMemory);
+            memory = requireNonNull(qp.creditQp.creditMemory);
             origin = ownPeer ? QueuePairContext.FIRST_SEQUENCE : qp.sent;
             qp.credited = qp.sent;
             if (!ownPeer) {
@@ -73,10 +73,11 @@ final class SendCredits {
                 worker.reapControls();
             }
             for (int i = 0; i < qps.length; i++) {
-                long taken = requireNonNull(qps[i].ledger).accounted() - origins[i];
+                long taken =
+                        requireNonNull(qps[i].ledger).accounted() - receives.held(i) - origins[i];
                 if (taken - granted[i] >= step && granted[i] < enough) {
                     receives.flush(); // A credit promises receives that are posted.
-                    granted[i] = qps[i].writeCredit((int) taken) ? taken : granted[i];
+                    granted[i] = qps[i].creditQp.writeCredit((int) taken) ? taken : granted[i];
                 }
             }
         }

@@ -1,5 +1,7 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -49,7 +51,12 @@ final class SendReceiver implements Receiver {
         this.delay = delay;
         this.clock = clock;
         completions = worker.receiveCompletions;
-        nearlyAll = Math.max(1, layout.depths().rxDepth() - layout.depths().recvPostList());
+        nearlyAll =
+                Math.max(
+                        1,
+                        layout.depths().rxDepth()
+                                - layout.depths().recvPostList()
+                                - requireNonNullElse(layout.depths().spareSlots(), 0));
         polledPerPool = new int[receives.poolCount()];
         credits =
                 worker.geometry.creditsSends()
@@ -118,7 +125,8 @@ final class SendReceiver implements Receiver {
     }
 
     /**
-     * A ring ran dry if one poll finds all of it filled, except for the batch that just went back.
+     * A ring ran dry if one poll finds all of it filled, except for the batch that just went back
+     * and the spare slots.
      */
     private void countDryRings() {
         if (polledPerPool.length == 1) {

@@ -1,6 +1,8 @@
 package org.jperftest.measure;
 
 import java.util.List;
+import org.jperftest.pool.PendingBodies;
+import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.Depths;
 import org.jperftest.verbs.Opcode;
@@ -43,6 +45,11 @@ final class SendWindow {
     private final boolean peerSettles;
 
     private final @Nullable Payload fetched;
+    private final int slots;
+    private final @Nullable PendingBodies bodies;
+
+    /** The reads whose bodies wait in the spare slots. */
+    private final PendingBodies.@Nullable Source pending;
 
     /** A queue of timed bursts: the sequence number after each, and the time before its post. */
     private final long[] timedEnds;
@@ -60,7 +67,12 @@ final class SendWindow {
     private long stalls;
     private long bouncedBefore;
 
-    SendWindow(Worker worker, RequestRing ring, Poster poster, SizeLayout layout) {
+    SendWindow(
+            Worker worker,
+            RequestRing ring,
+            Poster poster,
+            SizeLayout layout,
+            @Nullable PendingBodies bodies) {
         this.ring = ring;
         this.poster = poster;
         qp = ring.qp();
@@ -76,6 +88,13 @@ final class SendWindow {
         // On iWARP a reminder could find no receive, and TCP loses no announcement.
         reminds = announces && !worker.geometry.announcesBySend();
         fetched = worker.plan.kind().fetches() ? ring.payload() : null;
+        slots = ring.slots().count();
+        SequenceChecker reads = fetched == null ? null : fetched.checker();
+        this.bodies = reads == null ? null : bodies;
+        pending =
+                reads == null || bodies == null
+                        ? null
+                        : bodies.forQueuePair(reads, _ -> poster.freeOldest());
         timedEnds =
                 new long
                         [Integer.highestOneBit(
@@ -144,14 +163,25 @@ final class SendWindow {
             return 0;
         }
         int count = (int) (sequence - completed);
-        if (fetched != null) {
+        if (fetched == null) {
+            poster.freeOldest();
+        } else {
             for (long next = completed; next < sequence; next++) {
-                fetched.completed(poster.slotOf(completedSlot), next);
-                completedSlot = completedSlot + 1 == depth ? 0 : completedSlot + 1;
+                take(fetched, poster.slotOf(completedSlot), next);
+                completedSlot = completedSlot + 1 == slots ? 0 : completedSlot + 1;
             }
         }
         completed = sequence;
         return count;
+    }
+
+    private void take(Payload payload, int slot, long sequence) {
+        boolean passed = payload.completed(slot, sequence);
+        if (pending == null) {
+            poster.freeOldest();
+        } else {
+            pending.add(slot, passed ? sequence : SequenceChecker.FAILED, 0);
+        }
     }
 
     /** Records the timed bursts that have completed. */
@@ -187,6 +217,9 @@ final class SendWindow {
     }
 
     List<Tally> settle() {
+        if (bodies != null) {
+            bodies.drain();
+        }
         return ring.settle(posted);
     }
 

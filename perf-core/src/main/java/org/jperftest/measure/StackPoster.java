@@ -18,7 +18,7 @@ final class StackPoster implements Poster {
     private final int announce;
     private final int[] free;
 
-    /** The slots in flight, oldest first, in a ring. */
+    /** The slots in use, oldest first, in a ring. */
     private final int[] inFlight;
 
     private int freeCount;
@@ -30,7 +30,7 @@ final class StackPoster implements Poster {
         qp = ring.qp();
         requests = qp.requests;
         announce = requireNonNullElse(depths.announce(), 0);
-        free = new int[depths.txDepth()];
+        free = new int[ring.slots().count()];
         inFlight = new int[free.length];
         for (int slot = free.length - 1; slot >= 0; slot--) {
             requests.flags(slot, true, ring.inline());
@@ -57,9 +57,13 @@ final class StackPoster implements Poster {
 
     @Override
     public boolean completed() {
+        return true;
+    }
+
+    @Override
+    public void freeOldest() {
         free[freeCount++] = inFlight[oldest];
         oldest = next(oldest);
-        return true;
     }
 
     @Override

@@ -80,7 +80,7 @@ public final class ThroughputMeter {
     }
 
     void tick(long now) {
-        if (started && now - start >= quota.nanos()) {
+        if (started && ((now - start - quota.nanos()) | (count - quota.leastMessages())) >= 0) {
             expired = true;
         }
     }

@@ -68,7 +68,7 @@ public final class Trial implements Resource {
         for (Worker worker : endpoint.workers()) {
             workloads.add(new Workload(worker, layout, log, clock));
         }
-        for (QueuePairContext qp : endpoint.qps()) {
+        for (QueuePairContext qp : endpoint.dataQps()) {
             if (qp.ledger != null) {
                 ledgers.add(qp.ledger);
             }
@@ -237,7 +237,8 @@ public final class Trial implements Resource {
      * nothing.
      */
     private List<Tally> checked() {
-        var byQueuePair = new ArrayList<>(Collections.nCopies(endpoint.qps().size(), Tally.EMPTY));
+        var byQueuePair =
+                new ArrayList<>(Collections.nCopies(endpoint.dataQps().size(), Tally.EMPTY));
         boolean any = false;
         for (Workload work : workloads) {
             List<Tally> ofWorker = work.checked();
@@ -327,7 +328,7 @@ public final class Trial implements Resource {
      * #sendEmpty}.
      */
     public long[] retireReceives() {
-        long[] left = new long[endpoint.qps().size()];
+        long[] left = new long[endpoint.dataQps().size()];
         for (Workload work : workloads) {
             long[] ofWorker = work.receives == null ? new long[0] : work.receives.discard();
             for (int i = 0; i < ofWorker.length; i++) {

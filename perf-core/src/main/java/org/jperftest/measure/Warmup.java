@@ -139,8 +139,7 @@ public final class Warmup {
                                                 : burst);
                 // Some runs end by the clock, as those of -D do.
                 long nanos = random.nextInt(4) == 0 ? TIMED_RUN_NANOS : ROUND_NANOS;
-                Tally tally =
-                        pair.run(new Quota(messages, nanos, true, false), ++runs == SETTLING_RUN);
+                Tally tally = pair.run(Quota.unmeasured(messages, nanos), ++runs == SETTLING_RUN);
                 // An end stays away on purpose, so without back-pressure loss is no damage.
                 if (transport == Transport.RC
                         ? tally.violates(transport)

@@ -16,6 +16,8 @@ import org.jperftest.plan.internal.InlineDefaults;
 import org.jperftest.plan.internal.MemoryOptions;
 import org.jperftest.plan.internal.QueueOptions;
 import org.jperftest.plan.internal.RunOptions;
+import org.jperftest.pool.BodyPattern;
+import org.jperftest.pool.Level;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.verbs.Access;
@@ -46,11 +48,19 @@ final class Worker {
     final CompletionQueue receiveCompletions;
     final List<QueuePairContext> qps = new ArrayList<>();
 
+    /** {@link #qps}, and after them those for credits if these are separate. */
+    final List<QueuePairContext> allQps = new ArrayList<>();
+
+    /** What this end's messages are filled with, and the peer's. */
+    final BodyPattern outbound;
+
+    BodyPattern inbound;
+
     /** One list per queue pair, or one for the shared queue. */
     final List<Requests> receiveRequests = new ArrayList<>();
 
     private final MemoryOptions memory;
-    private final byte @Nullable [] payload;
+
     private final CloseStack owned;
     private final int queuePairs;
     private final int port;
@@ -60,7 +70,13 @@ final class Worker {
     private @Nullable CreditChannel credits;
 
     /** What it makes on the device goes to {@code owned}. */
-    Worker(Device device, int port, Geometry geometry, int queuePairs, CloseStack owned) {
+    Worker(
+            Device device,
+            int port,
+            Geometry geometry,
+            int queuePairs,
+            BodyPattern pattern,
+            CloseStack owned) {
         this.geometry = geometry;
         this.plan = geometry.plan();
         this.device = device;
@@ -70,7 +86,9 @@ final class Worker {
         queues = QueueOptions.of(plan);
         run = RunOptions.of(plan);
         memory = MemoryOptions.of(plan);
-        payload = memory.payloadFile() == null ? null : PoolFiles.payload(memory.payloadFile());
+        outbound = pattern;
+        inbound = pattern;
+        int all = geometry.separatesCredits() ? 2 * queuePairs : queuePairs;
         events = queues.events() ? owned.push(device.createCompletionChannel()) : null;
         // Without one, the threads' queue pairs would take turns at the provider's doorbell pages.
         threadDomain =
@@ -79,13 +97,15 @@ final class Worker {
                 geometry.creditsSends() || geometry.announcesBySend()
                         ? owned.push(
                                 device.allocate(
-                                        queuePairs * CreditMemory.bytes(geometry),
+                                        all * CreditMemory.bytes(geometry),
                                         Set.of(Access.REMOTE_WRITE)))
                         : null;
         boolean shared = queues.sharedReceives();
-        sendCompletions = completionQueue(queuePairs * geometry.sendQueueDepth());
-        receiveCompletions =
-                completionQueue((shared ? 1 : queuePairs) * geometry.receiveQueueDepth());
+        sendCompletions =
+                completionQueue(
+                        queuePairs * geometry.sendQueueDepth()
+                                + (all - queuePairs) * Geometry.CONTROL_REQUESTS);
+        receiveCompletions = completionQueue((shared ? 1 : all) * geometry.receiveQueueDepth());
         sharedReceives =
                 shared
                         ? owned.push(device.createSharedReceiveQueue(geometry.receiveQueueDepth()))
@@ -130,37 +150,52 @@ final class Worker {
                                 exposedAccess(),
                                 inFile + localPart);
         QueuePair queuePair =
-                maker.apply(
-                        QueuePairSpec.of(
-                                        plan.transport(),
-                                        sendCompletions,
-                                        receiveCompletions,
-                                        geometry.sendQueueDepth(),
-                                        geometry.receiveQueueDepth())
-                                .onPort(port, queues.partition())
-                                .withPieces(geometry.scatter().piecesPerRequest())
-                                .withInlineBytes(InlineDefaults.bytes(plan, device.info()))
-                                .inThreadDomain(threadDomain)
-                                .withRemoteAccess(
-                                        geometry.creditsSends()
-                                                ? Set.of(Access.REMOTE_WRITE)
-                                                : remoteAccess())
-                                .withSharedReceives(sharedReceives));
+                maker.apply(spec(geometry.sendQueueDepth()).withSharedReceives(sharedReceives));
         if (sharedReceives == null) {
             receiveRequests.add(queuePair.newReceiveRequests(geometry.receiveQueueDepth()));
         }
-        var qp =
+        QueuePairContext qp = add(number, queuePair, local, exposed, salt);
+        qps.add(qp);
+        return qp;
+    }
+
+    /** Adds the queue pair that carries the credits of the next one that has none. */
+    QueuePairContext addCreditQueuePair(int number, Function<QueuePairSpec, QueuePair> maker) {
+        QueuePairContext served = qps.get(allQps.size() - qps.size());
+        var none = new Area(null, 0);
+        served.creditQp = add(number, maker.apply(spec(Geometry.CONTROL_REQUESTS)), none, none, 0);
+        return served.creditQp;
+    }
+
+    private QueuePairContext add(
+            int number, QueuePair queuePair, Area local, Area exposed, long salt) {
+        int index = allQps.size();
+        allQps.add(
                 new QueuePairContext(
                         number,
-                        qps.size(),
+                        index,
                         queuePair,
                         local,
                         exposed,
-                        new Area(flowControl, qps.size() * CreditMemory.bytes(geometry)),
+                        new Area(flowControl, index * CreditMemory.bytes(geometry)),
                         geometry,
-                        salt);
-        qps.add(qp);
-        return qp;
+                        salt));
+        return allQps.getLast();
+    }
+
+    private QueuePairSpec spec(int sendDepth) {
+        return QueuePairSpec.of(
+                        plan.transport(),
+                        sendCompletions,
+                        receiveCompletions,
+                        sendDepth,
+                        geometry.receiveQueueDepth())
+                .onPort(port, queues.partition())
+                .withPieces(geometry.scatter().piecesPerRequest())
+                .withInlineBytes(InlineDefaults.bytes(plan, device.info()))
+                .inThreadDomain(threadDomain)
+                .withRemoteAccess(
+                        geometry.creditsSends() ? Set.of(Access.REMOTE_WRITE) : remoteAccess());
     }
 
     private long wholePages(long bytes) {
@@ -223,13 +258,24 @@ final class Worker {
         return access;
     }
 
-    /** Gives each message its payload. */
-    void fill(Slots slots) {
-        if (payload == null) {
-            Stamps.fill(slots);
-        } else {
-            PoolFiles.fill(slots, payload);
-        }
+    /** The stamps of what this end sends, or offers to be read. */
+    Stamps outboundStamps(QueuePairContext qp, Slots slots) {
+        return new Stamps(slots, run.validation(), outbound, qp.outboundSalt);
+    }
+
+    /**
+     * The stamps of what arrives.
+     *
+     * @param bodiesWait whether {@code --validate auto} must leave the bodies out of the first
+     *     check
+     */
+    Stamps inboundStamps(QueuePairContext qp, Slots slots, boolean bodiesWait) {
+        Level level =
+                bodiesWait && run.validation() == Level.AUTO ? Level.SEQUENCE : run.validation();
+        var stamps = new Stamps(slots, level, inbound, qp.inboundSalt);
+        stamps.wipeEach();
+        qp.ledger = stamps.newLedger(plan.kind().fetches() ? qp.sent : qp.received);
+        return stamps;
     }
 
     /** A pool divided into slots for one message size. */
@@ -255,7 +301,7 @@ final class Worker {
     void reapControls() {
         for (int i = 0, count = sendCompletions.poll(); i < count; i++) {
             sendCompletions.requireSuccess(i);
-            qps.get(QueuePairContext.indexOf(sendCompletions.id(i))).controlsInFlight--;
+            allQps.get(QueuePairContext.indexOf(sendCompletions.id(i))).controlsInFlight--;
         }
     }
 

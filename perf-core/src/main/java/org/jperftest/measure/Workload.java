@@ -8,6 +8,7 @@ import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.plan.Plan;
 import org.jperftest.plan.TestKind.Operation;
 import org.jperftest.pool.Ledger;
+import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
@@ -26,6 +27,9 @@ final class Workload implements Resource {
     final @Nullable PostedReceives receives;
     private final @Nullable PingPongLoop pingPong;
     final Samples samples;
+
+    /** Null unless bodies wait to be compared on this end. */
+    private final @Nullable PendingBodies bodies;
 
     /** How many messages can wait for an end that only receives a stream. Otherwise 0. */
     final int spareSlots;
@@ -51,9 +55,17 @@ final class Workload implements Resource {
             samples.keepIntervals();
         }
         receiveDelay = new ReceiveDelay(worker.run.receiveDelayNanos());
+        Integer spare = layout.depths().spareSlots();
+        bodies =
+                spare != null && (plan.kind().fetches() ? plan.posts() : plan.isTarget())
+                        ? new PendingBodies(
+                                layout.messageBytes(),
+                                spare,
+                                worker.queues.sharedReceives() ? 1 : worker.qps.size())
+                        : null;
         receives =
                 plan.operation() == Operation.SEND && plan.isTarget()
-                        ? new PostedReceives(worker, layout)
+                        ? new PostedReceives(worker, layout, bodies)
                         : null;
         pingPong = plan.kind().isPingPong() ? pingPong(layout, receives, clock) : null;
         if (pingPong != null) {
@@ -68,7 +80,7 @@ final class Workload implements Resource {
         } else {
             receiver =
                     plan.isTarget() && plan.usesCredits()
-                            ? new WriteTarget(worker, layout, receiveDelay)
+                            ? new WriteTarget(worker, layout, bodies, receiveDelay)
                             : null;
         }
         if (plan.isTarget() && plan.operation() == Operation.READ && plan.validates()) {
@@ -98,7 +110,9 @@ final class Workload implements Resource {
         if (receives != null) {
             arrivals = new PingPongArrivals.Received(worker.receiveCompletions, receives);
         } else if (worker.plan.validates()) {
-            arrivals = new PingPongArrivals.Stamped(qp, exposed, worker.run.validation());
+            arrivals =
+                    new PingPongArrivals.Stamped(
+                            worker, qp, exposed, PingPongLoop.checksWhileTimed(worker, layout));
         } else {
             arrivals = new PingPongArrivals.LastByte(qp, ring.slots(), exposed);
         }
@@ -109,7 +123,8 @@ final class Workload implements Resource {
         Plan plan = worker.plan;
         for (QueuePairContext qp : worker.qps) {
             RequestRing ring = RequestRing.layOut(worker, qp, layout, false);
-            windows.add(new SendWindow(worker, ring, poster(ring, layout.depths()), layout));
+            windows.add(
+                    new SendWindow(worker, ring, poster(ring, layout.depths()), layout, bodies));
         }
         CreditChannel credits = plan.usesCredits() && !plan.isTarget() ? worker.credits() : null;
         return new BandwidthSender(worker, windows, layout, credits, samples, clock);
@@ -126,7 +141,8 @@ final class Workload implements Resource {
                             depths.postList(),
                             depths.recvPostList(),
                             null,
-                            depths.shrunk());
+                            depths.shrunk(),
+                            depths.spareSlots());
             return new AnnouncingPoster(poster(ring, silent), ring.qp(), interval);
         }
         if (worker.queues.sges() > 1) {
@@ -142,8 +158,8 @@ final class Workload implements Resource {
         for (QueuePairContext qp : worker.qps) {
             Slots slots =
                     worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
-            worker.fill(slots);
-            var stamps = new Stamps(slots, worker.run.validation(), qp.outboundSalt);
+            worker.outbound.fill(slots);
+            Stamps stamps = worker.outboundStamps(qp, slots);
             for (int slot = 0; slot < slots.count(); slot++) {
                 stamps.write(slot, Payload.readStamp(layout.messageBytes(), slot));
             }
@@ -153,6 +169,9 @@ final class Workload implements Resource {
     /** Under the lock of {@link #moved}, which would otherwise count the last run twice. */
     synchronized void begin(Quota quota) {
         forgetChecked();
+        if (bodies != null) {
+            bodies.compareAll(quota.use() == Quota.Use.NONE);
+        }
         if (sender != null) {
             movedInEarlierRuns += sender.meter().count();
             sender.begin(quota);
@@ -162,8 +181,13 @@ final class Workload implements Resource {
         }
     }
 
+    /**
+     * Does what can be done now, and compares bodies only if nothing else could. Returns 0 if there
+     * was nothing to do.
+     */
     int step() {
-        return (sender == null ? 0 : sender.step()) + (receiver == null ? 0 : receiver.step());
+        int moved = (sender == null ? 0 : sender.step()) + (receiver == null ? 0 : receiver.step());
+        return moved == 0 && bodies != null && bodies.compareSome() ? 1 : moved;
     }
 
     /** The meter of the arrivals, if the receiver times them. */

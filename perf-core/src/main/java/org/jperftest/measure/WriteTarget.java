@@ -1,14 +1,18 @@
 package org.jperftest.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.pool.Ledger;
 import org.jperftest.pool.Ledger.Fault;
+import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Stamps;
 import org.jperftest.pool.Tally;
 import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The target of a validated write test. Immediate data tells it how many slots have been written;
@@ -25,28 +29,37 @@ final class WriteTarget implements Receiver {
     /** On UC, the SGEs of a message, which can be lost one by one. Otherwise 1. */
     private final int parts;
 
+    private final @Nullable PendingBodies bodies;
     private int ringsOwing;
     private long taken;
 
     /** One queue pair's slots, which the writer fills in turn. */
-    private static final class Ring {
+    private final class Ring {
         final QueuePairContext qp;
         final Ledger ledger;
         final SequenceChecker checker;
+        final PendingBodies.@Nullable Source pending;
         int slot;
         long credited;
         boolean owes;
 
         Ring(QueuePairContext qp, Stamps stamps, boolean reliable) {
             this.qp = qp;
-            ledger = qp.newLedger(qp.received);
+            ledger = requireNonNull(qp.ledger);
             checker = new SequenceChecker(stamps, ledger, reliable);
             credited = qp.received;
-            stamps.wipeEach();
+            pending = bodies == null ? null : bodies.forQueuePair(checker, _ -> owe(this));
+        }
+
+        /** The sequence number before which every slot may be written again. */
+        long freed() {
+            return checker.next() - (pending == null ? 0 : pending.held());
         }
     }
 
-    WriteTarget(Worker worker, SizeLayout layout, ReceiveDelay delay) {
+    WriteTarget(
+            Worker worker, SizeLayout layout, @Nullable PendingBodies bodies, ReceiveDelay delay) {
+        this.bodies = bodies;
         this.worker = worker;
         this.delay = delay;
         parts = worker.plan.transport() == Transport.UC ? worker.queues.sges() : 1;
@@ -55,11 +68,11 @@ final class WriteTarget implements Receiver {
         reapsCredits = !worker.plan.posts();
         rings = new Ring[worker.qps.size()];
         for (QueuePairContext qp : worker.qps) {
-            var stamps =
-                    new Stamps(
+            Stamps stamps =
+                    worker.inboundStamps(
+                            qp,
                             worker.slots(qp.exposed, layout.messageBytes(), slots),
-                            worker.run.validation(),
-                            qp.inboundSalt);
+                            bodies != null);
             for (int slot = 0; parts > 1 && slot < slots; slot++) {
                 stamps.zero(slot);
             }
@@ -99,12 +112,19 @@ final class WriteTarget implements Receiver {
             ring.ledger.arrived(1);
             ring.ledger.note(Fault.DUPLICATED, ring.checker.next() + count - 1);
         }
-        ringsOwing += ring.owes ? 0 : 1;
-        ring.owes = true;
-        if (ring.checker.next() - ring.credited >= slots / 4) {
+        // A slot whose body waits earns its credit when it is released.
+        if (ring.pending == null || count <= 0) {
+            owe(ring);
+        }
+        if (ring.freed() - ring.credited >= slots / 4) {
             returnCredit(ring);
         }
         return Math.max(count, 0);
+    }
+
+    private void owe(Ring ring) {
+        ringsOwing += ring.owes ? 0 : 1;
+        ring.owes = true;
     }
 
     private void check(Ring ring, int count, boolean lastCompleted) {
@@ -117,7 +137,10 @@ final class WriteTarget implements Receiver {
             if (parts > 1) {
                 ring.checker.writtenInParts(slot, completed, parts);
             } else {
-                ring.checker.written(slot, completed);
+                long sequence = ring.checker.written(slot, completed);
+                if (ring.pending != null) {
+                    ring.pending.add(slot, sequence, 0);
+                }
             }
             slot = slot + 1 == slots ? 0 : slot + 1;
         }
@@ -126,8 +149,9 @@ final class WriteTarget implements Receiver {
     }
 
     private void returnCredit(Ring ring) {
-        if (ring.owes && ring.qp.sendCredit((int) ring.checker.next())) {
-            ring.credited = ring.checker.next();
+        long freed = ring.freed();
+        if (ring.owes && ring.qp.creditQp.sendCredit((int) freed)) {
+            ring.credited = freed;
             ring.owes = false;
             ringsOwing--;
         }
@@ -150,6 +174,9 @@ final class WriteTarget implements Receiver {
             Ring ring = rings[i];
             // No announcement has come for the last writes, but their data may be in the ring.
             check(ring, Math.clamp(sent[i] - ring.checker.next(), 0, slots), false);
+            if (bodies != null) {
+                bodies.drain();
+            }
             ring.qp.received = sent[i];
             tallies.add(ring.checker.settle(sent[i]));
         }

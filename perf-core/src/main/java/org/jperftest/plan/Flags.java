@@ -179,7 +179,9 @@ public final class Flags {
                                     new Count(1, 1L << 44),
                                     1000L,
                                     CLIENT,
-                                    "Messages per queue pair (default 1000; 5000 in write-bw).")
+                                    "Messages per queue pair (default: half a second's worth for"
+                                        + " bandwidth; for latency, or with a stock peer, 1000, and"
+                                        + " 5000 in write-bw).")
                             .byDefault(test -> test.kind() == WRITE_BW ? 5000L : 1000L));
     public static final Flag<Duration> DURATION =
             add(
@@ -298,10 +300,12 @@ public final class Flags {
                     Flag.of(
                             "--validate LEVEL",
                             new OneOf<>(List.of(Level.values())),
-                            Level.SEQUENCE,
+                            Level.AUTO,
                             CLIENT,
-                            "sequence (default) checks a counter at both ends of each message, full"
-                                    + " checks every byte, off is perftest's single buffer."));
+                            "auto (default) checks a counter at both ends of each message, and"
+                                    + " compares its body whenever that does not lower the rate."
+                                    + " sequence checks only the counters, full every byte of every"
+                                    + " message; off is perftest's single buffer."));
     public static final Flag<Boolean> DATA_VALIDATION =
             add(toggle("--data_validation", OUTPUT, "The same as --validate full."));
     public static final Flag<Long> POOL_MEMORY =

@@ -5,7 +5,6 @@ import static org.jperftest.plan.Flags.ALL_SIZES;
 import static org.jperftest.plan.Flags.ANNOUNCE;
 import static org.jperftest.plan.Flags.CQ_MOD;
 import static org.jperftest.plan.Flags.EVENTS;
-import static org.jperftest.plan.Flags.ITERATIONS;
 import static org.jperftest.plan.Flags.PIECES;
 import static org.jperftest.plan.Flags.POOL_MEMORY;
 import static org.jperftest.plan.Flags.POST_LIST;
@@ -18,6 +17,7 @@ import static org.jperftest.plan.Flags.TX_DEPTH;
 
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.pool.Level;
 import org.jperftest.pool.Slots;
 import org.jperftest.result.Depths;
 import org.jperftest.scatter.Needs;
@@ -85,24 +85,15 @@ public record Geometry(
         public static final Room UNLIMITED = new Room(Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
-    public Geometry(
-            Plan plan,
-            int txDepth,
-            int rxDepth,
-            long localBytes,
-            long exposedBytes,
-            int pageBytes,
-            Needs scatter) {
-        this(plan, txDepth, rxDepth, localBytes, exposedBytes, pageBytes, scatter, false, false);
-    }
-
     public static Geometry fit(
             Plan plan, DeviceInfo device, int largestSize, int pageBytes, Room room) {
         Needs scatter =
                 plan.get(PIECES) > 1
                         ? Needs.of(device, plan.opcode(), plan.get(PIECES), largestSize)
                         : new Needs(1, 1, 0);
-        int perThread = Math.ceilDiv(plan.get(QUEUE_PAIRS), plan.get(THREADS));
+        int perThread =
+                Math.ceilDiv(plan.get(QUEUE_PAIRS), plan.get(THREADS))
+                        * (separatesCredits(plan, device.iwarp()) ? 2 : 1);
         int deepest =
                 Math.max(
                         1,
@@ -127,7 +118,8 @@ public record Geometry(
                 new Geometry(plan, tx, rx, 0, 0, pageBytes, scatter, device.iwarp(), device.efa());
 
         long stride = unpooled.stride(largestSize);
-        long localSlots = plan.posts() ? (plan.validates() ? tx : 1) : 0;
+        long localSlots =
+                plan.posts() ? (plan.validates() ? unpooled.localSlots(largestSize) : 1) : 0;
         long exposedSlots =
                 plan.isTarget() ? (plan.validates() ? unpooled.ringSlots(largestSize) : 1) : 0;
 
@@ -155,7 +147,7 @@ public record Geometry(
         if (plan.operation() == Operation.SEND) {
             boolean lossy =
                     plan.transport() != Transport.RC
-                            && !plan.isTimed()
+                            && plan.mostMessages() != Long.MAX_VALUE
                             && !plan.settings().has(RX_DEPTH);
             int depth = lossy ? UNRELIABLE_RECEIVES : plan.get(RX_DEPTH);
             return plan.get(SHARED_RECEIVES) ? depth : withinRun(plan, depth);
@@ -177,7 +169,7 @@ public record Geometry(
     }
 
     private static int withinRun(Plan plan, int depth) {
-        return plan.isTimed() ? depth : (int) Math.min(depth, plan.get(ITERATIONS));
+        return (int) Math.min(depth, plan.mostMessages());
     }
 
     /** A default gives way to the device. A depth that was asked for is the device's to refuse. */
@@ -227,6 +219,29 @@ public record Geometry(
         return poolBytes() + queueBytes();
     }
 
+    /**
+     * Whether a body waits in its slot until there is time to compare it. A short one lies in the
+     * cache lines of its counters, and is compared with them. So is that of a write in parts on UC,
+     * whose slot is cleared at once.
+     */
+    public boolean defersBodies(int messageBytes) {
+        return plan.get(Flags.VALIDATE) == Level.AUTO
+                && !plan.kind().isLatency()
+                && messageBytes > 2 * Slots.CACHE_LINE
+                && !(plan.usesCredits()
+                        && plan.transport() == Transport.UC
+                        && plan.get(PIECES) > 1);
+    }
+
+    /**
+     * The slots that the local pool should have. A reader's spare ones come on top of its depth.
+     */
+    public int localSlots(int messageBytes) {
+        return plan.operation() == Operation.READ && defersBodies(messageBytes)
+                ? 2 * txDepth
+                : txDepth;
+    }
+
     /** The slots that the exposed pool should have at this size, if memory allows. */
     private int ringSlots(int messageBytes) {
         // Without back-pressure, or with one queue for many senders, each slot less is a risk.
@@ -238,7 +253,9 @@ public record Geometry(
                                 || (plan.operation() == Operation.SEND
                                         && plan.transport() == Transport.RC));
         // Credit comes back a quarter of the ring at a time, and the sender's queue must stay full.
-        long forSender = (long) txDepth + Math.ceilDiv(txDepth, 3);
+        // Another quarter may be waiting to be compared.
+        long forSender =
+                txDepth + (defersBodies(messageBytes) ? (long) txDepth : Math.ceilDiv(txDepth, 3));
         if (!byBytes) {
             return rxDepth;
         }
@@ -255,6 +272,7 @@ public record Geometry(
     /** A generous guess at what the queues and their requests take, which is pinned too. */
     private long queueBytes() {
         return plan.get(QUEUE_PAIRS)
+                        * (separatesCredits() ? 2L : 1L)
                         * (sendQueueDepth() * 512L + receiveQueueDepth() * 192L + 32 * 1024)
                 + 256 * 1024;
     }
@@ -276,6 +294,21 @@ public record Geometry(
     /** Whether a receiver grants credit for sends, because no RNR retry holds the sender back. */
     public boolean creditsSends() {
         return iwarp && plan.kind() == TestKind.SEND_BW;
+    }
+
+    /**
+     * Whether each queue pair has a second one for its credits. With -b they would otherwise wait
+     * in the send queue behind this end's own messages, and a slow direction would hold the fast
+     * one back.
+     */
+    public boolean separatesCredits() {
+        return separatesCredits(plan, iwarp);
+    }
+
+    private static boolean separatesCredits(Plan plan, boolean iwarp) {
+        return plan.get(Flags.BIDIRECTIONAL)
+                && plan.ownPeer()
+                && (plan.usesCredits() || (iwarp && plan.kind() == TestKind.SEND_BW));
     }
 
     /** Whether announcements and credits travel as short sends, for want of immediate data. */
@@ -345,7 +378,8 @@ public record Geometry(
 
     /** The depths at this size, where {@code peerSlots} is the peer's {@link #exposedSlots}. */
     public Depths depths(int messageBytes, int peerSlots) {
-        int pooled = slotsIn(localBytes, txDepth, messageBytes);
+        int local = slotsIn(localBytes, localSlots(messageBytes), messageBytes);
+        int pooled = localSlots(messageBytes) > txDepth ? Math.ceilDiv(local, 2) : local;
         int tx =
                 plan.usesCredits() && plan.posts()
                         ? Math.min(pooled, creditWindow(peerSlots))
@@ -353,7 +387,7 @@ public record Geometry(
         int rx = exposedSlots(messageBytes);
         boolean shrunk = pooled < txDepth || rx < ringSlots(messageBytes);
         if (plan.kind().isLatency()) {
-            return new Depths(tx, rx, 1, 1, 1, null, shrunk);
+            return new Depths(tx, rx, 1, 1, 1, null, shrunk, null);
         }
         int postList = Math.min(plan.get(POST_LIST), tx);
         if (creditsSends()) {
@@ -372,7 +406,10 @@ public record Geometry(
                 postList,
                 receivePostList,
                 announce,
-                shrunk);
+                shrunk,
+                defersBodies(messageBytes)
+                        ? Integer.valueOf(plan.kind().fetches() ? local - pooled : (rx + 1) / 4)
+                        : null);
     }
 
     private int cqMod(int messageBytes, int postList) {

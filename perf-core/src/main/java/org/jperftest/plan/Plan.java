@@ -99,6 +99,31 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         return !get(DURATION).isZero();
     }
 
+    /**
+     * Whether a bandwidth test was given no length. Stock's count takes a fast link only
+     * milliseconds, so with a jperftest peer such a test runs for {@link #defaultTime}.
+     */
+    public boolean runsDefaultTime() {
+        return ownPeer && !kind().isLatency() && !isTimed() && !settings.has(ITERATIONS);
+    }
+
+    /** How long each of so many sizes runs, in a test that was given no length. */
+    public static Duration defaultTime(int sizes) {
+        return Duration.ofMillis(Math.clamp(2000 / sizes, 100, 500));
+    }
+
+    /** The most messages that a run has on each queue pair. */
+    public long mostMessages() {
+        return isTimed() || runsDefaultTime() ? Long.MAX_VALUE : get(ITERATIONS);
+    }
+
+    /** Whether limits or intervals look at the margins of -D, which must then run undisturbed. */
+    public boolean judgesMargins() {
+        return !settings.limits().isEmpty()
+                || settings.samplesIntervals()
+                || transport() != Transport.RC;
+    }
+
     /** The measured part of a timed run. */
     public Duration window() {
         return get(DURATION).minus(get(MARGIN).multipliedBy(2));
@@ -259,6 +284,9 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
         }
         for (Flag<?> overridden : isTimed() ? List.of(ITERATIONS) : List.of(DURATION, MARGIN)) {
             described.remove(overridden.name());
+        }
+        if (runsDefaultTime()) {
+            described.remove(ITERATIONS.name());
         }
         if (get(ALL_SIZES)) {
             described.remove(SIZE.name());

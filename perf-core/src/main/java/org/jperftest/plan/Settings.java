@@ -179,7 +179,13 @@ public final class Settings {
         boolean idleMargin =
                 has(Flags.MARGIN) && (!client.has(Flags.DURATION) || client.get(Flags.INFINITE));
         for (Flag<?> flag : Flags.all()) {
-            if (flag.scope() == Scope.CLIENT
+            if (flag.equals(Flags.ITERATIONS)
+                    && has(flag)
+                    && !client.has(flag)
+                    && !kind.isLatency()) {
+                conflicts.add(
+                        flag + " is " + get(flag) + " on the server, and the client has none");
+            } else if (flag.scope() == Scope.CLIENT
                     && has(flag)
                     && !(idleMargin && flag.equals(Flags.MARGIN))
                     && !whole(flag).equals(client.whole(flag))) {

@@ -24,7 +24,10 @@ public final class Ledger {
         }
     }
 
+    private final int messageBytes;
+    private final int bytesPerCheck;
     private long first;
+    private long bodyBytes;
     private long checked;
     private long duplicated;
     private long reordered;
@@ -33,9 +36,20 @@ public final class Ledger {
     private @Nullable Fault firstFault;
     private long firstFaultSequence;
 
-    /** Starts counting at the sequence number of the first run's first message. */
-    public Ledger(long first) {
+    /**
+     * Starts counting at the sequence number of the first run's first message.
+     *
+     * @param bytesPerCheck how much of a message has been compared when it counts as arrived
+     */
+    public Ledger(long first, int messageBytes, int bytesPerCheck) {
         this.first = first;
+        this.messageBytes = messageBytes;
+        this.bytesPerCheck = bytesPerCheck;
+    }
+
+    /** Counts bytes of a body that were compared after their message had arrived. */
+    void compared(int bytes) {
+        bodyBytes += bytes;
     }
 
     /** Counts messages that arrived, good or bad. */
@@ -70,21 +84,23 @@ public final class Ledger {
      */
     public static Tally soFar(List<Ledger> ledgers) {
         VarHandle.acquireFence();
-        long checked = 0;
-        long lost = 0;
-        long duplicated = 0;
-        long reordered = 0;
-        long corrupt = 0;
-        String firstBad = null;
+        Tally sum = Tally.EMPTY;
         for (Ledger ledger : ledgers) {
-            checked += ledger.checked;
-            lost += Math.max(ledger.skipped - ledger.reordered, 0);
-            duplicated += ledger.duplicated;
-            reordered += ledger.reordered;
-            corrupt += ledger.corrupt;
-            firstBad = firstBad != null ? firstBad : ledger.firstBad();
+            sum = sum.plus(ledger.tally(Math.max(ledger.skipped - ledger.reordered, 0), 0));
         }
-        return new Tally(checked, lost, duplicated, reordered, corrupt, firstBad);
+        return sum;
+    }
+
+    private Tally tally(long lost, long surplus) {
+        return new Tally(
+                checked,
+                lost,
+                duplicated + surplus,
+                reordered,
+                corrupt,
+                checked * messageBytes,
+                checked * bytesPerCheck + bodyBytes,
+                firstBad());
     }
 
     private @Nullable String firstBad() {
@@ -112,15 +128,9 @@ public final class Ledger {
             firstFaultSequence = Math.min(accounted(), end - 1);
         }
 
-        var tally =
-                new Tally(
-                        checked,
-                        Math.max(missing, 0),
-                        duplicated + Math.max(-missing, 0),
-                        reordered,
-                        corrupt,
-                        firstBad());
+        Tally tally = tally(Math.max(missing, 0), Math.max(-missing, 0));
         first = end;
+        bodyBytes = 0;
         skipped = 0;
         checked = 0;
         firstFault = null;

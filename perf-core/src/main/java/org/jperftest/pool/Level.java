@@ -8,7 +8,12 @@ public enum Level {
     OFF,
     /** A counter in the first and last bytes: arrival and order. */
     SEQUENCE,
-    /** Every byte. */
+    /**
+     * The counters of every message, and its body whenever comparing it holds nobody up. The body
+     * never changes, so the sender pays nothing for it.
+     */
+    AUTO,
+    /** Every byte of every message, with a counter in each block. */
     FULL;
 
     @Override

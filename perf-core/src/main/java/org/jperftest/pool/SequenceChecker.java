@@ -4,6 +4,9 @@ import org.jperftest.pool.Ledger.Fault;
 
 /** Checks the messages of one queue pair in the order of their arrival, and each only once. */
 public final class SequenceChecker {
+    /** What a check returns in place of a sequence number if the message has not passed. */
+    public static final long FAILED = Long.MIN_VALUE;
+
     private final Stamps stamps;
     private final Ledger ledger;
     private final boolean reliable;
@@ -35,25 +38,33 @@ public final class SequenceChecker {
         return ledger.settle(end);
     }
 
-    /** Checks a received message, which could be any of the sender's. */
-    public void received(int slot, boolean rightLength) {
+    /**
+     * Checks a received message, which could be any of the sender's. Returns its sequence number,
+     * or {@link #FAILED}.
+     */
+    public long received(int slot, boolean rightLength) {
+        long sequence;
         if (rightLength && stamps.matches(slot, next)) {
             ledger.arrived(1);
-            next++;
+            sequence = next++;
         } else {
-            unexpected(slot, rightLength);
+            sequence = unexpected(slot, rightLength);
         }
         stamps.wipe(slot);
+        return sequence;
     }
 
     /**
      * Checks the slot to which the next message must have been written.
      *
      * @param completed whether a completion came for this very message, not just for a later one
+     * @return its sequence number, or {@link #FAILED}
      */
-    public void written(int slot, boolean completed) {
+    public long written(int slot, boolean completed) {
+        long sequence = FAILED;
         if (stamps.matches(slot, next)) {
             ledger.arrived(1);
+            sequence = next;
         } else if (!completed
                 && (reliable ? stamps.isWiped(slot) : !stamps.endsMatch(slot, next))) {
             // UC drops the rest of a message after a lost packet, so half of one is a loss.
@@ -63,6 +74,7 @@ public final class SequenceChecker {
         }
         stamps.wipe(slot);
         next++;
+        return sequence;
     }
 
     /**
@@ -78,15 +90,34 @@ public final class SequenceChecker {
         stamps.zero(slot);
     }
 
-    /** Checks a slot into which the peer's buffer with the given stamp was read. */
-    public void fetched(int slot, long stamp) {
+    /**
+     * Checks a slot into which the peer's buffer with the given stamp was read. Returns the read's
+     * sequence number, or {@link #FAILED}.
+     */
+    public long fetched(int slot, long stamp) {
+        long sequence = FAILED;
         if (stamps.matches(slot, stamp)) {
             ledger.arrived(1);
+            sequence = next;
         } else {
             damaged(slot);
         }
         stamps.wipeAll(slot);
         next++;
+        return sequence;
+    }
+
+    /**
+     * Compares a part of the body of a message whose counters have passed. A difference makes the
+     * message corrupt, and its rest must then be left alone.
+     */
+    boolean compareBody(int slot, long sequence, int from, int to) {
+        ledger.compared(to - from);
+        if (stamps.patternMatches(slot, from, to)) {
+            return true;
+        }
+        ledger.note(Fault.CORRUPT, sequence);
+        return false;
     }
 
     private void damaged(int slot) {
@@ -94,7 +125,7 @@ public final class SequenceChecker {
         ledger.note(stamps.isWiped(slot) ? Fault.UNWRITTEN : Fault.CORRUPT, next);
     }
 
-    private void unexpected(int slot, boolean rightLength) {
+    private long unexpected(int slot, boolean rightLength) {
         long claimed = stamps.claimed(slot, next, !reliable && stamps.wrapsEasily());
         if (claimed == Stamps.UNREADABLE
                 || stamps.isWiped(slot)
@@ -110,10 +141,14 @@ public final class SequenceChecker {
             lastLeapFrom = next;
             lastLeapTo = claimed;
             next = claimed + 1;
+            return claimed;
         } else if (reliable || claimed >= ledger.first()) {
             // Otherwise it is a straggler that an earlier run has counted as lost.
             ledger.arrived(1);
-            ledger.note(gaps.fill(claimed) ? Fault.REORDERED : Fault.DUPLICATED, claimed);
+            boolean late = gaps.fill(claimed);
+            ledger.note(late ? Fault.REORDERED : Fault.DUPLICATED, claimed);
+            return late ? claimed : FAILED;
         }
+        return FAILED;
     }
 }

@@ -3,7 +3,6 @@ package org.jperftest.pool;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -12,9 +11,9 @@ import java.util.Objects;
  *
  * <p>A message starts and ends with eight bytes that are a scrambled form of its number and of the
  * connection's salt, so that neither an old message nor a damaged one looks like a neighbour. Under
- * {@link Level#FULL} each 256-byte block starts with such a word too, and fixed noise fills the
- * rest. A message under eight bytes holds the counter's low bits above a set bit. Zero is never a
- * stamp, so a checked buffer is wiped with it.
+ * {@link Level#FULL} each 256-byte block starts with such a word too. A {@link BodyPattern} fills
+ * the rest. A message under eight bytes holds the counter's low bits above a set bit. Zero is never
+ * a stamp, so a checked buffer is wiped with it.
  */
 public final class Stamps {
     /** What {@link #claimed} returns for bytes that are no stamp. */
@@ -22,12 +21,11 @@ public final class Stamps {
 
     private static final int WORD = Long.BYTES;
     private static final int BLOCK = 256;
-    private static final int NOISE_BYTES = 8192;
+    private static final int NOISE_BYTES = BodyPattern.NOISE_BYTES;
     private static final long SCRAMBLE = 0x9e3779b97f4a7c15L;
     private static final long UNSCRAMBLE = 0xf1de83e19937733dL;
     private static final long PER_BYTE = 0xd1342543de82ef95L;
     private static final long FARTHEST = 1L << 40;
-    private static final long[] NOISE = noise();
 
     /** Constant bounds let the JIT drop its checks; {@link Slots} has made them once for all. */
     @SuppressWarnings("restricted")
@@ -41,12 +39,19 @@ public final class Stamps {
     private final long tailMask;
     private final long salt;
     private final boolean full;
+    private final boolean comparesPattern;
+    private final BodyPattern pattern;
 
     /** Under {@link Level#FULL}, what one piece of a message should be. */
     private final MemorySegment expected;
 
-    /** The slots' region must stay open for as long as this is used. */
-    public Stamps(Slots slots, Level level, long salt) {
+    /**
+     * The slots' region must stay open for as long as this is used.
+     *
+     * @param level what {@link #matches} compares. With {@link Level#AUTO} it is the whole body
+     * @param pattern under {@link Level#FULL}, the noise
+     */
+    public Stamps(Slots slots, Level level, BodyPattern pattern, long salt) {
         if (slots.indexMask() != -1) {
             throw new IllegalArgumentException("stamped slots cannot share buffers");
         }
@@ -60,27 +65,19 @@ public final class Stamps {
         // Far from zero, so that no sequence number scrambles to it.
         this.salt = salt >>> 2 | 1L << 62;
         full = level == Level.FULL && tail > WORD;
-        expected =
-                full
-                        ? Arena.ofAuto()
-                                .allocate(NOISE_BYTES, Slots.CACHE_LINE)
-                                .copyFrom(MemorySegment.ofArray(NOISE))
-                        : MemorySegment.NULL;
+        comparesPattern = level == Level.AUTO && tail > WORD;
+        this.pattern = pattern;
+        expected = full ? pattern.copy() : MemorySegment.NULL;
     }
 
-    /** Fills each buffer with the noise that {@link Level#FULL} expects between the stamps. */
-    public static void fill(Slots slots) {
-        var noise = MemorySegment.ofArray(NOISE);
-        for (int slot = 0; slot < slots.count() && slot == (slot & slots.indexMask()); slot++) {
-            for (long at = 0; at < slots.bytes(); at += NOISE_BYTES) {
-                MemorySegment.copy(
-                        noise,
-                        0,
-                        slots.region().segment(),
-                        slots.offset(slot) + at,
-                        Math.min(NOISE_BYTES, slots.bytes() - at));
-            }
-        }
+    /** A ledger for the messages that these stamps check, from this sequence number on. */
+    public Ledger newLedger(long first) {
+        return new Ledger(first, bytes, full || comparesPattern ? bytes : bytes - bodyBytes());
+    }
+
+    /** The bytes between the first and the last counter. */
+    public int bodyBytes() {
+        return Math.max(tail - WORD, 0);
     }
 
     public void write(int slot, long sequence) {
@@ -101,7 +98,14 @@ public final class Stamps {
 
     /** Whether the slot holds this message, as far as the level looks. */
     public boolean matches(int slot, long sequence) {
-        return endsMatch(slot, sequence) && (!full || bodyMatches(address(slot), word(sequence)));
+        return endsMatch(slot, sequence)
+                && (!full || blocksMatch(address(slot), word(sequence)))
+                && (!comparesPattern || patternMatches(slot, 0, tail - WORD));
+    }
+
+    /** Whether a part of the body, from one offset in it to before another, is the pattern. */
+    boolean patternMatches(int slot, int from, int to) {
+        return pattern.matches(address(slot), WORD + from, WORD + to);
     }
 
     /** Whether the slot's first and last bytes are this message's. */
@@ -183,16 +187,16 @@ public final class Stamps {
         return at == to;
     }
 
-    /** The byte that {@link #fill} and {@link #write} leave at an offset of the message. */
+    /** The byte that the pattern and {@link #write} leave at an offset of the message. */
     private byte byteAt(int at, long sequence) {
         if (tail < 0) {
             return (byte) (shortStamp(sequence) >>> (Byte.SIZE * at));
         }
         int wordAt = at >= WORD && at >= tail ? tail : at - at % WORD;
         boolean stamped = wordAt == 0 || wordAt == tail || (full && wordAt % BLOCK == 0);
-        long word =
-                stamped ? word(sequence) + wordAt * PER_BYTE : NOISE[wordAt % NOISE_BYTES / WORD];
-        return (byte) (word >>> (Byte.SIZE * (at - wordAt)));
+        return stamped
+                ? (byte) ((word(sequence) + wordAt * PER_BYTE) >>> (Byte.SIZE * (at - wordAt)))
+                : pattern.byteAt(at);
     }
 
     /** Whether nothing has been written to the slot's head since it was wiped. */
@@ -223,7 +227,7 @@ public final class Stamps {
      * Stamps a copy of the noise as the sender did, and compares the message with it piece by
      * piece.
      */
-    private boolean bodyMatches(long address, long word) {
+    private boolean blocksMatch(long address, long word) {
         long template = expected.address();
         for (long from = 0; from < tail; from += NOISE_BYTES) {
             int length = (int) Math.min(NOISE_BYTES, tail - from);
@@ -269,16 +273,5 @@ public final class Stamps {
 
     private static void put(long address, long value) {
         MEMORY.set(JAVA_LONG_UNALIGNED, address, value);
-    }
-
-    /** Spelled out, because both ends must agree on it whatever their JDK. */
-    private static long[] noise() {
-        long[] words = new long[NOISE_BYTES / WORD];
-        long state = SCRAMBLE;
-        for (int i = 0; i < words.length; i++) {
-            state = state * PER_BYTE + 1;
-            words[i] = state ^ state >>> 29;
-        }
-        return words;
     }
 }

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What the checker of one queue pair saw in one run.
  *
  * @param checked the messages that arrived
+ * @param bytes the size of those that count toward {@link #bytesCheckedPercent}
+ * @param bytesCompared how many of these bytes were compared with what was sent
  * @param firstBad the first that was not as expected, in words
  */
 public record Tally(
@@ -16,8 +18,36 @@ public record Tally(
         long duplicated,
         long reordered,
         long corrupt,
+        long bytes,
+        long bytesCompared,
         @Nullable String firstBad) {
     public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, null);
+
+    /** Counts of messages alone. */
+    public Tally(
+            long checked,
+            long lost,
+            long duplicated,
+            long reordered,
+            long corrupt,
+            @Nullable String firstBad) {
+        this(checked, lost, duplicated, reordered, corrupt, 0, 0, firstBad);
+    }
+
+    /** The share of the bytes that was compared, rounded down so that 100 means all. */
+    public @Nullable Double bytesCheckedPercent() {
+        if (bytes <= 0) {
+            return null;
+        }
+        return bytesCompared >= bytes
+                ? 100
+                : Math.min(Math.floor(1e4 * (double) bytesCompared / (double) bytes), 9999) / 100;
+    }
+
+    /** The same without its bytes, for traffic that is not measured and is compared in full. */
+    public Tally withoutBytes() {
+        return new Tally(checked, lost, duplicated, reordered, corrupt, firstBad);
+    }
 
     /** The messages that arrived whole, each counted once. */
     public long passed() {
@@ -57,6 +87,8 @@ public record Tally(
                 duplicated + later.duplicated,
                 reordered + later.reordered,
                 corrupt + later.corrupt,
+                bytes + later.bytes,
+                bytesCompared + later.bytesCompared,
                 firstBad != null ? firstBad : later.firstBad);
     }
 
@@ -64,6 +96,14 @@ public record Tally(
     public Tally at(String where) {
         return firstBad == null
                 ? this
-                : new Tally(checked, lost, duplicated, reordered, corrupt, where + ", " + firstBad);
+                : new Tally(
+                        checked,
+                        lost,
+                        duplicated,
+                        reordered,
+                        corrupt,
+                        bytes,
+                        bytesCompared,
+                        where + ", " + firstBad);
     }
 }

@@ -1,12 +1,13 @@
 package org.jperftest.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
-import org.jperftest.plan.TestKind;
-import org.jperftest.pool.Level;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
@@ -16,40 +17,57 @@ import org.jperftest.result.Measurement;
 public final class Remarks {
     private Remarks() {}
 
-    /** One line on what was checked, and what that covers. */
+    /** One line on what was checked, and how much that covers. */
     public static String verdict(Plan plan, Tally total, boolean damaged) {
+        long sent = total.lost() + total.checked();
         if (!plan.validates()) {
-            return "Validation off: no content was checked"
+            return "Validation off: "
+                    + (plan.ownPeer() ? "" : "a stock peer's messages have no counters, so ")
+                    + "no order and no bytes were checked"
                     + (total.lost() > 0
-                            ? "; %,d of %,d messages were lost."
-                                    .formatted(total.lost(), total.lost() + total.checked())
+                            ? format("; %,d of %,d messages were lost.", total.lost(), sent)
                             : ".");
         }
-        String scope =
-                plan.operation() == TestKind.Operation.ATOMIC
-                        ? "every fetched value"
-                        : plan.get(Flags.VALIDATE) == Level.FULL
-                                ? "every byte"
-                                : "arrival and order, not the bytes between the counters";
-        // On UC and UD loss is no failure, but it must not hide behind the word "passed".
-        long sent = total.lost() + total.checked();
-        String verdict =
-                damaged
-                        ? "Validation FAILED"
-                        : total.lost() == 0
-                                ? "Validation passed"
-                                : "Lost %.3g%% of the messages, which %s allows. The rest passed"
-                                        .formatted(100.0 * total.lost() / sent, plan.transport());
-        return "%s (%s: %s): %d checked, %d lost, %d duplicated, %d reordered, %d corrupt."
-                .formatted(
-                        verdict,
-                        plan.get(Flags.VALIDATE),
-                        scope,
-                        total.checked(),
-                        total.lost(),
-                        total.duplicated(),
-                        total.reordered(),
-                        total.corrupt());
+        String messages =
+                format(total.checked() == 1 ? "%,d message" : "%,d messages", total.checked());
+        if (damaged || total.reordered() > 0 || total.lost() > 0) {
+            // On UC and UD loss is no failure, but it must not hide behind the word "passed".
+            return format(
+                    "%s: %s, %,d lost, %,d duplicated, %,d reordered, %,d corrupt; %s.",
+                    damaged
+                            ? "Validation FAILED"
+                            : total.lost() == 0
+                                    ? "Validation passed"
+                                    : format(
+                                            "Lost %.3g%% of the messages, which %s allows. The rest"
+                                                    + " passed",
+                                            100.0 * total.lost() / sent, plan.transport()),
+                    messages,
+                    total.lost(),
+                    total.duplicated(),
+                    total.reordered(),
+                    total.corrupt(),
+                    coverage(total));
+        }
+        return "Validation passed: " + messages + " in order, " + coverage(total) + ".";
+    }
+
+    private static String coverage(Tally total) {
+        double percent = requireNonNullElse(total.bytesCheckedPercent(), 100.0);
+        if (percent == 100) {
+            return "every byte compared";
+        }
+        // Near the ends of the scale, whole percents would say "all" or "none".
+        return (percent < 0.01
+                        ? "under 0.01"
+                        : format(
+                                percent < 1 || percent > 99 ? "%.2f" : "%.0f",
+                                percent < 1 || percent > 99 ? percent : Math.floor(percent)))
+                + "% of their bytes compared (--validate full compares all)";
+    }
+
+    private static String format(String format, Object... values) {
+        return String.format(Locale.ROOT, format, values);
     }
 
     /** The percentiles that the table of a timed latency test has no columns for. */

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param announce writes per announcement, in a validated write test
  * @param shrunk whether the pools held fewer slots than were asked for
+ * @param spareSlots under {@code --validate auto}, how many slots of each pool may wait for their
+ *     bodies to be compared
  */
 public record Depths(
         int txDepth,
@@ -15,4 +17,5 @@ public record Depths(
         int postList,
         int recvPostList,
         @Nullable Integer announce,
-        boolean shrunk) {}
+        boolean shrunk,
+        @Nullable Integer spareSlots) {}

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param checked the messages that arrived
  * @param firstBad the first message that was not as expected, in words
  * @param queuePairs the counts of each queue pair, if there are several
+ * @param bytesCheckedPercent the share of the measured bytes that was compared. Absent if none
+ *     arrived, and in the files of release 0.1.0
  */
 public record Validation(
         String level,
@@ -18,8 +20,21 @@ public record Validation(
         @Nullable Long reordered,
         @Nullable Long corrupt,
         @Nullable String firstBad,
-        @Nullable List<Validation> queuePairs) {
-
+        @Nullable List<Validation> queuePairs,
+        @Nullable Double bytesCheckedPercent) {
     public static final Validation OFF =
-            new Validation("off", null, null, null, null, null, null, null);
+            new Validation("off", null, null, null, null, null, null, null, null);
+
+    /** Without the share of the bytes. */
+    public Validation(
+            String level,
+            @Nullable Long checked,
+            @Nullable Long lost,
+            @Nullable Long duplicated,
+            @Nullable Long reordered,
+            @Nullable Long corrupt,
+            @Nullable String firstBad,
+            @Nullable List<Validation> queuePairs) {
+        this(level, checked, lost, duplicated, reordered, corrupt, firstBad, queuePairs, null);
+    }
 }

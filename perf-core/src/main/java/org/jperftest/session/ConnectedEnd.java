@@ -31,6 +31,10 @@ record ConnectedEnd(
         progress.enter(plan, trial, quota);
         EndReport report = run.get();
         sampler.ran();
+        if (!plan.ownPeer()) {
+            findings.addRun(
+                    new RowCalculator(plan, trial.messageBytes()).facingStock(report, null));
+        }
         return report;
     }
 
@@ -53,12 +57,36 @@ record ConnectedEnd(
     }
 
     /** The runs behind one row, the measured one among its margins. */
-    List<Quota> quotas() {
+    List<Quota> quotas(boolean judgesMargins) {
+        if (plan.runsDefaultTime()) {
+            // However slow the link or its rate limit, there must be a figure, and one for each
+            // limit.
+            long least =
+                    plan.settings().limits().stream()
+                            .mapToLong(limit -> limit.figure().fewestSamples())
+                            .reduce(1, Math::max);
+            return List.of(
+                    new Quota(
+                            Quota.ENDLESS,
+                            Plan.defaultTime(sizes.size()).toNanos(),
+                            least,
+                            true,
+                            Quota.Use.MEASURED));
+        }
         if (!plan.isTimed()) {
             return List.of(Quota.count(plan.get(Flags.ITERATIONS), true));
         }
-        Quota window = Quota.time(plan.window(), plan.ownPeer(), true);
-        Quota margin = Quota.time(plan.get(Flags.MARGIN), plan.ownPeer(), false);
+        Quota window = Quota.time(plan.window(), plan.ownPeer(), Quota.Use.MEASURED);
+        Quota margin =
+                Quota.time(
+                        plan.get(Flags.MARGIN),
+                        plan.ownPeer(),
+                        judgesMargins ? Quota.Use.JUDGED : Quota.Use.NONE);
         return margin.nanos() == 0 ? List.of(window) : List.of(margin, window, margin);
+    }
+
+    /** The same facing stock, where nothing is compared. */
+    List<Quota> quotas() {
+        return quotas(true);
     }
 }

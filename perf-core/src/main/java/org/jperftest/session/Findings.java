@@ -31,8 +31,10 @@ final class Findings {
     private volatile Tally total = Tally.EMPTY;
     private boolean damaged;
 
-    /** All periods of an endless run with limits, as one row. */
-    private @Nullable Measurement allPeriods;
+    /** With limits: the runs of the size under way as one row, its margins or periods included. */
+    private @Nullable Measurement wholeSize;
+
+    private final List<Measurement> wholeSizes = new ArrayList<>();
 
     Findings(Observer observer) {
         this.observer = observer;
@@ -63,7 +65,10 @@ final class Findings {
         }
         Plan test = requireNonNull(plan);
         if (test.get(Flags.INFINITE) && !test.settings().limits().isEmpty()) {
-            allPeriods = allPeriods == null ? row : Rows.merge(allPeriods, row);
+            wholeSize = wholeSize == null ? row : Rows.merge(wholeSize, row);
+        } else if (wholeSize != null) {
+            wholeSizes.add(wholeSize);
+            wholeSize = null;
         }
         rows.add(row);
         messages.accept(row.messages());
@@ -71,6 +76,14 @@ final class Findings {
         bytesPerSecond.accept(row.messagesPerSecond() * row.messageBytes());
         observer.measured(row, samples);
         noticeOnce("disturbance", Notices.disturbance(requireNonNull(plan), row));
+    }
+
+    /** Takes the measured run of -D, or one of its margins, which limits must see too. */
+    void addRun(Measurement run) {
+        Plan test = requireNonNull(plan);
+        if (!test.get(Flags.MARGIN).isZero() && !test.settings().limits().isEmpty()) {
+            wholeSize = wholeSize == null ? run : Rows.merge(wholeSize, run);
+        }
     }
 
     /** Counts any part of a run toward the verdict. */
@@ -97,7 +110,14 @@ final class Findings {
 
     /** The rows that limits are held against. */
     List<Measurement> judgedRows() {
-        return allPeriods == null ? rows() : List.of(allPeriods);
+        return wholeSize != null && requireNonNull(plan).get(Flags.INFINITE)
+                ? List.of(wholeSize)
+                : rows();
+    }
+
+    /** For each size of a timed test with margins, one row for all of its time. */
+    List<Measurement> rowsWithMargins() {
+        return List.copyOf(wholeSizes);
     }
 
     List<String> notices() {

@@ -14,6 +14,7 @@ import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Validation;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class JperftestProtocol implements Runnable, Resource {
     private static final long LONGEST_LAP_NANOS = 1_000_000_000;
     private static final int MOST_SETTLING_LAPS = 20;
+    private static final int ORDER_NUMBERS = 5;
 
     private final ConnectedEnd end;
     private final Plan plan;
@@ -44,6 +46,9 @@ final class JperftestProtocol implements Runnable, Resource {
     /** Whether either port has counters, and the ends trade them for each row. */
     private boolean tradesCounters;
 
+    /** Whether either end's limits or intervals look at the margins of -D. */
+    private boolean judgesMargins;
+
     /** Held while a run's counts move into the findings, when they would be counted twice. */
     private final Object handOver = new Object();
 
@@ -56,8 +61,7 @@ final class JperftestProtocol implements Runnable, Resource {
     /** What the client has both ends do. */
     private enum Step {
         SIZE,
-        MARGIN,
-        MEASURE,
+        RUN,
         END_ROW,
         END
     }
@@ -98,10 +102,10 @@ final class JperftestProtocol implements Runnable, Resource {
                 break;
             }
             if (trial == null || trial.messageBytes() != size) {
-                order(Step.SIZE, size, 0);
+                orderSize(size);
             }
             do {
-                row(end.quotas());
+                row(end.quotas(judgesMargins));
             } while (plan.get(Flags.INFINITE)
                     && !channel.stopRequested()
                     && !end.findings().isDamaged());
@@ -113,9 +117,9 @@ final class JperftestProtocol implements Runnable, Resource {
      * once.
      */
     void prepareLastSize() {
-        order(Step.SIZE, end.sizes().getLast(), 0);
+        orderSize(end.sizes().getLast());
         if (laps) {
-            order(Step.MARGIN, 0, Quota.ENDLESS); // The laps go before a size's first run.
+            orderRun(Quota.count(0, false)); // The laps go before a size's first run.
         }
     }
 
@@ -123,42 +127,61 @@ final class JperftestProtocol implements Runnable, Resource {
     void row(List<Quota> quotas) {
         for (Quota each : quotas) {
             if (!channel.stopRequested()) {
-                order(each.measured() ? Step.MEASURE : Step.MARGIN, each.messages(), each.nanos());
+                orderRun(each);
             }
         }
-        order(Step.END_ROW, 0, 0);
+        order(Step.END_ROW);
     }
 
     /** As the client, releases the server. */
     void end() {
-        order(Step.END, 0, 0);
+        order(Step.END);
+    }
+
+    private void orderSize(int size) {
+        order(Step.SIZE, size);
     }
 
     @SuppressWarnings("EnumOrdinal") // The greeting's revision covers this order.
-    private void order(Step step, long amount, long nanos) {
-        channel.send(0, Longs.encode(step.ordinal(), amount, nanos));
-        perform(step, amount, nanos);
+    private void orderRun(Quota run) {
+        order(Step.RUN, run.messages(), run.nanos(), run.leastMessages(), run.use().ordinal());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Likewise.
+    private void order(Step step, long... arguments) {
+        long[] order = new long[ORDER_NUMBERS];
+        order[0] = step.ordinal();
+        System.arraycopy(arguments, 0, order, 1, arguments.length);
+        channel.send(0, Longs.encode(order));
+        perform(order);
     }
 
     private void follow() {
         Step step;
         do {
-            long[] order = Longs.decode(channel.receiveStep(), 3, 0, Quota.ENDLESS);
-            if (order[0] >= Step.values().length) {
-                throw PeerTrouble.garbled("an order that this release does not know");
-            }
-            step = Step.values()[(int) order[0]];
-            perform(step, order[1], order[2]);
+            step = perform(Longs.decode(channel.receiveStep(), ORDER_NUMBERS, 0, Quota.ENDLESS));
         } while (step != Step.END);
     }
 
-    private void perform(Step step, long amount, long nanos) {
+    private Step perform(long[] order) {
+        if (order[0] >= Step.values().length || order[4] >= Quota.Use.values().length) {
+            throw PeerTrouble.garbled("an order that this release does not know");
+        }
+        Step step = Step.values()[(int) order[0]];
         switch (step) {
-            case SIZE -> changeSize(amount);
-            case MARGIN, MEASURE -> runBoth(new Quota(amount, nanos, true, step == Step.MEASURE));
+            case SIZE -> changeSize(order[1]);
+            case RUN ->
+                    runBoth(
+                            new Quota(
+                                    order[1],
+                                    order[2],
+                                    order[3],
+                                    true,
+                                    Quota.Use.values()[(int) order[4]]));
             case END_ROW -> endRow();
             case END -> {}
         }
+        return step;
     }
 
     private void changeSize(long size) {
@@ -166,14 +189,18 @@ final class JperftestProtocol implements Runnable, Resource {
         if (size > Integer.MAX_VALUE || !end.sizes().contains((int) size)) {
             throw PeerTrouble.garbled("a message size that is not in the test");
         }
-        tradesCounters = eitherWishes(end.counters().exist());
+        if (trial == null) {
+            tradesCounters = eitherWishes(end.counters().exist());
+            judgesMargins = eitherWishes(plan.judgesMargins());
+            end.endpoint().tradePayloads(channel);
+        }
         var change = new SizeChange(end, channel);
         if (trial != null) {
             change.useUpReceives(trial);
             close();
         }
         SizeChange.Prepared prepared = change.prepare((int) size);
-        lap = laps ? new Quota(prepared.lapMessages(), LONGEST_LAP_NANOS, true, false) : null;
+        lap = laps ? Quota.unmeasured(prepared.lapMessages(), LONGEST_LAP_NANOS) : null;
         trial = prepared.trial();
     }
 
@@ -208,10 +235,16 @@ final class JperftestProtocol implements Runnable, Resource {
         untraded = mine;
         EndReport theirs = ControlMessages.exchange(channel, mine, EndReport.class);
         synchronized (handOver) {
-            counts.add(mine, theirs, current.messageBytes(), quota.measured());
+            counts.add(mine, theirs, current.messageBytes(), quota.use());
             current.reported();
             untraded = null;
             runs.incrementAndGet();
+        }
+        if (quota.use() != Quota.Use.NONE) {
+            end.findings()
+                    .addRun(
+                            new RowCalculator(plan, current.messageBytes())
+                                    .of(mine, theirs, Validation.OFF));
         }
         if (quota.measured()) {
             measured = new Reports(mine, theirs, current.rawSamples());
@@ -295,7 +328,7 @@ final class JperftestProtocol implements Runnable, Resource {
                         mine,
                         peerCounts().checked(),
                         current.messageBytes(),
-                        quota.measured() && lap == null);
+                        lap == null ? quota.use() : Quota.Use.NONE);
                 current.reported();
                 untraded = null;
                 runs.incrementAndGet();

@@ -31,6 +31,7 @@ final class LimitJudge {
     private final Plan plan;
     private final double portGigabits;
     private final List<Measurement> rows;
+    private final List<Measurement> rowsWithMargins;
     private final Tally total;
     private final @Nullable WorstInterval worst;
     private final PortTotals ports;
@@ -39,17 +40,20 @@ final class LimitJudge {
      * For a test that has ended.
      *
      * @param rows one for each size; of an endless run, one for all its periods
+     * @param rowsWithMargins the same for all the time of -D, if it has margins
      */
     LimitJudge(
             Plan plan,
             double portGigabits,
             List<Measurement> rows,
+            List<Measurement> rowsWithMargins,
             Tally total,
             @Nullable WorstInterval worst,
             PortTotals ports) {
         this.plan = plan;
         this.portGigabits = portGigabits;
         this.rows = rows;
+        this.rowsWithMargins = rowsWithMargins;
         this.total = total;
         this.worst = worst;
         this.ports = ports;
@@ -95,15 +99,20 @@ final class LimitJudge {
                                     worst.directions());
             case LOSS -> loss(limit);
             case PORT_ERRORS -> portErrors(limit);
-            default -> everyRow(limit);
+            default -> {
+                LimitCheck measured = everyRow(limit, rows, "");
+                yield measured.met() && !rowsWithMargins.isEmpty()
+                        ? everyRow(limit, rowsWithMargins, ", with the margins of -D,")
+                        : measured;
+            }
         };
     }
 
     /** The first miss, or else the finding of the last row. */
-    private LimitCheck everyRow(Limit limit) {
+    private LimitCheck everyRow(Limit limit, List<Measurement> judged, String span) {
         LimitCheck check = unknown(limit, "this end has no row");
-        for (Measurement row : rows) {
-            String at = "At " + row.messageBytes() + " bytes ";
+        for (Measurement row : judged) {
+            String at = "At " + row.messageBytes() + " bytes" + span + " ";
             check =
                     switch (limit.figure()) {
                         case BANDWIDTH ->

@@ -18,7 +18,7 @@ import org.jperftest.pool.Tally;
  * @param completedSends see {@link Trial#completedSends}
  */
 record LiveCounts(long run, Tally checked, long completedSends) {
-    private static final int NUMBERS = 7;
+    private static final int NUMBERS = 9;
     private static final int BYTES = NUMBERS * Long.BYTES;
 
     byte[] encode() {
@@ -32,7 +32,9 @@ record LiveCounts(long run, Tally checked, long completedSends) {
                                 checked.lost(),
                                 checked.duplicated(),
                                 checked.reordered(),
-                                checked.corrupt()))
+                                checked.corrupt(),
+                                checked.bytes(),
+                                checked.bytesCompared()))
                 .put(firstBad)
                 .array();
     }
@@ -56,7 +58,15 @@ record LiveCounts(long run, Tally checked, long completedSends) {
                         : new String(message, BYTES, message.length - BYTES, UTF_8);
         return new LiveCounts(
                 run,
-                new Tally(numbers[2], numbers[3], numbers[4], numbers[5], numbers[6], firstBad),
+                new Tally(
+                        numbers[2],
+                        numbers[3],
+                        numbers[4],
+                        numbers[5],
+                        numbers[6],
+                        numbers[7],
+                        numbers[8],
+                        firstBad),
                 numbers[1]);
     }
 }

@@ -49,7 +49,8 @@ record RowCalculator(Plan plan, int messageBytes) {
                         tx.postList(),
                         rx.recvPostList(),
                         tx.announce(),
-                        tx.shrunk() || rx.shrunk());
+                        tx.shrunk() || rx.shrunk(),
+                        (plan.kind().fetches() ? tx : rx).spareSlots());
         return row(directions, validation, leader.latency(), depths, mine, theirs);
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.measure.EndReport;
+import org.jperftest.measure.Quota;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
 import org.jperftest.pool.Tally;
@@ -30,41 +31,51 @@ final class RowCounts {
      * Counts one run. Both ends do it in the same order, so that they name the same first bad
      * message.
      */
-    void add(EndReport mine, EndReport theirs, int messageBytes, boolean measured) {
+    void add(EndReport mine, EndReport theirs, int messageBytes, Quota.Use use) {
         EndReport client = plan.client() ? mine : theirs;
         EndReport server = plan.client() ? theirs : mine;
         addLaps(server, messageBytes, "server");
         addLaps(client, messageBytes, "client");
-        add(server.tallies(), where(messageBytes, measured), "server");
-        add(client.tallies(), where(messageBytes, measured), "client");
+        add(server.tallies(), messageBytes, use, "server");
+        add(client.tallies(), messageBytes, use, "client");
     }
 
     /** Counts a run that broke off, of which the peer has told only the sum. */
-    void addBroken(EndReport mine, Tally theirs, int messageBytes, boolean measured) {
+    void addBroken(EndReport mine, Tally theirs, int messageBytes, Quota.Use use) {
         String me = plan.client() ? "client" : "server";
         String peer = plan.client() ? "server" : "client";
         addLaps(mine, messageBytes, me);
-        add(mine.tallies(), where(messageBytes, measured), me);
-        count(theirs.at(where(messageBytes, measured) + ", on the " + peer), peer);
+        add(mine.tallies(), messageBytes, use, me);
+        count(theirs.at(where(messageBytes, use) + ", on the " + peer), peer);
     }
 
     /** Clean laps are left out, so that a row's counts are those of the messages asked for. */
     private void addLaps(EndReport report, int messageBytes, String checker) {
         if (Tally.sum(report.lapTallies()).violates(plan.transport())) {
-            add(report.lapTallies(), where(messageBytes, false), checker);
+            add(report.lapTallies(), messageBytes, Quota.Use.NONE, checker);
         }
     }
 
-    private static String where(int messageBytes, boolean measured) {
-        return "at " + messageBytes + " bytes" + (measured ? "" : ", in an unmeasured run");
+    private static String where(int messageBytes, Quota.Use use) {
+        return "at "
+                + messageBytes
+                + " bytes"
+                + (use == Quota.Use.MEASURED ? "" : ", in an unmeasured run");
     }
 
-    private void add(List<Tally> tallies, String where, String checker) {
+    private void add(List<Tally> tallies, int messageBytes, Quota.Use use, String checker) {
         if (!tallies.isEmpty() && tallies.size() != byQueuePair.length) {
             throw PeerTrouble.garbled("counts for " + tallies.size() + " queue pairs");
         }
         for (int i = 0; i < tallies.size(); i++) {
-            Tally tally = tallies.get(i).at(where + ", on the " + checker + "'s queue pair " + i);
+            Tally tally =
+                    (use == Quota.Use.NONE ? tallies.get(i).withoutBytes() : tallies.get(i))
+                            .at(
+                                    where(messageBytes, use)
+                                            + ", on the "
+                                            + checker
+                                            + "'s queue pair "
+                                            + i);
             count(tally, checker);
             byQueuePair[i] = byQueuePair[i].plus(tally);
         }
@@ -110,7 +121,8 @@ final class RowCounts {
                         tally.reordered(),
                         tally.corrupt(),
                         tally.firstBad(),
-                        each);
+                        each,
+                        tally.bytesCheckedPercent());
     }
 
     void clear() {

@@ -1,5 +1,7 @@
 package org.jperftest.session;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -127,7 +129,17 @@ final class Rows {
                 both(a.reordered(), b.reordered(), Long::sum),
                 both(a.corrupt(), b.corrupt(), Long::sum),
                 a.firstBad() != null ? a.firstBad() : b.firstBad(),
-                both(a.queuePairs(), b.queuePairs(), (x, y) -> pairwise(x, y, Rows::sum)));
+                both(a.queuePairs(), b.queuePairs(), (x, y) -> pairwise(x, y, Rows::sum)),
+                both(
+                        a.bytesCheckedPercent(),
+                        b.bytesCheckedPercent(),
+                        (x, y) -> x + (y - x) * share(b, a)));
+    }
+
+    /** The share of two rows' messages that the first has. */
+    private static double share(Validation one, Validation other) {
+        double own = requireNonNullElse(one.checked(), 0L);
+        return own / Math.max(own + requireNonNullElse(other.checked(), 0L), 1);
     }
 
     private static JvmActivity sum(JvmActivity a, JvmActivity b) {

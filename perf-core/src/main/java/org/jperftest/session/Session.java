@@ -342,6 +342,7 @@ public final class Session implements Resource {
                                 prepared.plan,
                                 prepared.portGigabits(),
                                 findings.judgedRows(),
+                                findings.rowsWithMargins(),
                                 findings.total(),
                                 worst,
                                 prepared.tradePortTotals())

@@ -203,7 +203,7 @@ class ToolsTest {
     void aSmallPoolShrinksTheDepthsAndSaysSo() throws IOException {
         TestResult result = Tool.result(folder, SEND_BW, "-n 200 -l 16 -Q 50 --pool-memory 512k");
         assertThat(result.results().getFirst().depths())
-                .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true));
+                .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true, null));
         assertThat(result.notices())
                 .anyMatch(notice -> notice.contains("--cq-mod is 8, not 50"))
                 .first()

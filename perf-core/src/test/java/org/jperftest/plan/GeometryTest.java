@@ -65,7 +65,7 @@ class GeometryTest {
     @Test
     void theDefaultsAreNotShrunk() {
         assertThat(fit(SEND_BW, "", true, 65536, Room.UNLIMITED).depths(65536, 512))
-                .isEqualTo(new Depths(128, 171, 1, 1, 16, null, false));
+                .isEqualTo(new Depths(128, 171, 1, 1, 16, null, false, null));
     }
 
     @Test
@@ -76,7 +76,7 @@ class GeometryTest {
         assertThat(fit(WRITE_BW, "rx-depth=512", false, 48, Room.UNLIMITED).exposedSlots(48))
                 .isEqualTo(512);
         assertThat(fit(WRITE_BW, "", false, 48, new Room(Long.MAX_VALUE, 1 << 20)).depths(48, 512))
-                .isEqualTo(new Depths(128, 512, 100, 1, 16, 128, false));
+                .isEqualTo(new Depths(128, 512, 100, 1, 16, 128, false, null));
     }
 
     @Test
@@ -100,9 +100,9 @@ class GeometryTest {
         Geometry geometry = fit(SEND_BW, "all post_list=64", true, 8 << 20, Room.UNLIMITED);
         assertThat(geometry.localBytes()).isEqualTo(DEFAULT_POOLS);
         assertThat(geometry.depths(2, 512))
-                .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false));
+                .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false, null));
         assertThat(geometry.depths(8 << 20, 512))
-                .isEqualTo(new Depths(32, 171, 32, 32, 16, null, true));
+                .isEqualTo(new Depths(32, 171, 32, 32, 16, null, true, null));
     }
 
     @Test
@@ -110,7 +110,7 @@ class GeometryTest {
         Geometry geometry =
                 fit(WRITE_BW, "bidirectional", true, 1 << 30, new Room(8 << 20, Long.MAX_VALUE));
         assertThat(List.of(geometry.localBytes(), geometry.exposedBytes())).containsOnly(1L << 30);
-        assertThat(geometry.depths(1 << 30, 1)).isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true));
+        assertThat(geometry.depths(1 << 30, 1)).isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true, null));
     }
 
     @Test

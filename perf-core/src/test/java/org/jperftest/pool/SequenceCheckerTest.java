@@ -155,7 +155,7 @@ class SequenceCheckerTest {
 
     @Test
     void countsHoldPast32Bits() {
-        var ledger = new Ledger(0);
+        var ledger = new Ledger(0, 0, 0);
         for (int i = 0; i < 5; i++) {
             ledger.arrived(1 << 30);
         }

@@ -86,7 +86,10 @@ class StampsTest {
     void anotherConnectionsMessageDoesNotPass() {
         var transfer = new Transfer(64, Level.SEQUENCE, 0x1234_5678_9abcL);
         transfer.send(5);
-        assertThat(new Stamps(transfer.target.cut(64), Level.SEQUENCE, 99).matches(0, 5)).isFalse();
+        assertThat(
+                        new Stamps(transfer.target.cut(64), Level.SEQUENCE, BodyPattern.NOISE, 99)
+                                .matches(0, 5))
+                .isFalse();
     }
 
     @Test

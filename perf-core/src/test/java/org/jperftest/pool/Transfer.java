@@ -19,14 +19,14 @@ final class Transfer {
         this.target = target;
         this.bytes = bytes;
         source = new Memory(Slots.strideFor(bytes));
-        Stamps.fill(source.cut(bytes));
-        sender = new Stamps(source.cut(bytes), level, salt);
-        receiver = new Stamps(target.cut(bytes), level, salt);
+        BodyPattern.NOISE.fill(source.cut(bytes));
+        sender = new Stamps(source.cut(bytes), level, BodyPattern.NOISE, salt);
+        receiver = new Stamps(target.cut(bytes), level, BodyPattern.NOISE, salt);
         receiver.wipeEach();
     }
 
     SequenceChecker checker(long first, boolean reliable) {
-        return new SequenceChecker(receiver, new Ledger(first), reliable);
+        return new SequenceChecker(receiver, receiver.newLedger(first), reliable);
     }
 
     void send(long sequence) {

@@ -41,7 +41,7 @@ class ControlMessagesFuzzTest {
                         List.of(),
                         0,
                         0,
-                        new Depths(1, 1, 1, 1, 1, null, false),
+                        new Depths(1, 1, 1, 1, 1, null, false, null),
                         new JvmActivity(0, 0, 0, 0),
                         null,
                         false));

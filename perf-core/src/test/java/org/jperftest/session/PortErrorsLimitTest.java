@@ -60,7 +60,13 @@ class PortErrorsLimitTest {
                         ControlMessages.encode(new PortTotals.Message(theirs)),
                         PortTotals.Message.class);
         return new LimitJudge(
-                        plan, 100, List.of(), Tally.EMPTY, null, new PortTotals(mine, sent.total()))
+                        plan,
+                        100,
+                        List.of(),
+                        List.of(),
+                        Tally.EMPTY,
+                        null,
+                        new PortTotals(mine, sent.total()))
                 .checks()
                 .getFirst();
     }

@@ -143,7 +143,9 @@ class SoakTest {
                                 List.of()),
                         new RowCounters.Total(
                                 Map.of("hw_counters/out_of_sequence", 2L), List.of()));
-        assertThat(new LimitJudge(plan, 100, List.of(row), Tally.EMPTY, null, ports).checks())
+        assertThat(
+                        new LimitJudge(plan, 100, List.of(row), List.of(), Tally.EMPTY, null, ports)
+                                .checks())
                 .extracting(LimitCheck::met)
                 .containsExactly(true, false, true, false);
     }

@@ -65,7 +65,7 @@ public record WarmupPlan(Plan plan, int messageBytes) {
                                 Flags.DESTINATION_LID,
                                 Flags.BURST)
                         .with(POOL_MEMORY, POOL_BYTES)
-                        .with(ITERATIONS, Math.min(plan.get(ITERATIONS), 1024));
+                        .with(ITERATIONS, Math.min(plan.mostMessages(), 1024));
         if (plan.kind().isLatency()) {
             small = plan.get(Flags.LATENCY_GAP) > 0 ? small.with(Flags.LATENCY_GAP, 1) : small;
             small =
