@@ -89,7 +89,10 @@ class CopyTest {
                             .env("SIMNIC_LAZY", 1)
                             .run();
             assertThat(copy.expect(0).err())
-                    .contains("of 1048576 bytes", "--chunk-size was lowered to 1048576");
+                    .contains(
+                            "of 1048576 bytes",
+                            "--chunk-size was lowered to 1048576",
+                            "every byte checked");
             assertArrived(file);
         }
     }

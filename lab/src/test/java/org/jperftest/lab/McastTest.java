@@ -59,6 +59,8 @@ class McastTest {
 
         for (var receiver : receivers) {
             String table = receiver.join().expect(0).out();
+            assertThat(receiver.join().err())
+                    .contains("passed: 160 messages", "every byte compared");
             // Each payload depends on its group, so one under the wrong group would be corrupt.
             GROUPS.forEach(group -> assertThat(table).containsPattern(row(group, 20, 0)));
         }
@@ -115,7 +117,7 @@ class McastTest {
         Program.of("mckey", "-s", "-C", 2000, "-m", GROUP, "-b", Lab.address()).run().expect(0);
         Outcome outcome = receiver.join().expect(0);
         assertThat(outcome.out()).containsPattern(GROUP + " +[1-9]\\d+ ");
-        assertThat(outcome.err()).contains("no sequence check");
+        assertThat(outcome.err()).contains("no sequence check", "Not validated");
     }
 
     @Test

@@ -255,5 +255,11 @@ public final class CopyCommand implements Callable<Integer> {
                         copied.software() ? " (software)" : "",
                         copied.slots(),
                         copied.chunkBytes());
+        spec.commandLine()
+                .getErr()
+                .printf(
+                        "Validation passed: %,d chunk(s) in order, every byte checked against the"
+                                + " sender's CRC32C.%n",
+                        Math.ceilDiv(copied.bytes(), copied.chunkBytes()));
     }
 }

@@ -26,6 +26,7 @@ final class GroupChecker {
     private long reordered;
     private long corrupt;
     private long unsequenced;
+    private long bytesCompared;
     private long firstNanos;
     private long lastNanos;
 
@@ -65,6 +66,7 @@ final class GroupChecker {
         }
         count(payload.byteSize(), now);
         received++;
+        bytesCompared += ImmediateData.isPatterned(stamp) ? payload.byteSize() : 0;
         reordered += arrival == Arrival.LATE ? 1 : 0;
         return arrival == Arrival.NEWEST;
     }
@@ -82,7 +84,8 @@ final class GroupChecker {
                 duplicated,
                 reordered,
                 corrupt,
-                unsequenced);
+                unsequenced,
+                bytesCompared);
     }
 
     private Arrival sequence(Gid source, int queuePair, int stamp) {

@@ -8,6 +8,7 @@ package org.jperftest.recipes.mcast;
  * @param seconds from the first message to the last
  * @param lost gaps in the senders' sequences
  * @param unsequenced received messages whose loss cannot be seen, such as mckey's
+ * @param bytesCompared the received payload that was compared: that of test messages
  */
 public record GroupCounts(
         String group,
@@ -20,7 +21,8 @@ public record GroupCounts(
         long duplicated,
         long reordered,
         long corrupt,
-        long unsequenced) {
+        long unsequenced,
+        long bytesCompared) {
     /**
      * Counts as lost also what is short of the expected number, since a lost tail leaves no gap.
      */
@@ -36,7 +38,8 @@ public record GroupCounts(
                 duplicated,
                 reordered,
                 corrupt,
-                unsequenced);
+                unsequenced,
+                bytesCompared);
     }
 
     long messages() {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.cli.ProgressLine;
@@ -88,6 +89,9 @@ public final class McastCommand implements Callable<Integer> {
             printTable(counts);
             printNotices(counts, whole, groups.strays());
             Failure failure = verdict(counts, brokeOff);
+            if (failure == null && !options.send && sum(counts, GroupCounts::received) > 0) {
+                err().println(passed(counts));
+            }
             int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err());
             if (json != null) {
                 try {
@@ -183,7 +187,7 @@ public final class McastCommand implements Callable<Integer> {
                             "Stopped short of %d per group: no new message for %s.%n",
                             options.messagesPerGroup(), new Patience(options.timeout).limit());
         }
-        long unsequenced = counts.stream().mapToLong(GroupCounts::unsequenced).sum();
+        long unsequenced = sum(counts, GroupCounts::unsequenced);
         if (unsequenced > 0) {
             err().printf(
                             "%d messages had no sequence check, as mckey's cannot: gaps and"
@@ -222,6 +226,34 @@ public final class McastCommand implements Callable<Integer> {
                         "Nothing arrived for " + silent + ".",
                         "start a sender within --timeout, on the same network (-b), and check that"
                                 + " the switches forward multicast.");
+    }
+
+    /** A receiver's verdict line. Only a test message has contents that a receiver can know. */
+    static String passed(List<GroupCounts> counts) {
+        long bytes = sum(counts, GroupCounts::bytes);
+        long compared = sum(counts, GroupCounts::bytesCompared);
+        long received = sum(counts, GroupCounts::received);
+        String messages =
+                sum(counts, GroupCounts::unsequenced) == received
+                        ? "%,d messages without sequence numbers".formatted(received)
+                        : "%,d messages (%,d lost, %,d duplicated, %,d reordered)"
+                                .formatted(
+                                        received,
+                                        sum(counts, GroupCounts::lost),
+                                        sum(counts, GroupCounts::duplicated),
+                                        sum(counts, GroupCounts::reordered));
+        if (compared == bytes) {
+            return "Validation passed: " + messages + ", every byte compared.";
+        }
+        String why = " (a receiver cannot know what mckey, a segment or a program sends).";
+        return compared == 0
+                ? "Not validated: " + messages + ", no byte compared" + why
+                : "Validation passed: %s, %d%% of their bytes compared%s"
+                        .formatted(messages, 100 * compared / bytes, why);
+    }
+
+    private static long sum(List<GroupCounts> counts, ToLongFunction<GroupCounts> field) {
+        return counts.stream().mapToLong(field).sum();
     }
 
     private static String names(List<GroupCounts> counts, Predicate<GroupCounts> which) {

@@ -3,13 +3,17 @@ package org.jperftest.recipes.mcast;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
+import java.util.List;
 import java.util.Random;
 import java.util.TreeSet;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.jperftest.verbs.Gid;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GroupCheckerTest {
     private static final Gid HOST = Gid.of(InetAddress.ofLiteral("192.0.2.1"));
@@ -87,6 +91,45 @@ class GroupCheckerTest {
         assertThat(checker.counts())
                 .extracting("received", "corrupt", "lost")
                 .containsExactly(1L, 2L, 0L);
+    }
+
+    /** simnic has no multicast, so its four faults are made here, each to the second of three. */
+    @ParameterizedTest
+    @CsvSource({"drop, 1, 0, 0", "duplicate, 0, 1, 0", "stale, 0, 0, 1", "corrupt, 0, 0, 1"})
+    void eachFaultIsCounted(String fault, long lost, long duplicated, long corrupt) {
+        var checker = new GroupChecker(GROUP);
+        var pattern = new TestPattern(GROUP);
+        checker.accept(HOST, 5, stamp(0), pattern.of(stamp(0), 1000), 0);
+        MemorySegment second = pattern.of(stamp(fault.equals("stale") ? 0 : 1), 1000);
+        if (fault.equals("corrupt")) {
+            second.set(
+                    ValueLayout.JAVA_BYTE,
+                    500,
+                    (byte) (second.get(ValueLayout.JAVA_BYTE, 500) ^ 1));
+        }
+        for (int copy = 0; copy < 1 - lost + duplicated; copy++) {
+            checker.accept(HOST, 5, stamp(1), second, 0);
+        }
+        checker.accept(HOST, 5, stamp(2), pattern.of(stamp(2), 1000), 0);
+        assertThat(checker.counts())
+                .extracting("lost", "duplicated", "corrupt")
+                .containsExactly(lost, duplicated, corrupt);
+    }
+
+    @Test
+    void theVerdictSaysHowMuchWasCompared() {
+        var ours = new GroupChecker(GROUP);
+        ours.accept(HOST, 5, stamp(0), new TestPattern(GROUP).of(stamp(0), 999), 0);
+        var mckeys = new GroupChecker(GROUP);
+        mckeys.accept(HOST, 17, 17, MemorySegment.ofArray(new byte[1]), 0);
+        assertThat(McastCommand.passed(List.of(ours.counts())))
+                .isEqualTo(
+                        "Validation passed: 1 messages (0 lost, 0 duplicated, 0 reordered), every"
+                                + " byte compared.");
+        assertThat(McastCommand.passed(List.of(ours.counts(), mckeys.counts())))
+                .contains("99% of their bytes compared");
+        assertThat(McastCommand.passed(List.of(mckeys.counts())))
+                .startsWith("Not validated: 1 messages without sequence numbers, no byte compared");
     }
 
     private static int stamp(int sequence) {
