@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.report.Json;
@@ -52,6 +53,36 @@ class FirstRunTest {
                                         .isEqualTo(
                                                 test.at("/jperftest/figure").asDouble()
                                                         / test.at("/stock/figure").asDouble()));
+    }
+
+    @Test
+    void aKilledRunLeavesNoProcessBehind(@TempDir Path folder) {
+        try (var run =
+                Program.jperftest("first-run", "--loopback", "--tools", "write-bw", "--seconds", 1)
+                        .in(folder)
+                        .start()) {
+            ProcessHandle parent = ProcessHandle.of(run.pid()).orElseThrow();
+            run.awaitThat(
+                    "stock's server", () -> parent.children().anyMatch(FirstRunTest::isStock));
+            // Frozen, it starts no client that would end the server.
+            run.signal("STOP");
+            List<ProcessHandle> children = parent.children().toList();
+            try {
+                run.signal("KILL");
+                // An orphan that nobody reaps stays "alive", but has no command.
+                Lab.await(
+                        "the children's end",
+                        () ->
+                                children.stream()
+                                        .allMatch(child -> child.info().command().isEmpty()));
+            } finally {
+                children.forEach(ProcessHandle::destroyForcibly);
+            }
+        }
+    }
+
+    private static boolean isStock(ProcessHandle process) {
+        return process.info().command().orElse("").endsWith("/ib_write_bw");
     }
 
     @Test

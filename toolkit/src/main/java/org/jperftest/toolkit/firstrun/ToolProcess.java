@@ -1,6 +1,9 @@
 package org.jperftest.toolkit.firstrun;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jperftest.cli.internal.ChildJvm;
 import org.jperftest.plan.TestKind;
+import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,12 @@ final class ToolProcess implements Resource {
     private static final Pattern ROW =
             Pattern.compile("(?m)^ *\\d+(?:[ \\t]+\\d+(?:\\.\\d+)?){4,}[ \\t]*$");
 
+    /**
+     * Reads a process id, and ends that process when stdin closes, as it does if this JVM is
+     * killed. A server that waits for its client would otherwise keep the port for ever.
+     */
+    private static final String WATCHDOG = "read -r pid && { read -r _; kill \"$pid\"; }";
+
     private final List<String> command;
     private final StringBuilder output = new StringBuilder();
     private final ChildJvm child;
@@ -29,7 +39,18 @@ final class ToolProcess implements Resource {
     /** Starts it. {@code command} is how a user would type it. */
     ToolProcess(ProcessBuilder builder, List<String> command) {
         this.command = command;
-        child = new ChildJvm(builder.redirectErrorStream(true), this::keep);
+        try (var undo = new CloseStack()) {
+            Process shell = new ProcessBuilder("/bin/sh", "-c", WATCHDOG).start();
+            undo.push(shell::destroy);
+            child = undo.push(new ChildJvm(builder.redirectErrorStream(true), this::keep));
+            shell.getOutputStream().write((child.process().pid() + "\n").getBytes(US_ASCII));
+            shell.getOutputStream().flush();
+            // The id may go to another process once this one has ended.
+            var _ = child.process().onExit().thenRun(shell.toHandle()::destroyForcibly);
+            undo.transfer();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private synchronized void keep(String line) {
