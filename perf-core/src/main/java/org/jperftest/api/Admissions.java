@@ -57,10 +57,6 @@ final class Admissions {
                 "try again when that has ended, or give `jperftest serve` more --clients.");
     }
 
-    boolean has(Link client) {
-        return admitted.containsKey(client);
-    }
-
     /** Says that only the teardown is left, if this client was admitted. */
     void ending(Link client) {
         admitted.replace(client, true);

@@ -34,6 +34,7 @@ import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.LinkListener;
 import org.jperftest.connect.PortChoice;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.TcpListener;
 import org.jperftest.measure.Clock;
 import org.jperftest.node.internal.NodeResources;
@@ -157,7 +158,8 @@ public final class Node implements AutoCloseable {
 
     /**
      * Waits for one client of this test, which may be stock perftest, and serves it. A jperftest
-     * client supplies the options that {@code spec} leaves out.
+     * client supplies the options that {@code spec} leaves out. Connections that send no greeting,
+     * such as port checks, are dropped meanwhile.
      *
      * @param local the address to listen on; port 0 picks a free one, which {@code observer} hears
      *     of
@@ -175,7 +177,13 @@ public final class Node implements AutoCloseable {
                                     settings, named(local), local.getPort(), environment)) {
                         Site.check(settings, options.mayFallBack);
                         observer.listening(listener.port());
-                        link = owner.push(listener.accept(environment.interrupted()));
+                        link =
+                                owner.push(
+                                        Service.PERFTEST.acceptOne(
+                                                listener,
+                                                settings.get(TIMEOUT),
+                                                environment.interrupted(),
+                                                observer::notice));
                     }
                     return greet(link, false, settings, environment, observer, owner);
                 });

@@ -1,19 +1,17 @@
 package org.jperftest.api;
 
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jperftest.api.internal.FreshServers;
+import org.jperftest.connect.Acceptor;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.LinkListener;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class Server implements Resource {
     /** The most clients that a server can be asked to take at once. */
     public static final int MOST_CLIENTS = 4096;
-
-    /** Past this many connections that run no test, the oldest of them is dropped. */
-    public static final int MOST_IDLE_CONNECTIONS = 63;
-
-    private static final Duration NAP = Duration.ofMillis(200);
 
     /** Within the five seconds that Ctrl-C allows. */
     private static final Duration TO_WIND_DOWN = Duration.ofSeconds(4);
@@ -37,11 +30,8 @@ public final class Server implements Resource {
     private final Consumer<Outcome> outcomes;
     private final @Nullable FreshServers fresh;
     private final Admissions admissions;
-    private final Queue<Visit> visits = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Void> ended;
     private volatile boolean closing;
-
-    private record Visit(Link link, Thread thread) {}
 
     Server(
             Node node,
@@ -89,69 +79,32 @@ public final class Server implements Resource {
     }
 
     private void acceptUntilStopped(LinkListener listener) {
+        // A lone test polls on its own thread. Virtual threads leave that to the node's.
+        Thread.Builder threads = clients == 1 ? Thread.ofPlatform().daemon() : Thread.ofVirtual();
+        var acceptor =
+                new Acceptor<Link>(
+                        listener::accept,
+                        clients + listener.mostPending(),
+                        threads.name("client"),
+                        this::attend);
         try (listener) {
-            while (!isStopping()) {
-                acceptOne(listener);
-            }
+            acceptor.runUntil(this::isStopping, e -> outcomes.accept(Outcome.of(e, null)));
         } finally {
-            windDown();
-        }
-    }
-
-    /** Each connection has a thread of its own, so that one that stays silent delays no other. */
-    private void acceptOne(LinkListener listener) {
-        try {
-            Link link = listener.accept(NAP);
-            visits.removeIf(visit -> !visit.thread().isAlive());
-            if (link != null) {
-                makeRoom();
-                // A lone test polls on its own thread. Virtual threads leave that to the node's.
-                Thread.Builder threads =
-                        clients == 1 ? Thread.ofPlatform().daemon() : Thread.ofVirtual();
-                visits.add(new Visit(link, threads.name("client").start(() -> attend(link))));
+            if (!acceptor.awaitHandlers(TO_WIND_DOWN)) {
+                acceptor.dropAll();
+                acceptor.awaitHandlers(TO_WIND_DOWN);
             }
-        } catch (UncheckedIOException e) {
-            // Such as too many open files, which passes as connections end.
-            outcomes.accept(Outcome.of(e, null));
-            LockSupport.parkNanos(NAP.toNanos());
         }
     }
 
-    private void makeRoom() {
-        if (visits.size() >= clients + MOST_IDLE_CONNECTIONS) {
-            visits.stream()
-                    .filter(visit -> !admissions.has(visit.link()))
-                    .findFirst()
-                    .ifPresent(
-                            oldest -> {
-                                oldest.link().sever();
-                                visits.remove(oldest);
-                            });
-        }
-    }
-
-    private void windDown() {
-        visits.stream().map(Visit::link).filter(link -> !admissions.has(link)).forEach(Link::sever);
-        long deadline = System.nanoTime() + TO_WIND_DOWN.toNanos();
-        try {
-            for (Visit visit : visits) {
-                if (!visit.thread().join(Duration.ofNanos(deadline - System.nanoTime()))) {
-                    visit.link().sever();
-                    visit.thread().join(TO_WIND_DOWN);
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void attend(Link link) {
+    private void attend(Link link, Acceptor.Ticket ticket) {
         Outcome outcome = null;
         try (link) {
+            Service.PERFTEST.awaitGreeting(link, ticket, node.timeout());
             Greeting client =
                     Greeting.exchange(link, false, false, node.timeout(), this::isStopping);
             if (fresh != null && client.wantsFreshServer()) {
-                relay(fresh, link, client);
+                relay(fresh, link, ticket, client);
             } else {
                 // A client is admitted only once it has said what it wants.
                 outcome =
@@ -160,7 +113,7 @@ public final class Server implements Resource {
                                 client,
                                 clients,
                                 this::isStopping,
-                                () -> admissions.admit(link, () -> {}),
+                                () -> admit(link, ticket, () -> {}),
                                 () -> admissions.ending(link));
             }
         } catch (RuntimeException | VirtualMachineError | LinkageError e) {
@@ -175,9 +128,14 @@ public final class Server implements Resource {
         }
     }
 
-    private void relay(FreshServers servers, Link link, Greeting client) {
+    private void admit(Link link, Acceptor.Ticket ticket, Runnable meanwhile) {
+        admissions.admit(link, meanwhile);
+        ticket.admit(); // If it was dropped first, its test ends at the severed link.
+    }
+
+    private void relay(FreshServers servers, Link link, Acceptor.Ticket ticket, Greeting client) {
         try {
-            admissions.admit(link, () -> SideChannel.beatOnce(link));
+            admit(link, ticket, () -> SideChannel.beatOnce(link));
             servers.run(link, client, this::isStopping, () -> admissions.ending(link));
         } catch (Failure e) {
             try (var channel = new SideChannel(link, false, node.timeout(), this::isStopping)) {

@@ -42,8 +42,8 @@ public final class Cli {
         } catch (OutOfMemoryError | LinkageError | InternalError e) {
             return print(Failure.of(e), err);
         } finally {
-            out.flush();
-            err.flush();
+            commandLine.getOut().flush();
+            commandLine.getErr().flush();
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jperftest.pool.ReceivePool;
+import org.jperftest.result.Problem;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionChannel;
 import org.jperftest.verbs.CompletionQueue;
@@ -22,6 +23,7 @@ import org.jperftest.verbs.QueuePair;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.SendRequests;
 import org.jperftest.verbs.Transport;
+import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** A link over a control queue pair that rdma_cm connects, as perftest's -R and -z have it. */
@@ -52,7 +54,12 @@ public final class CmLink implements Link {
     private ByteBuffer unread = ByteBuffer.allocate(0);
     private volatile boolean severed;
 
-    private CmLink(ConnectionManager manager, Connection connection, Duration timeout) {
+    /** Whether this is a request that the first read has yet to accept. */
+    private boolean requested;
+
+    private CmLink(
+            ConnectionManager manager, Connection connection, Duration timeout, boolean requested) {
+        this.requested = requested;
         this.manager = manager;
         this.connection = connection;
         this.timeout = timeout;
@@ -64,9 +71,14 @@ public final class CmLink implements Link {
             sent = device.createCompletionQueue(1);
             int depth = device.info().iwarp() ? IWARP_RECEIVES : RECEIVES;
             arrived = device.createCompletionQueue(depth, 1, events);
-            queuePair =
-                    connection.createQueuePair(
-                            device, QueuePairSpec.of(Transport.RC, sent, arrived, 1, depth));
+            try {
+                queuePair =
+                        connection.createQueuePair(
+                                device, QueuePairSpec.of(Transport.RC, sent, arrived, 1, depth));
+            } catch (VerbsException e) {
+                // rdma_cm gives no queue pair to a request that its client has withdrawn.
+                throw requested ? Failure.of(e).as(Problem.Kind.PEER_LOST) : e;
+            }
             sendBuffer = device.allocate(CHUNK_BYTES, Set.of());
             send = queuePair.newSendRequests(1);
             send.flags(0, true, false);
@@ -97,9 +109,14 @@ public final class CmLink implements Link {
                     new CmLink(
                             manager,
                             manager.resolve(source, server, Transport.RC, null, timeout),
-                            timeout);
-            try {
-                return link.establish(() -> link.connection.connect(0, timeout));
+                            timeout,
+                            false);
+            try (var undo = new CloseStack()) {
+                undo.push(link);
+                link.connection.connect(0, timeout);
+                link.shortenRnrTimer();
+                undo.transfer();
+                return link;
             } catch (ConnectionRejectedException e) {
                 if (!redial.again()) {
                     throw e;
@@ -108,19 +125,14 @@ public final class CmLink implements Link {
         }
     }
 
+    /** The first read accepts the request, so a client that stalls holds up only its own thread. */
     static CmLink accept(ConnectionManager manager, Connection request, Duration timeout) {
-        return new CmLink(manager, request, timeout).establish(() -> request.accept(0, timeout));
+        return new CmLink(manager, request, timeout, true);
     }
 
-    private CmLink establish(Runnable handshake) {
-        try (var owned = new CloseStack()) {
-            owned.push(this);
-            handshake.run();
-            if (!device.info().iwarp()) {
-                queuePair.setMinRnrTimer(SHORTEST_RNR_TIMER);
-            }
-            owned.transfer();
-            return this;
+    private void shortenRnrTimer() {
+        if (!device.info().iwarp()) {
+            queuePair.setMinRnrTimer(SHORTEST_RNR_TIMER);
         }
     }
 
@@ -164,6 +176,11 @@ public final class CmLink implements Link {
 
     @Override
     public int read(byte[] into, int offset, int length, int timeoutMillis) {
+        if (requested) {
+            requested = false;
+            connection.accept(0, timeout);
+            shortenRnrTimer();
+        }
         long start = System.nanoTime();
         while (!unread.hasRemaining()) {
             // Asked first, so that what the peer sent before it left is still found.
@@ -195,6 +212,15 @@ public final class CmLink implements Link {
                                 .asSlice(0, arrived.byteCount(0))
                                 .toArray(ValueLayout.JAVA_BYTE));
         receives.release(id);
+    }
+
+    @Override
+    public void unread(byte[] bytes) {
+        unread =
+                ByteBuffer.allocate(bytes.length + unread.remaining())
+                        .put(bytes)
+                        .put(unread)
+                        .flip();
     }
 
     @Override

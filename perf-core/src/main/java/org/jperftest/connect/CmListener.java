@@ -36,6 +36,11 @@ public final class CmListener implements LinkListener {
     }
 
     @Override
+    public int mostPending() {
+        return Acceptor.MOST_PENDING_OVER_CM;
+    }
+
+    @Override
     public @Nullable Link accept(Duration wait) {
         Connection request = listener.next(wait);
         return request == null ? null : CmLink.accept(manager, request, timeout);

@@ -20,6 +20,9 @@ public interface Link extends Resource {
      */
     int read(byte[] into, int offset, int length, int timeoutMillis);
 
+    /** Puts back the bytes that were read last, for the next {@link #read}. */
+    void unread(byte[] bytes);
+
     /** From any thread: makes reads and writes, waiting or yet to come, find the peer gone. */
     void sever();
 

@@ -27,6 +27,16 @@ public final class PeerTrouble {
                 "check that it still runs and can be reached, or raise --timeout.");
     }
 
+    /** The peer's next message has not come, though its heartbeats may have. */
+    static Failure overdue(Duration limit) {
+        return Failure.of(
+                Problem.Kind.PEER_LOST,
+                "The peer has been silent for "
+                        + limit.toMillis() / 1000.0
+                        + " s, heartbeats aside.",
+                "check that it still runs and is not stuck, or raise --timeout.");
+    }
+
     /** The peer sent something that is no part of the protocol. */
     public static Failure garbled(String what) {
         return Failure.of(

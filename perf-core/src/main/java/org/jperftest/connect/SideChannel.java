@@ -40,6 +40,7 @@ public final class SideChannel implements Channel {
     private static final int HEADER_BYTES = 8;
     private static final int MAX_UNREAD_BYTES = 2 * MAX_MESSAGE_BYTES;
     private static final int MAX_REASON_BYTES = 4096;
+    private static final int FIRST_BUFFER_BYTES = 4096;
     private static final long HEARTBEAT_NANOS = 400_000_000;
     private static final int NAP_MILLIS = 500;
     private static final Duration FAREWELL = Duration.ofSeconds(1);
@@ -58,7 +59,6 @@ public final class SideChannel implements Channel {
     private final Object writing = new Object();
     private final Map<Integer, Deque<byte[]>> inbox = new HashMap<>();
     private final Map<Integer, AtomicInteger> unread = new ConcurrentHashMap<>();
-
     private final Thread reader;
     private final Thread heart;
     private volatile Supplier<byte[]> counts = () -> new byte[0];
@@ -72,7 +72,6 @@ public final class SideChannel implements Channel {
 
     /** Starts the control threads. The caller closes the link, after this channel. */
     public SideChannel(Link link, boolean client, Duration timeout, BooleanSupplier interrupted) {
-
         this.link = link;
         this.client = client;
         this.timeout = timeout;
@@ -89,7 +88,25 @@ public final class SideChannel implements Channel {
 
     /** One heartbeat, for a link whose channel is yet to be made. */
     public static void beatOnce(Link link) {
-        link.write(ByteBuffer.allocate(HEADER_BYTES).putInt(HEARTBEAT).array());
+        link.write(frame(HEARTBEAT, new byte[0]));
+    }
+
+    static byte[] frame(int topic, byte[] message) {
+        return ByteBuffer.allocate(HEADER_BYTES + message.length)
+                .putInt(topic)
+                .putInt(message.length)
+                .put(message)
+                .array();
+    }
+
+    static byte[] abortFrame(Failure why) {
+        String text = (char) why.status().code() + why.problem().kind().name() + "\0" + why.text();
+        byte[] reason = text.getBytes(StandardCharsets.UTF_8);
+        return frame(ABORT, Arrays.copyOf(reason, Math.min(reason.length, MAX_REASON_BYTES)));
+    }
+
+    static boolean isAbortFrame(byte[] start) {
+        return ByteBuffer.wrap(start).getInt() == ABORT;
     }
 
     /** Sends what {@code counts} yields with each heartbeat, and before a failure. */
@@ -149,12 +166,10 @@ public final class SideChannel implements Channel {
 
     /** A peer that has gone shows at the next receive or check, which know the reason. */
     public void send(int topic, byte[] message) {
-        byte[] frame =
-                ByteBuffer.allocate(HEADER_BYTES + message.length)
-                        .putInt(topic)
-                        .putInt(message.length)
-                        .put(message)
-                        .array();
+        write(frame(topic, message));
+    }
+
+    private void write(byte[] frame) {
         synchronized (writing) {
             link.write(frame);
         }
@@ -183,7 +198,7 @@ public final class SideChannel implements Channel {
                 topic,
                 () -> {
                     if (System.nanoTime() - start > limit.toNanos()) {
-                        throw PeerTrouble.silent(limit);
+                        throw PeerTrouble.overdue(limit);
                     }
                 });
     }
@@ -241,10 +256,7 @@ public final class SideChannel implements Channel {
         Failure first = failure;
         Failure mine = first != null && !(thrown instanceof Failure) ? first : Failure.of(thrown);
         sendCounts();
-        String kind = mine.problem().kind() + "\0";
-        byte[] reason =
-                ((char) mine.status().code() + kind + mine.text()).getBytes(StandardCharsets.UTF_8);
-        send(ABORT, Arrays.copyOf(reason, Math.min(reason.length, MAX_REASON_BYTES)));
+        write(abortFrame(mine));
         // The peer's answer brings its last counts, which may show damage.
         awaitPeerEnd(peerIsAlive() && !stopRequested() ? FAREWELL.multipliedBy(3) : FAREWELL);
         closing = true;
@@ -343,7 +355,6 @@ public final class SideChannel implements Channel {
             }
             case ASK_COUNTS -> LockSupport.unpark(heart);
             case STOP -> peerStops = true;
-
             case ABORT -> {
                 return peerFailure(body);
             }
@@ -386,12 +397,18 @@ public final class SideChannel implements Channel {
         notifyAll();
     }
 
-    /** The whole piece must come within the timeout, so a trickle of bytes does not hold us. */
+    /**
+     * The whole piece must come within the timeout, so a trickle of bytes does not hold us. The
+     * length is only the peer's claim, so the buffer grows with the bytes that come.
+     */
     private byte[] readFully(int length) {
-        byte[] bytes = new byte[length];
+        byte[] bytes = new byte[Math.min(length, FIRST_BUFFER_BYTES)];
         long start = System.nanoTime();
         for (int at = 0; at < length; ) {
-            int count = link.read(bytes, at, length - at, NAP_MILLIS);
+            if (at == bytes.length) {
+                bytes = Arrays.copyOf(bytes, Math.min(length, 2 * at));
+            }
+            int count = link.read(bytes, at, bytes.length - at, NAP_MILLIS);
             if (count == Link.CLOSED) {
                 throw PeerTrouble.closed();
             }

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class TcpLink implements Link {
     private final Socket socket;
     private final InetAddress localAddress;
+    private ByteBuffer unread = ByteBuffer.allocate(0);
 
     TcpLink(Socket socket) throws SocketException {
         this.socket = socket;
@@ -94,6 +96,11 @@ public final class TcpLink implements Link {
 
     @Override
     public int read(byte[] into, int offset, int length, int timeoutMillis) {
+        if (unread.hasRemaining()) {
+            int count = Math.min(length, unread.remaining());
+            unread.get(into, offset, count);
+            return count;
+        }
         try {
             socket.setSoTimeout(Math.max(timeoutMillis, 1));
             return socket.getInputStream().read(into, offset, length);
@@ -102,6 +109,11 @@ public final class TcpLink implements Link {
         } catch (IOException e) {
             return CLOSED;
         }
+    }
+
+    @Override
+    public void unread(byte[] bytes) {
+        unread = ByteBuffer.wrap(bytes);
     }
 
     @Override

@@ -48,6 +48,11 @@ public final class TcpListener implements LinkListener {
     }
 
     @Override
+    public int mostPending() {
+        return Acceptor.MOST_PENDING_OVER_TCP;
+    }
+
+    @Override
     public @Nullable Link accept(Duration wait) {
         try {
             socket.setSoTimeout(Math.clamp(wait.toMillis(), 1, Integer.MAX_VALUE));

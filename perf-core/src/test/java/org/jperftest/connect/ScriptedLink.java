@@ -38,6 +38,11 @@ final class ScriptedLink implements Link {
     }
 
     @Override
+    public void unread(byte[] bytes) {
+        script.position(script.position() - bytes.length);
+    }
+
+    @Override
     public void sever() {
         gone.countDown();
     }

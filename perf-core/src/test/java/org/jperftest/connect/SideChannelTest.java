@@ -28,7 +28,7 @@ class SideChannelTest {
                                 new InetSocketAddress(loopback, listener.port()),
                                 PATIENT,
                                 () -> false);
-                Link far = listener.accept(() -> false);
+                Link far = listener.accept(PATIENT);
                 var client = new SideChannel(near, true, PATIENT, () -> false);
                 var server = new SideChannel(far, false, PATIENT, () -> false)) {
             client.send(2, new byte[] {1});

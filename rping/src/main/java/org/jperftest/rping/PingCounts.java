@@ -22,6 +22,10 @@ final class PingCounts {
     boolean software;
     boolean loopback;
     boolean interrupted;
+
+    /** On a server: whether the peer spoke as rping does, and was given a place. */
+    boolean admitted;
+
     @Nullable Host host;
     @Nullable Latency roundTrips;
     @Nullable JvmActivity jvm;

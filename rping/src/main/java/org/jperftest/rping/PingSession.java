@@ -2,6 +2,7 @@ package org.jperftest.rping;
 
 import java.net.InetSocketAddress;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jperftest.connect.Failure;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Access;
@@ -16,27 +17,41 @@ final class PingSession {
     private final PingSettings settings;
     private final Terminal terminal;
     private final PingCounts counts;
+    private final BooleanSupplier admission;
     private @Nullable Buffers buffers;
     private Phase phase = Phase.AWAIT_SOURCE;
     private boolean clientIsOurs;
 
     private PingSession(
-            PingLink link, PingSettings settings, Terminal terminal, PingCounts counts) {
+            PingLink link,
+            PingSettings settings,
+            Terminal terminal,
+            PingCounts counts,
+            BooleanSupplier admission) {
+        this.admission = admission;
         this.link = link;
         this.settings = settings;
         this.terminal = terminal;
         this.counts = counts;
     }
 
-    /** Accepts the request, answers its pings, and frees all that it held. Never throws. */
+    /**
+     * Accepts the request, answers its pings, and frees all that it held. Never throws.
+     *
+     * @param admission asked at the peer's first message, if that is one of rping's
+     */
     static PingCounts serve(
-            Connection request, PingSettings settings, Terminal terminal, boolean survey) {
+            Connection request,
+            PingSettings settings,
+            Terminal terminal,
+            boolean survey,
+            BooleanSupplier admission) {
         InetSocketAddress client = request.remoteAddress();
         var counts = new PingCounts(client, settings);
         try (var link = new PingLink(request, settings, terminal)) {
             counts.attach(link, survey);
             link.accept();
-            new PingSession(link, settings, terminal, counts).run();
+            new PingSession(link, settings, terminal, counts, admission).run();
         } catch (RuntimeException e) {
             counts.fail(Failure.of(e).during("accepting the client"));
         }
@@ -56,7 +71,7 @@ final class PingSession {
         } catch (Failure | VerbsException e) {
             ended(Failure.of(e));
         }
-        if (link.completions.peerLeft()) {
+        if (link.completions.peerLeft() && counts.admitted) {
             terminal.err.println("server DISCONNECT EVENT...");
         }
     }
@@ -79,6 +94,13 @@ final class PingSession {
     private boolean awaitSource() {
         phase = Phase.AWAIT_SOURCE;
         link.receive();
+        if (!counts.admitted && (link.isNote() || PingSettings.isSize(link.advertisedLength()))) {
+            if (!admission.getAsBoolean()) {
+                throw Failure.of(
+                        Kind.BUSY, "The server is busy.", "try again when a client has left.");
+            }
+            counts.admitted = true;
+        }
         if (link.isNote() && !link.noteSays(Notes.GOODBYE) && !clientIsOurs) {
             clientIsOurs = true;
             counts.software |= link.noteSays(Notes.SOFTWARE);

@@ -29,8 +29,12 @@ public record PingSettings(int size, boolean everyByte, boolean unmanaged, Durat
         return new PingSettings(size, everyByte, false, Duration.ofSeconds(10));
     }
 
+    static boolean isSize(long size) {
+        return size >= MIN_SIZE && size <= MAX_SIZE;
+    }
+
     static int requireSize(long size) {
-        if (size < MIN_SIZE || size > MAX_SIZE) {
+        if (!isSize(size)) {
             throw Failure.usage(
                     "Invalid size %d (valid range is %d to %d)."
                             .formatted(size, MIN_SIZE, MAX_SIZE),

@@ -4,9 +4,11 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jperftest.connect.Failure;
+import org.jperftest.connect.Service;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Connection;
 import org.jperftest.verbs.Listener;
@@ -34,8 +36,7 @@ final class ServerRun {
             terminal.err.printf(
                     "Listening on %s port %d.%n",
                     address.getHostString(), listener.address().getPort());
-            PingCounts damaged =
-                    warmup.run(() -> terminal.stopped() || hasRequest(listener, Duration.ZERO));
+            PingCounts damaged = warmup.run(() -> terminal.stopped() || hasRequest(listener));
             if (damaged != null) {
                 return report.end(List.of(damaged), false, damaged.verdict());
             }
@@ -43,26 +44,43 @@ final class ServerRun {
         }
     }
 
-    private boolean hasRequest(Listener listener, Duration wait) {
+    private boolean hasRequest(Listener listener) {
         if (first == null) {
-            first = listener.next(wait);
+            first = listener.next(Duration.ZERO);
         }
         return first != null;
     }
 
-    private int serveOne(Listener listener) {
-        while (!hasRequest(listener, PingServer.NAP)) {
-            if (terminal.stopped()) {
-                throw Failure.of(
-                        Kind.INTERRUPTED,
-                        "Interrupted before a client came.",
-                        "start one with `rping -c -a ADDRESS`.");
-            }
+    private void serve(Listener listener, boolean persistent, Consumer<PingCounts> onSessionEnd) {
+        boolean survey = report.wantsSurvey();
+        try (var server =
+                new PingServer(
+                        listener, first, persistent, settings, terminal, survey, onSessionEnd)) {
+            server.awaitEnd();
         }
-        listener.close(); // So that a second client is refused and not left waiting.
-        PingCounts counts =
-                PingSession.serve(
-                        Objects.requireNonNull(first), settings, terminal, report.wantsSurvey());
+    }
+
+    private int serveOne(Listener listener) {
+        var served = new AtomicReference<PingCounts>();
+        var strangers = Service.reportingEachCauseOnce(terminal.err::println);
+        serve(
+                listener,
+                false,
+                ended -> {
+                    Failure failure = ended.verdict();
+                    if (ended.admitted) {
+                        served.set(ended);
+                    } else if (failure != null) {
+                        strangers.accept(ended.peer.getAddress(), failure);
+                    }
+                });
+        PingCounts counts = served.get();
+        if (counts == null) {
+            throw Failure.of(
+                    Kind.INTERRUPTED,
+                    "Interrupted before a client came.",
+                    "start one with `rping -c -a ADDRESS`.");
+        }
         if (counts.interrupted) {
             counts.fail(
                     Failure.of(
@@ -78,11 +96,7 @@ final class ServerRun {
 
     /** A client's own trouble is not the server's verdict, but damage is. */
     private int serveAll(Listener listener) {
-        boolean survey = report.wantsSurvey();
-        try (var server =
-                new PingServer(listener, first, settings, terminal, survey, this::ended)) {
-            server.awaitEnd();
-        }
+        serve(listener, true, this::ended);
         List<PingCounts> allCounts = List.copyOf(bySize.values());
         if (allCounts.isEmpty()) {
             report.notice("No client made a ping, so there is no result.");

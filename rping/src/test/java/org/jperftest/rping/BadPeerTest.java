@@ -8,7 +8,9 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
+import org.jperftest.connect.Acceptor;
 import org.jperftest.verbs.Access;
+import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Listener;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.Transport;
@@ -124,6 +126,24 @@ class BadPeerTest {
             }
             assertThat(client.expect(3).err())
                     .contains("1 damaged", "ping 0 reached the server with wrong bytes", alsoSaid);
+        }
+    }
+
+    @Test
+    void aServerOfOneClientWaitsOnAfterStrangers() {
+        try (var server = Run.server("");
+                var silent = new CloseStack()) {
+            connect(server).close();
+            server.awaitOutput("Ignored a connection from 127.0.0.1: The peer disconnected.");
+            try (var other = connect(server)) {
+                other.advertise(pool(other, 5), 0);
+                server.awaitOutput("a ping of 5 bytes");
+            }
+            for (int i = 0; i < Acceptor.MOST_PENDING_OVER_CM + 8; i++) {
+                silent.push(connect(server));
+            }
+            server.client("-C 3").expect(0);
+            assertThat(server.expect(0).err()).contains("3 pings of 64 bytes");
         }
     }
 

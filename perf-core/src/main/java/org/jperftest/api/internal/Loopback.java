@@ -22,6 +22,7 @@ import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.LinkListener;
 import org.jperftest.connect.PortChoice;
+import org.jperftest.connect.Service;
 import org.jperftest.node.internal.NodeResources;
 import org.jperftest.plan.Flag.Scope;
 import org.jperftest.plan.Flags;
@@ -122,7 +123,9 @@ public final class Loopback implements Resource {
     private void serve(LinkListener listener, Settings settings, Environment environment) {
         Link link;
         try (listener) {
-            link = listener.accept(() -> closing);
+            link =
+                    Service.PERFTEST.acceptOne(
+                            listener, settings.get(Flags.TIMEOUT), () -> closing, _ -> {});
         }
         try (link;
                 Session session =

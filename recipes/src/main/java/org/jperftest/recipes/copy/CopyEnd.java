@@ -1,6 +1,7 @@
 package org.jperftest.recipes.copy;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Set;
 import java.util.function.Function;
 import org.jperftest.connect.Failure;
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 /** What both ends of a copy have: the side channel, the device, and what must be closed. */
 final class CopyEnd {
     private static final int TOPIC = 0;
+
+    // What a slow disk is allowed for the last sync.
+    private static final Duration SHORTEST_SYNC = Duration.ofSeconds(90);
+    private static final long SYNC_BYTES_PER_SECOND = 1_000_000;
 
     private final FileCopy settings;
     private final SideChannel channel;
@@ -81,9 +86,13 @@ final class CopyEnd {
         return channel.receive(TOPIC, settings.timeout);
     }
 
-    /** Waits for as long as the peer's heartbeat comes: a sync may take minutes. */
-    byte[] receiveWithoutTimeout() {
-        return channel.receive(TOPIC);
+    /** The same while the receiver syncs the file, which may take minutes. */
+    byte[] receiveAfterSync(long fileBytes) {
+        return channel.receive(
+                TOPIC,
+                settings.timeout
+                        .plus(SHORTEST_SYNC)
+                        .plusSeconds(fileBytes / SYNC_BYTES_PER_SECOND));
     }
 
     byte @Nullable [] poll() {

@@ -13,6 +13,7 @@ import org.jperftest.connect.Failure;
 import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.PortChoice;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.TcpLink;
 import org.jperftest.connect.TcpListener;
 import org.jspecify.annotations.Nullable;
@@ -125,12 +126,7 @@ public final class FileCopy {
     public Copied send(Path file, String host) {
         try (var source = new SourceFile(file)) {
             PortChoice.check(wishes);
-            return send(
-                    source,
-                    TcpLink.connect(
-                            new InetSocketAddress(Hosts.resolve(host), port),
-                            timeout,
-                            interrupted));
+            return send(source, connect(Hosts.resolve(host), port));
         }
     }
 
@@ -140,7 +136,7 @@ public final class FileCopy {
         Link link;
         try (var listener = new TcpListener(bind, port)) {
             notices.accept("Waiting for a file on port " + port + ".");
-            link = listener.accept(interrupted);
+            link = Service.COPY.acceptOne(listener, timeout, interrupted, notices);
         }
         return receive(folder, link);
     }
@@ -154,12 +150,8 @@ public final class FileCopy {
         InetAddress local = InetAddress.getLoopbackAddress();
         try (var source = new SourceFile(file);
                 var listener = new TcpListener(local, 0);
-                Link near =
-                        TcpLink.connect(
-                                new InetSocketAddress(local, listener.port()),
-                                timeout,
-                                interrupted);
-                Link far = listener.accept(interrupted)) {
+                Link near = connect(local, listener.port());
+                Link far = Service.COPY.acceptOne(listener, timeout, interrupted, notices)) {
             var sending =
                     CompletableFuture.runAsync(
                             () -> send(source, near),
@@ -171,6 +163,11 @@ public final class FileCopy {
                         .join(); // The receiver reports the sender's failure.
             }
         }
+    }
+
+    private Link connect(InetAddress host, int hostPort) {
+        return Service.COPY.greet(
+                TcpLink.connect(new InetSocketAddress(host, hostPort), timeout, interrupted));
     }
 
     private Copied send(SourceFile source, Link link) {

@@ -17,7 +17,6 @@ import org.jperftest.verbs.Gid;
 final class Messages {
     static final byte[] NOTHING = {};
 
-    private static final long MAGIC = 0x4a50_5443_4f50_5931L; // JPTCOPY1
     private static final int FIXED_BYTES = 64;
 
     record Offer(Mode mode, ChunkLayout layout, String name) {}
@@ -41,7 +40,6 @@ final class Messages {
         byte[] name = offer.name().getBytes(UTF_8);
         return bytes(
                 ByteBuffer.allocate(FIXED_BYTES + name.length)
-                        .putLong(MAGIC)
                         .put((byte) offer.mode().code)
                         .put(encode(offer.layout()))
                         .put(name));
@@ -51,7 +49,6 @@ final class Messages {
         return parse(
                 message,
                 in -> {
-                    require(in.getLong() == MAGIC, "an offer of another kind or release");
                     int code = in.get();
                     Mode mode =
                             Arrays.stream(Mode.values())

@@ -51,7 +51,7 @@ final class Sender {
         sendChunks(end.own(new DiskWorker(this::fill)));
         source.requireUnchanged();
         end.send(Messages.encodeChecksum((int) checksum.getValue()));
-        end.receiveWithoutTimeout(); // Stored.
+        end.receiveAfterSync(layout.fileBytes()); // Stored.
         return end.finished(source.path(), mode, queuePair, start, (int) checksum.getValue());
     }
 

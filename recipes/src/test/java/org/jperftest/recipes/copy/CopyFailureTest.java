@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jperftest.connect.Failure;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.SideChannel;
 import org.jperftest.connect.TcpLink;
 import org.jperftest.recipes.copy.Messages.Offer;
@@ -122,7 +123,8 @@ class CopyFailureTest {
     private void assertRefused(Path folder, Offer offer, String why) {
         var receiving = inBackground(end(), folder);
         try (var link = TcpLink.connect(new InetSocketAddress(LOCAL, port), TIMEOUT, () -> false);
-                var channel = new SideChannel(link, true, TIMEOUT, () -> false)) {
+                var channel =
+                        new SideChannel(Service.COPY.greet(link), true, TIMEOUT, () -> false)) {
             assertThatThrownBy(() -> channel.exchange(Messages.encode(offer)))
                     .hasMessageContaining(why);
         }

@@ -1,6 +1,5 @@
 package org.jperftest.toolkit.firstrun;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -27,8 +26,8 @@ import org.jperftest.connect.Failure;
 import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.SideChannel;
-import org.jperftest.connect.StockChannel;
 import org.jperftest.connect.TcpLink;
 import org.jperftest.connect.TcpListener;
 import org.jperftest.plan.Flags;
@@ -36,7 +35,6 @@ import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Host;
-import org.jperftest.result.Problem;
 import org.jperftest.toolkit.DevicesCommand;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
@@ -56,8 +54,7 @@ import picocli.CommandLine.Spec;
             "Start it on the server, and then on the client with the server's address as HOST."
         })
 public final class FirstRunCommand implements Callable<Integer> {
-    private static final Duration SILENCE = Duration.ofSeconds(30);
-    private static final byte[] MARKER = "jperftest first-run 1".getBytes(UTF_8);
+    static final Duration SILENCE = Duration.ofSeconds(30);
 
     private final Class<?> main;
 
@@ -217,8 +214,8 @@ public final class FirstRunCommand implements Callable<Integer> {
             BooleanSupplier stop) {
         String startedAt = Instant.now().toString();
         var results = new ArrayList<FirstRunFile.Comparison>();
-        try (Link link = TcpLink.connect(server, SILENCE, stop);
-                SideChannel channel = greet(link, true, stop)) {
+        try (Link link = Service.FIRST_RUN.greet(TcpLink.connect(server, SILENCE, stop));
+                SideChannel channel = new SideChannel(link, true, SILENCE, stop)) {
             try {
                 FirstRunFile.Inventory mine = inventory(node, link);
                 var end = new Lockstep(main, link, channel, server.getPort(), mine);
@@ -265,11 +262,13 @@ public final class FirstRunCommand implements Callable<Integer> {
         int testPort = listener.port();
         Link link;
         try (listener) {
-            link = listener.accept(stop);
+            link =
+                    Service.FIRST_RUN.acceptOne(
+                            listener, SILENCE, stop, spec.commandLine().getErr()::println);
         }
         var results = new ArrayList<FirstRunFile.Comparison>();
         try (link;
-                SideChannel channel = greet(link, false, stop)) {
+                SideChannel channel = new SideChannel(link, false, SILENCE, stop)) {
             try {
                 FirstRunFile.Inventory mine = inventory(node, link);
                 var end = new Lockstep(main, link, channel, testPort, mine);
@@ -283,17 +282,6 @@ public final class FirstRunCommand implements Callable<Integer> {
             }
         }
         return verdict(results);
-    }
-
-    private static SideChannel greet(Link link, boolean client, BooleanSupplier stop) {
-        if (!Arrays.equals(
-                new StockChannel(link, client, SILENCE, stop).exchange(MARKER), MARKER)) {
-            throw Failure.of(
-                    Problem.Kind.PROTOCOL,
-                    "The peer is not `jperftest first-run`.",
-                    "run that on both hosts.");
-        }
-        return new SideChannel(link, client, SILENCE, stop);
     }
 
     private static FirstRunFile.Inventory inventory(Node node, Link link) {

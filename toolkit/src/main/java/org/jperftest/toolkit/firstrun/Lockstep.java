@@ -61,7 +61,7 @@ final class Lockstep {
     <T> T exchange(T mine, Class<T> type) {
         channel.send(0, Json.write(mine).getBytes(UTF_8));
         try {
-            T theirs = Json.mapper().readValue(channel.receive(0), type);
+            T theirs = Json.mapper().readValue(channel.receive(0, FirstRunCommand.SILENCE), type);
             if (theirs != null) {
                 return theirs;
             }
@@ -84,14 +84,13 @@ final class Lockstep {
     }
 
     private FirstRunFile.Run run(TestKind kind, Terms terms, boolean stock) {
+        Duration longestRun = LONGEST_SETUP.plusSeconds(terms.seconds());
         FirstRunFile.Transcript client;
         FirstRunFile.Transcript server;
         if (channel.isClient()) {
-            channel.receive(0);
+            channel.receive(0, FirstRunCommand.SILENCE);
             try (ToolProcess tool = start(kind, terms, stock)) {
-                client =
-                        tool.finish(
-                                LONGEST_SETUP.plusSeconds(terms.seconds()), channel::stopRequested);
+                client = tool.finish(longestRun, channel::stopRequested);
             }
             channel.send(0, new byte[0]);
             server = exchange(client, FirstRunFile.Transcript.class);
@@ -101,7 +100,7 @@ final class Lockstep {
                     tool.awaitListening(port, terms.overCm());
                 }
                 channel.send(0, new byte[0]);
-                channel.receive(0);
+                channel.receive(0, longestRun.plus(FirstRunCommand.SILENCE));
                 server = tool.finish(SERVER_GRACE, channel::stopRequested);
             }
             client = exchange(server, FirstRunFile.Transcript.class);

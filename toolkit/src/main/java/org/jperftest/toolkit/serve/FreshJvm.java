@@ -3,12 +3,12 @@ package org.jperftest.toolkit.serve;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jperftest.cli.NewJvm;
 import org.jperftest.cli.internal.ChildJvm;
 import org.jperftest.connect.Failure;
@@ -38,13 +38,12 @@ final class FreshJvm implements Resource {
     private volatile boolean linkEnded;
 
     /** Returns once the JVM has written. Until then it sends heartbeats, and reads nothing. */
-    FreshJvm(Terms terms, int clients, Link link, PrintWriter err) {
+    FreshJvm(Terms terms, int clients, Link link, Consumer<String> err) {
         this.link = link;
         timeout = terms.timeout();
         var arguments = new ArrayList<>(terms.asArguments(clients));
         arguments.add(link.localAddress().getHostAddress());
         arguments.add(link.peerAddress().getHostAddress());
-
         jvm =
                 new ChildJvm(
                         NewJvm.of(FreshServer.class, QUIET_STDOUT, arguments),
@@ -125,11 +124,11 @@ final class FreshJvm implements Resource {
         linkEnded = true;
     }
 
-    private void note(String line, PrintWriter err) {
+    private void note(String line, Consumer<String> err) {
         if (line.startsWith(FreshServer.OUTCOME)) {
             outcome = line.substring(FreshServer.OUTCOME.length());
         } else {
-            err.println(line);
+            err.accept(line);
         }
     }
 

@@ -1,6 +1,7 @@
 package org.jperftest.toolkit.serve;
 
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Instant;
@@ -10,15 +11,13 @@ import java.util.function.BooleanSupplier;
 import org.jperftest.api.Node;
 import org.jperftest.api.Outcome;
 import org.jperftest.api.Server;
-import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
-import org.jperftest.connect.Greeting;
-import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.plan.Flags;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -79,49 +78,48 @@ public final class ServeCommand implements Callable<Integer> {
                 bind == null
                         ? new InetSocketAddress(port)
                         : InetSocketAddress.createUnresolved(bind, port);
-        PrintWriter err = spec.commandLine().getErr();
-        try (Node node = terms.openNode(stopping);
-                Server server = node.listen(local, clients, this::log, this::runInNewJvm)) {
-            err.printf(
-                    "Serving on port %d of %s. Ctrl-C ends it.%n",
-                    server.address().getPort(),
-                    bind == null
-                            ? "every address"
-                            : server.address().getAddress().getHostAddress());
-            err.flush();
+        CommandLine command = spec.commandLine();
+        var nowhere = new PrintWriter(Writer.nullWriter());
+        try (var out = new QueuedLines(command.getOut(), () -> command.setOut(nowhere));
+                var err = new QueuedLines(command.getErr(), () -> command.setErr(nowhere));
+                Node node = terms.openNode(stopping);
+                Server server =
+                        node.listen(
+                                local,
+                                clients,
+                                outcome -> log(outcome, out, err),
+                                (link, _, ending, beforeTeardown) -> {
+                                    String line;
+                                    try (var jvm = new FreshJvm(terms, clients, link, err::add)) {
+                                        line = jvm.relay(ending, beforeTeardown);
+                                    }
+                                    out.add(line(link.peerAddress(), line));
+                                })) {
+            err.add(
+                    "Serving on port %d of %s. Ctrl-C ends it."
+                            .formatted(
+                                    server.address().getPort(),
+                                    bind == null
+                                            ? "every address"
+                                            : server.address().getAddress().getHostAddress()));
             server.await();
         }
         return ExitStatus.PASSED.code();
     }
 
-    private void runInNewJvm(
-            Link link, Greeting client, BooleanSupplier ending, Runnable beforeTeardown) {
-        String line;
-        try (var jvm = new FreshJvm(terms, clients, link, spec.commandLine().getErr())) {
-            line = jvm.relay(ending, beforeTeardown);
-        }
-        log(link.peerAddress(), line);
-    }
-
-    private void log(Outcome outcome) {
+    private static void log(Outcome outcome, QueuedLines out, QueuedLines err) {
         outcome.peer()
                 .ifPresentOrElse(
-                        client -> log(client, LogLine.of(outcome)),
-                        () ->
-                                Cli.print(
-                                        outcome.failure().orElseThrow(),
-                                        spec.commandLine().getErr()));
+                        client -> out.add(line(client, LogLine.of(outcome))),
+                        () -> err.add("Error: " + outcome.failure().orElseThrow().text()));
     }
 
     /** One line, whatever a client has put into the text. */
-    private void log(InetAddress client, String text) {
-        PrintWriter out = spec.commandLine().getOut();
-        out.println(
-                Instant.now().truncatedTo(ChronoUnit.SECONDS)
-                        + " "
-                        + client.getHostAddress()
-                        + " "
-                        + PeerTrouble.printable(text.replaceAll("\\R", " ")));
-        out.flush();
+    private static String line(InetAddress client, String text) {
+        return Instant.now().truncatedTo(ChronoUnit.SECONDS)
+                + " "
+                + client.getHostAddress()
+                + " "
+                + PeerTrouble.printable(text.replaceAll("\\R", " "));
     }
 }

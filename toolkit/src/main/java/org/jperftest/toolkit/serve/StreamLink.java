@@ -88,6 +88,15 @@ final class StreamLink implements Link {
     }
 
     @Override
+    public void unread(byte[] bytes) {
+        current =
+                ByteBuffer.allocate(bytes.length + current.remaining())
+                        .put(bytes)
+                        .put(current)
+                        .flip();
+    }
+
+    @Override
     public void sever() {
         severed = true;
         chunks.offer(new byte[0]);

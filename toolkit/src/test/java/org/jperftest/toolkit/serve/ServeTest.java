@@ -18,14 +18,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.jperftest.api.Server;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Links;
 import org.jperftest.cli.PerftestCommand;
+import org.jperftest.connect.Acceptor;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Greeting;
 import org.jperftest.connect.Link;
+import org.jperftest.connect.SideChannel;
 import org.jperftest.connect.TcpLink;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Settings;
@@ -100,7 +101,7 @@ class ServeTest {
     void silentConnectionsKeepNobodyOut() {
         serve();
         Link oldest = connect();
-        for (int i = 0; i <= Server.MOST_IDLE_CONNECTIONS; i++) {
+        for (int i = 0; i <= Acceptor.MOST_PENDING_OVER_TCP; i++) {
             connect();
         }
         Greeting.exchange(connect(), true, false, PATIENCE, () -> false);
@@ -112,12 +113,23 @@ class ServeTest {
     void survivesGarbageBeforeAndAfterTheGreeting() {
         serve();
         connect().write("GET / HTTP/1.1\r\n\r\n".getBytes(US_ASCII));
-        awaitLog("refused: The peer sent something other than perftest's version");
+        awaitLog("refused: The port belongs to a perftest tool");
         Link greeted = connect();
         Greeting.exchange(greeted, true, false, PATIENCE, () -> false);
         greeted.write(ByteBuffer.allocate(8).putInt(0).putInt(Integer.MAX_VALUE).array());
         awaitLog("past the limits");
         client(TestKind.SEND_BW).expect(0);
+    }
+
+    @Test
+    void dropsAClientThatSendsOnlyHeartbeats() {
+        serve("--timeout", "1");
+        Link link = connect();
+        Greeting.exchange(link, true, false, PATIENCE, () -> false);
+        try (var channel = new SideChannel(link, true, PATIENCE, () -> false)) {
+            assertThatThrownBy(channel::receiveStep)
+                    .hasMessageContaining("1.0 s, heartbeats aside");
+        }
     }
 
     @Test

@@ -36,10 +36,21 @@ final class ControlChannel implements Resource {
         return MessageCodec.decode(channel.receive(TOPIC));
     }
 
+    /** The same for at most {@code limit}, heartbeat or not. */
+    Message receive(Duration limit) {
+        return MessageCodec.decode(channel.receive(TOPIC, limit));
+    }
+
     /** Why {@link #receive} threw, as the end of a sentence that begins with the peer. */
     String describeLoss(Failure failure) {
+        if (failure.problem().end() != null) {
+            return "refused the connection (" + failure.problem().cause() + ")";
+        }
         if (failure.problem().kind() == Problem.Kind.PROTOCOL) {
             return "sent something that is no part of the cluster protocol";
+        }
+        if (channel.peerIsAlive()) {
+            return "sent nothing but heartbeats";
         }
         return channel.silence().compareTo(timeout) >= 0
                 ? "fell silent for " + seconds(timeout) + ", as if frozen or cut off"

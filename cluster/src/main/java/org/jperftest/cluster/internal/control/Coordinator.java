@@ -2,7 +2,7 @@ package org.jperftest.cluster.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,11 +27,13 @@ import org.jperftest.cluster.internal.plan.Figures;
 import org.jperftest.cluster.internal.plan.Flow;
 import org.jperftest.cluster.internal.plan.Sample;
 import org.jperftest.cluster.internal.plan.Workload;
+import org.jperftest.connect.Acceptor;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.LinkListener;
 import org.jperftest.connect.PortChoice;
+import org.jperftest.connect.Service;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Coordinator implements Resource {
     private static final Duration POLL = Duration.ofMillis(50);
+
+    private static final Duration TO_SAY_HELLO = Duration.ofSeconds(10);
 
     /** Ranks can get a scheduler's TERM this long before rank 0 does. */
     private static final Duration SIGNAL_SKEW = Duration.ofSeconds(1);
@@ -62,7 +66,11 @@ public final class Coordinator implements Resource {
     }
 
     /** A message, or without one the end of a channel and how that came. */
-    private record Event(ControlChannel channel, @Nullable Message message, String loss) {}
+    private record Event(
+            ControlChannel channel,
+            Acceptor.Ticket ticket,
+            @Nullable Message message,
+            String loss) {}
 
     final List<Peer> peers;
     final Terms terms;
@@ -231,7 +239,7 @@ public final class Coordinator implements Resource {
         Peer peer = peerOf.get(event.channel());
         if (peer == null) {
             if (event.message() instanceof Message.Hello hello) {
-                admit(event.channel(), hello);
+                admit(event.channel(), event.ticket(), hello);
             }
             return;
         }
@@ -267,13 +275,15 @@ public final class Coordinator implements Resource {
         }
     }
 
-    private void admit(ControlChannel channel, Message.Hello hello) {
+    private void admit(ControlChannel channel, Acceptor.Ticket ticket, Message.Hello hello) {
         String refusal = refusal(hello);
         if (refusal != null) {
             channel.send(new Message.Refused(refusal));
             notices.accept("Refused a process on %s: %s.".formatted(hello.name(), refusal));
+            Thread.ofVirtual().start(channel::close);
             return;
         }
+        ticket.admit(); // If it was dropped first, its loss is the next event.
         Peer peer = peers.get(hello.rank());
         peerOf.put(channel, peer);
         peer.channel = channel;
@@ -333,30 +343,41 @@ public final class Coordinator implements Resource {
     }
 
     private void accept() {
-        while (!closed) {
-            try {
-                Link link = listener.accept(Duration.ofSeconds(1));
-                if (link != null) {
-                    Thread.ofVirtual().start(() -> read(link));
-                }
-            } catch (UncheckedIOException e) {
-                // The listener is closed, or there are no more file descriptors, in which case the
-                // ranks that cannot join are named.
-                LockSupport.parkNanos(POLL.toNanos());
-            }
-        }
+        BiConsumer<InetAddress, Failure> strangers = Service.reportingEachCauseOnce(notices);
+        new Acceptor<Link>(
+                        listener::accept,
+                        peers.size() + listener.mostPending(),
+                        Thread.ofVirtual(),
+                        (link, ticket) -> {
+                            try (link) {
+                                Service.CLUSTER.awaitGreeting(link, ticket, terms.timeout());
+                                read(new ControlChannel(link, false, terms.timeout()), ticket);
+                            } catch (Failure e) {
+                                if (!closed) {
+                                    strangers.accept(link.peerAddress(), e);
+                                }
+                            }
+                        })
+                // The listener is closed, or descriptors ran out. Ranks that cannot join are named.
+                .runUntil(() -> closed, _ -> {});
     }
 
     /** On a virtual thread, whose side channel then needs no platform thread either. */
-    private void read(Link link) {
-        var channel = new ControlChannel(link, false, terms.timeout());
+    private void read(ControlChannel channel, Acceptor.Ticket ticket) {
         channels.add(channel);
         try {
+            // A rank loads the JSON library for its Hello, which can take seconds on a busy host.
+            Message message = channel.receive(terms.timeout().plus(TO_SAY_HELLO));
+            if (!(message instanceof Message.Hello)) {
+                return;
+            }
             while (true) {
-                events.add(new Event(channel, channel.receive(), ""));
+                events.add(new Event(channel, ticket, message, ""));
+                message = channel.receive();
             }
         } catch (Failure e) {
-            events.add(new Event(channel, null, channel.describeLoss(e)));
+            events.add(new Event(channel, ticket, null, channel.describeLoss(e)));
+        } finally {
             channels.remove(channel);
             channel.close();
         }

@@ -33,6 +33,7 @@ import org.jperftest.connect.Hosts;
 import org.jperftest.connect.Link;
 import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.Redial;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.TcpLink;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
@@ -92,7 +93,7 @@ public final class Member {
 
     /** Takes part to the end, and returns rank 0's verdict. */
     public ExitStatus run() {
-        try (var channel = new ControlChannel(dial(), true, own.timeout())) {
+        try (var channel = new ControlChannel(Service.CLUSTER.greet(dial()), true, own.timeout())) {
             Launch launch = own.launch();
             channel.send(
                     new Message.Hello(
@@ -169,6 +170,8 @@ public final class Member {
 
     private void listen(ControlChannel channel) {
         try {
+            // Rank 0 answers a Hello at once. After that, a run lasts as long as rank 0 likes.
+            obey(channel.receive(own.joinTimeout().plus(own.timeout())), channel);
             while (!verdict.isDone()) {
                 obey(channel.receive(), channel);
             }

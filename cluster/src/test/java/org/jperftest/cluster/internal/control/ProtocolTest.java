@@ -14,6 +14,7 @@ import org.jperftest.cluster.internal.plan.Figures;
 import org.jperftest.cluster.internal.plan.TestFlags;
 import org.jperftest.cluster.internal.plan.Workload;
 import org.jperftest.cluster.internal.result.Trouble;
+import org.jperftest.connect.Service;
 import org.jperftest.connect.TcpListener;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Syntax;
@@ -66,7 +67,11 @@ class ProtocolTest {
                             _ -> {});
             var ended =
                     CompletableFuture.supplyAsync(member::run, Thread.ofPlatform().daemon()::start);
-            try (var rankZero = new ControlChannel(listener.accept(() -> false), false, LONG)) {
+            try (var rankZero =
+                    new ControlChannel(
+                            Service.CLUSTER.acceptOne(listener, LONG, () -> false, _ -> {}),
+                            false,
+                            LONG)) {
                 rankZero.send(
                         new Message.Welcome(
                                 List.of(),
