@@ -109,7 +109,7 @@ class ThroughputTest {
     @Test
     void aRunThatDoesNotDrainCountsNothingAfterItsTime() {
         var meter = new ThroughputMeter(DEPTH, 0);
-        meter.reset(Quota.time(Duration.ofMillis(10), false, true));
+        meter.reset(Quota.time(Duration.ofMillis(10), false, Quota.Use.MEASURED));
         meter.start(0);
         run(meter, 10, 1000);
         meter.add(1000, 11 * MILLISECOND);
