@@ -24,10 +24,11 @@ static const struct profile profiles[] = {
     { "connectx-xdr", "40.44.1036", "800 Gb/sec (4X XDR)", "64.0", CONNECTX, INFINIBAND, .part = 4131, .speed = NDR },
     // A virtual function. hw/mlx5/main.c passes on the firmware's grh_required.
     { "connectx-vf", "20.39.1002", "200 Gb/sec (4X HDR)", "16.0", CONNECTX, INFINIBAND, .part = 4124, .speed = HDR, .grh_required = 1 },
-    { "connectx-roce", "22.39.1002", "100 Gb/sec (4X EDR)", "16.0", CONNECTX, ROCE, .part = 4125, .speed = EDR },
-    // No UC: rdma-core's providers/bnxt_re/verbs.c, bnxt_re_check_qp_limits. 6 SGEs, 96 bytes inline and 126 reads: hw/bnxt_re/qplib_sp.c and .h.
+    { "connectx-roce", "22.39.1002", "100 Gb/sec (4X EDR)", "16.0", CONNECTX, ROCE, .megabits = 100000, .part = 4125, .speed = EDR },
+    // No UC: hw/bnxt_re/ib_verbs.c, __from_ib_qp_type. 6 SGEs of 16 bytes inline, and 126 reads: hw/bnxt_re/qplib_sp.c and .h.
+    // Its 200 Gb/s show as 100 on the port, as on older kernels, where ib_get_eth_speed in core/verbs.c knew no higher rate.
     // hw/bnxt_re/ib_verbs.c never looks at the static rate, and has atomics only where the PCIe slot does.
-    { "broadcom", "230.0.156.0", "100 Gb/sec (4X EDR)", "16.0", ROCE, .vendor = 0x14e4, .part = 0x1750, .width = X4, .speed = EDR, .transports = RC | UD,
+    { "broadcom", "230.0.156.0", "100 Gb/sec (4X EDR)", "16.0", ROCE, .megabits = 200000, .vendor = 0x14e4, .part = 0x1750, .width = X4, .speed = EDR, .transports = RC | UD,
       .access = PINNED, .max_send_wr = 32638, .max_recv_wr = 32638, .max_sge = 6, .max_inline = 96, .max_cqe = (1 << 20) - 1, .max_reads = 126, .max_msg = 1 << 30 },
     // Only UD (SRD is no plain verb), and only signalled sends: rdma-core's providers/efa/verbs.c. The port, the link layer, the access flags
     // and a max_qp_wr that hides the deeper receive queue: hw/efa/efa_verbs.c.

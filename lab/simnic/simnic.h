@@ -98,7 +98,7 @@ struct context { struct event *events; struct verbs_context verbs; };
 struct profile {
     const char *name, *firmware, *rate, *pcie;
     uint32_t vendor, part, max_msg, static_rates, access;
-    int link_layer, grh_required, width, speed, gid_table, transports;
+    int link_layer, grh_required, width, speed, megabits, gid_table, transports;
     int max_send_wr, max_recv_wr, max_sge, max_inline, max_cqe, max_reads, atomics;
     int mlx5, efa;
 };

@@ -18,7 +18,7 @@ static int fits_mlx5(const struct ibv_qp_init_attr_ex *init) {
 
 int check_create(struct ibv_qp_init_attr_ex *init) {
     const struct ibv_qp_cap *cap = &init->cap;
-    if (init->qp_type > IBV_QPT_UD || !(profile->transports >> init->qp_type & 1)) return profile->efa ? EOPNOTSUPP : EINVAL;
+    if (init->qp_type > IBV_QPT_UD || !(profile->transports >> init->qp_type & 1)) return EOPNOTSUPP;
     if (!(init->comp_mask & IBV_QP_INIT_ATTR_PD) || cap->max_send_wr > (uint32_t)profile->max_send_wr || cap->max_recv_wr > (uint32_t)profile->max_recv_wr
         || cap->max_send_sge > (uint32_t)model.max_sge || cap->max_recv_sge > (uint32_t)model.max_sge || cap->max_inline_data > (uint32_t)profile->max_inline) return EINVAL;
     // providers/mlx5/qp.c, mlx5_qp_fill_wr_pfns: an opcode that the transport lacks.

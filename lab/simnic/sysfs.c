@@ -40,5 +40,6 @@ void write_sysfs(void) {
     dladdr(&profile, &library);
     if (snprintf(root, sizeof root, "%s.%s", library.dli_fname, profile->name) >= (int)sizeof root) fputs("simnic: the cache's path is too long\n", stderr), exit(2);
     for (int i = 0; i < MAX_DEVICES; i++) sprintf(devices[i].ibdev_path, "%s/class/infiniband/simnic%d", root, i), write_device(devices[i].ibdev_path);
+    if (profile->megabits) put(root, "class/net/lo/speed", "%d", profile->megabits);
     setenv("SYSFS_PATH", root, 1);
 }

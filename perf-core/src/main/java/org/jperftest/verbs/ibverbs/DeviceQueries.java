@@ -7,6 +7,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -146,10 +147,17 @@ final class DeviceQueries {
 
     /** The query's one byte for the speed ends at NDR, and sysfs has no such limit. */
     private double gigabitsPerSecond(int port, MemorySegment attr) {
-        return SysfsFile.read(portDirectory(port).resolve("rate"))
-                .map(RATE::matcher)
-                .filter(Matcher::lookingAt)
-                .map(rate -> Double.parseDouble(rate.group(1)))
+        Path directory = portDirectory(port);
+        Optional<Double> ethernet =
+                ibv_port_attr.link_layer(attr) == ibverbs_h.IBV_LINK_LAYER_ETHERNET()
+                        ? EthernetSpeed.of(directory, ibv_port_attr.gid_tbl_len(attr))
+                        : Optional.empty();
+        return ethernet.or(
+                        () ->
+                                SysfsFile.read(directory.resolve("rate"))
+                                        .map(RATE::matcher)
+                                        .filter(Matcher::lookingAt)
+                                        .map(rate -> Double.parseDouble(rate.group(1))))
                 .orElse(
                         Codes.gigabitsPerSecond(
                                 Byte.toUnsignedInt(ibv_port_attr.active_width(attr)),
