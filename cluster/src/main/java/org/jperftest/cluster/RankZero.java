@@ -192,6 +192,7 @@ final class RankZero {
     private ExitStatus test(Fabric fabric, List<OutputFile> files) {
         VerdictText.inventory(fabric.nodes(), options.rails()).forEach(out::println);
         out.flush();
+        notices.addAll(VerdictText.stuckCounters(fabric.nodes()));
         ClusterResult result = new ClusterRun(options, fabric, this::progress).run(notices);
         out.println();
         new VerdictText(result).lines().forEach(out::println);

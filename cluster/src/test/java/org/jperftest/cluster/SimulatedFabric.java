@@ -76,6 +76,7 @@ public final class SimulatedFabric implements Fabric {
                                                 4096,
                                                 pcie,
                                                 0,
+                                                null,
                                                 null))
                         .toList());
     }
@@ -87,7 +88,9 @@ public final class SimulatedFabric implements Fabric {
 
     /** Puts every node on one host, with this device on its only rail. */
     public SimulatedFabric oneHost(String device, boolean software) {
-        var port = new Inventory.Port(device, 1, null, software, "1.0", 400, 4096, null, 0, null);
+        var port =
+                new Inventory.Port(
+                        device, 1, null, software, "1.0", 400, 4096, null, 0, null, null);
         var inventory = new Inventory("host", "Linux 6.12", "test", null, List.of(port));
         nodes.replaceAll(node -> new NodeState(node.name(), inventory, null));
         return this;

@@ -3,6 +3,7 @@ package org.jperftest.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,6 +60,19 @@ class ClusterProcessesTest {
                 .env("WORLD_SIZE", ranks)
                 .env("MASTER_ADDR", "127.0.0.1")
                 .env("MASTER_PORT", port);
+    }
+
+    @Test
+    void aStuckCounterIsNotedWithItsNode(@TempDir Path sysfs) throws IOException {
+        Path counters = sysfs.resolve("class/infiniband/simnic0/ports/1/counters");
+        Files.writeString(Files.createDirectories(counters).resolve("link_downed"), "255\n");
+        String flags = "--test write-bw -n 20";
+        try (var other = rank(1, 2, flags).env("SYSFS_PATH", sysfs).start()) {
+            assertThat(rank(0, 2, flags).run().expect(0).out())
+                    .contains("stuck at their maximum", "counters/link_downed of simnic0 on n1");
+            other.await().expect(0);
+        }
+        assertThat(ClusterFile.read(folder).notices()).anyMatch(text -> text.contains("stuck"));
     }
 
     /** mpirun ends every rank once one exits with a failure, so the files must be there by then. */

@@ -68,6 +68,24 @@ class HostSurveyTest {
     }
 
     @Test
+    void theSlowestLinkAboveTheAdapterCounts() throws IOException {
+        // A root port, two switches of two ports each, and the adapter.
+        String path = "devices/pci0000:00";
+        int[] lanes = {1, 8, 16, 16, 16, 16};
+        for (int bus = 0; bus < lanes.length; bus++) {
+            path += "/0000:0" + bus + ":00.0";
+            write(path + "/current_link_speed", "32.0 GT/s PCIe");
+            write(path + "/current_link_width", "" + lanes[bus]);
+        }
+        Path function = Files.createSymbolicLink(sysfs.resolve("device"), Path.of(path));
+        assertThat(PcieSlot.read(function))
+                .isEqualTo(new PcieSlot(new PcieSlot.Link(32, 8), "0000:01:00.0", null, null));
+        write("devices/pci0000:00/0000:00:00.0/0000:01:00.0/current_link_width", "16");
+        assertThat(PcieSlot.read(function))
+                .isEqualTo(new PcieSlot(new PcieSlot.Link(32, 16), null, null, null));
+    }
+
+    @Test
     void aLinkLosesItsLineCoding() {
         assertThat(new PcieSlot.Link(5, 8).gigabitsPerSecond()).isCloseTo(32, within(0.1));
         assertThat(new PcieSlot.Link(8, 16).gigabitsPerSecond()).isCloseTo(126, within(0.1));
@@ -80,7 +98,7 @@ class HostSurveyTest {
         write("max_link_speed", "16.0 GT/s PCIe");
         write("max_link_width", "255");
         write("numa_node", "-1");
-        assertThat(PcieSlot.read(sysfs)).isEqualTo(new PcieSlot(null, null, null));
+        assertThat(PcieSlot.read(sysfs)).isEqualTo(new PcieSlot(null, null, null, null));
     }
 
     @Test

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jperftest.connect.DevicePort;
 import org.jperftest.connect.PcieSlot;
+import org.jperftest.connect.PortCounters;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.PortInfo;
@@ -58,13 +59,28 @@ final class DeviceWarnings {
         }
     }
 
+    void checkCounters(DevicePort port, List<String> stuck) {
+        if (!stuck.isEmpty()) {
+            warn(
+                    "Port %s has counters stuck at their maximum, which show nothing new: %s."
+                            .formatted(port.name(), String.join(", ", stuck)),
+                    PortCounters.RESET_ADVICE);
+        }
+    }
+
     private void checkPcie(String device, PcieSlot slot, List<DevicePort> ports) {
         PcieSlot.Link link = slot.link();
         if (link == null) {
             return;
         }
         PcieSlot.Link best = slot.bestLink();
-        if (best != null && link.gigabitsPerSecond() < best.gigabitsPerSecond()) {
+        if (slot.bridge() != null) {
+            warn(
+                    "The PCIe switch %s above %s has an uplink of %s, slower than the adapter's link."
+                            .formatted(slot.bridge(), device, link),
+                    "check that link with `lspci -vv -s %s`, any riser, and the BIOS settings."
+                            .formatted(slot.bridge()));
+        } else if (best != null && link.gigabitsPerSecond() < best.gigabitsPerSecond()) {
             warn(
                     "The PCIe link of %s runs at %s, below the adapter's %s."
                             .formatted(device, link, best),

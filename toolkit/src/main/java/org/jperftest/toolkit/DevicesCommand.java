@@ -12,6 +12,7 @@ import org.jperftest.connect.Failure;
 import org.jperftest.connect.HostSurvey;
 import org.jperftest.connect.PcieSlot;
 import org.jperftest.connect.PortChoice;
+import org.jperftest.connect.PortCounters;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 import org.jperftest.toolkit.DeviceSurvey.Choice;
@@ -95,6 +96,10 @@ public final class DevicesCommand implements Callable<Integer> {
                 PcieSlot slot = PcieSlot.of(name);
                 devices.add(DeviceFacts.of(device.info(), ports, slot, local));
                 warnings.checkDevice(device.info(), ports, slot);
+                for (DevicePort port : ports) {
+                    warnings.checkCounters(
+                            port, PortCounters.read(name, port.info().number()).stuck());
+                }
             } catch (VerbsException e) {
                 if (named != null) {
                     throw e;

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class DeviceWarningsTest {
     private static final Link GEN4_X16 = new Link(16, 16);
-    private static final PcieSlot GOOD_SLOT = new PcieSlot(GEN4_X16, GEN4_X16, 0);
+    private static final PcieSlot GOOD_SLOT = new PcieSlot(GEN4_X16, null, GEN4_X16, 0);
     private static final DevicePort GOOD_PORT = roce("mlx5_0", 1, ACTIVE, MLX5_GIDS);
 
     private final DeviceWarnings warnings = new DeviceWarnings();
@@ -53,14 +53,20 @@ class DeviceWarningsTest {
 
     @Test
     void aDowngradedLinkThatStillCarriesThePort() {
-        check(GOOD_PORT, new PcieSlot(new Link(8, 16), GEN4_X16, 0));
+        check(GOOD_PORT, new PcieSlot(new Link(8, 16), null, GEN4_X16, 0));
         assertOnly("runs at 8.0 GT/s x16", "16.0 GT/s x16");
     }
 
     @Test
     void aLinkSlowerThanThePort() {
-        check(GOOD_PORT, new PcieSlot(new Link(8, 8), new Link(8, 8), 0));
+        check(GOOD_PORT, new PcieSlot(new Link(8, 8), null, new Link(8, 8), 0));
         assertOnly("100 Gb/s", "at most 63 Gb/s");
+    }
+
+    @Test
+    void aNarrowUplinkNamesItsSwitch() {
+        check(GOOD_PORT, new PcieSlot(new Link(16, 8), "0000:01:00.0", GEN4_X16, 0));
+        assertOnly("switch 0000:01:00.0 above mlx5_0", "16.0 GT/s x8");
     }
 
     @Test

@@ -27,7 +27,7 @@ class DevicesCommandTest {
                 DeviceFacts.of(
                         Adapters.adapter("mlx5_0"),
                         List.of(Adapters.roce("mlx5_0", 1, ACTIVE, Adapters.MLX5_GIDS)),
-                        new PcieSlot(link, link, 1),
+                        new PcieSlot(link, null, link, 1),
                         InetAddress.ofLiteral("198.51.100.1"));
         var choice = new Choice("mlx5_0", 1, 11);
         var text = new StringWriter();

@@ -2,6 +2,7 @@ package org.jperftest.cluster.internal.control;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -20,6 +21,7 @@ import org.jperftest.cluster.internal.plan.Workload;
 import org.jperftest.cluster.internal.result.Inventory;
 import org.jperftest.cluster.internal.result.Percentiles;
 import org.jperftest.cluster.internal.result.Trouble;
+import org.jperftest.connect.CounterWatch;
 import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PeerTrouble;
@@ -39,6 +41,7 @@ final class Rail implements Resource {
     private final Inventory.Port port;
     private final @Nullable Node node;
     private final int serverPort;
+    private final CounterWatch watch;
     private PortCounters counters;
     private Map<String, Long> pauses;
 
@@ -46,7 +49,8 @@ final class Rail implements Resource {
         this.port = port;
         this.node = node;
         this.serverPort = serverPort;
-        counters = PortCounters.read(port.device(), port.port());
+        watch = new CounterWatch(port.device(), port.port());
+        counters = watch.first();
         pauses = PauseCounters.read(port);
     }
 
@@ -95,6 +99,7 @@ final class Rail implements Resource {
     }
 
     private static Inventory.Port describe(Adapter adapter) {
+        List<String> stuck = PortCounters.read(adapter.name(), adapter.port()).stuck();
         return new Inventory.Port(
                 adapter.name(),
                 adapter.port(),
@@ -105,7 +110,8 @@ final class Rail implements Resource {
                 adapter.mtu(),
                 adapter.pcieLink(),
                 adapter.numaNode(),
-                null);
+                null,
+                stuck.isEmpty() ? null : stuck);
     }
 
     Inventory.Port port() {
@@ -209,7 +215,7 @@ final class Rail implements Resource {
 
     /** The counters that changed since the last call, and by how much. */
     Map<String, Long> countersMoved() {
-        PortCounters countersNow = PortCounters.read(port.device(), port.port());
+        PortCounters countersNow = watch.readFresh();
         Map<String, Long> pausesNow = PauseCounters.read(port);
         var moved = new TreeMap<>(countersNow.changeSince(counters));
         pausesNow.forEach((name, now) -> moved.put(name, now - pauses.getOrDefault(name, now)));
@@ -221,6 +227,7 @@ final class Rail implements Resource {
 
     @Override
     public void close() {
+        watch.close();
         if (node != null) {
             node.close();
         }

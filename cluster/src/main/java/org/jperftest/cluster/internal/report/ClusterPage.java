@@ -21,6 +21,7 @@ import org.jperftest.cluster.internal.result.Percentiles;
 import org.jperftest.cluster.internal.result.Summary;
 import org.jperftest.cluster.internal.result.Suspect;
 import org.jperftest.cluster.internal.result.Trouble;
+import org.jperftest.connect.PortCounters;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,7 +148,7 @@ public record ClusterPage(
         }
         for (int rail = 0; rail < node.counters().size(); rail++) {
             for (var counter : node.counters().get(rail).entrySet()) {
-                if (VerdictText.isTelling(counter.getKey())) {
+                if (PortCounters.countsTrouble(counter.getKey())) {
                     facts.put(
                             label.apply(counter.getKey(), rail),
                             "%+,d".formatted(counter.getValue()));

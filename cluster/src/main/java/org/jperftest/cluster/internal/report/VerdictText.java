@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.internal.diagnosis.Differences;
@@ -19,12 +18,14 @@ import org.jperftest.cluster.internal.plan.NodeState;
 import org.jperftest.cluster.internal.plan.TrafficPattern;
 import org.jperftest.cluster.internal.result.ClusterResult;
 import org.jperftest.cluster.internal.result.Difference;
+import org.jperftest.cluster.internal.result.Inventory;
 import org.jperftest.cluster.internal.result.Load;
 import org.jperftest.cluster.internal.result.Percentiles;
 import org.jperftest.cluster.internal.result.Probe;
 import org.jperftest.cluster.internal.result.Summary;
 import org.jperftest.cluster.internal.result.Suspect;
 import org.jperftest.cluster.internal.result.Trouble;
+import org.jperftest.connect.PortCounters;
 import org.jperftest.plan.Flags;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +34,6 @@ public final class VerdictText {
     private static final int MOST_SUSPECTS = 20;
     private static final int MOST_SENDERS = 16;
     private static final int MOST_COUNTERS = 12;
-
-    /** Counters of congestion, retries and errors, as opposed to those of plain traffic. */
-    private static final Pattern TELLING =
-            Pattern.compile(
-                    "pause|pfc|xoff|cnp|ecn|wait|retr|seq|err|discard|drop|time|rnr|nak|out_of|dup|down");
 
     private final ClusterResult result;
 
@@ -62,6 +58,32 @@ public final class VerdictText {
                             + Differences.describe(difference, rails));
         }
         return lines.stream().map(Text::plain).toList();
+    }
+
+    /** A notice if any node has counters that cannot move, and so would seem free of errors. */
+    public static List<String> stuckCounters(List<NodeState> nodes) {
+        var holders = new TreeMap<String, List<String>>();
+        for (NodeState node : nodes) {
+            if (node.inventory() == null) {
+                continue;
+            }
+            for (Inventory.Port port : node.inventory().adapters()) {
+                for (String name : requireNonNullElse(port.stuckCounters(), List.<String>of())) {
+                    holders.computeIfAbsent(name + " of " + port.device(), _ -> new ArrayList<>())
+                            .add(node.name());
+                }
+            }
+        }
+        if (holders.isEmpty()) {
+            return List.of();
+        }
+        String stuck =
+                holders.entrySet().stream()
+                        .map(each -> each.getKey() + " on " + HostList.compress(each.getValue()))
+                        .collect(joining("; "));
+        return List.of(
+                "Counters that are stuck at their maximum show nothing of this run: %s. Fix: %s"
+                        .formatted(stuck, PortCounters.RESET_ADVICE));
     }
 
     public List<String> lines() {
@@ -213,7 +235,7 @@ public final class VerdictText {
                 (node, moved) ->
                         moved.forEach(
                                 (name, change) -> {
-                                    if (isTelling(name)) {
+                                    if (PortCounters.countsTrouble(name)) {
                                         totals.merge(name, change, Long::sum);
                                         nodes.computeIfAbsent(name, _ -> new ArrayList<>())
                                                 .add(node);
@@ -237,10 +259,6 @@ public final class VerdictText {
                                                 HostList.compress(
                                                         requireNonNull(nodes.get(total.getKey())))))
                 .toList();
-    }
-
-    static boolean isTelling(String counter) {
-        return TELLING.matcher(counter).find();
     }
 
     List<String> probe(Probe probe) {

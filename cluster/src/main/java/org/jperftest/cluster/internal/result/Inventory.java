@@ -30,6 +30,7 @@ public record Inventory(
      * An adapter's port.
      *
      * @param problem why it cannot be used, in which case only the device's name may be known
+     * @param stuckCounters those at their maximum when the run began; absent if there are none
      */
     public record Port(
             String device,
@@ -41,14 +42,16 @@ public record Inventory(
             int mtu,
             @Nullable String pcieLink,
             @Nullable Integer numaNode,
-            @Nullable String problem) {
+            @Nullable String problem,
+            @Nullable List<String> stuckCounters) {
         public Port {
             requireNonNull(device);
             requireNonNull(firmware);
+            stuckCounters = stuckCounters == null ? null : List.copyOf(stuckCounters);
         }
 
         public static Port unusable(String device, String problem) {
-            return new Port(device, 0, null, false, "", 0, 0, null, null, problem);
+            return new Port(device, 0, null, false, "", 0, 0, null, null, problem, null);
         }
     }
 }
