@@ -16,10 +16,11 @@ import org.jperftest.result.Problem;
 public record Greeting(boolean jperftest, double version, boolean wantsFreshServer) {
     private static final int BYTES = 16;
 
-    /** The last release before the parameter block, whose length cannot be known. */
-    private static final String ANNOUNCED = "6.06";
+    /** The first release with the parameter block. A later number would change stock's keys. */
+    private static final String ANNOUNCED = "6.28";
 
-    private static final String MARKER = ANNOUNCED + "\0JPTF";
+    private static final String SIGNATURE = "\0JPTF";
+    private static final String MARKER = ANNOUNCED + SIGNATURE;
     private static final byte REVISION = 2;
     private static final double OLDEST_STOCK = 5.70;
 
@@ -36,13 +37,18 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
         return parse(new StockChannel(link, client, timeout, interrupted).exchange(mine));
     }
 
+    /** Whether the peer is a stock perftest that trades its parameters after the preamble. */
+    public boolean tradesParameters() {
+        return !jperftest && version >= Double.parseDouble(ANNOUNCED);
+    }
+
     static Greeting parse(byte[] message) {
         String text = new String(message, StandardCharsets.ISO_8859_1);
         String number = text.substring(0, Math.max(text.indexOf(0), 0));
         if (!number.matches("\\d+\\.\\d+")) {
             throw PeerTrouble.garbled("something other than perftest's version");
         }
-        boolean jperftest = text.startsWith(MARKER);
+        boolean jperftest = text.startsWith(SIGNATURE, ANNOUNCED.length());
         if (jperftest && message[MARKER.length()] != REVISION) {
             throw Failure.of(
                     Problem.Kind.PROTOCOL,

@@ -46,7 +46,7 @@ public final class StockChannel implements Channel {
         if (client) {
             write(mine);
         }
-        byte[] theirs = read(mine.length, patience);
+        byte[] theirs = read(mine.length, mine.length, patience);
         if (!client) {
             write(mine);
         }
@@ -55,7 +55,7 @@ public final class StockChannel implements Channel {
 
     /** A server's exchange, whose message of this length depends on the client's. */
     public byte[] answer(int length, UnaryOperator<byte[]> mine) {
-        byte[] theirs = read(length, timeout);
+        byte[] theirs = read(length, length, timeout);
         write(mine.apply(theirs));
         return theirs;
     }
@@ -97,13 +97,22 @@ public final class StockChannel implements Channel {
         }
     }
 
-    private void write(byte[] message) {
+    /**
+     * Half an exchange, for a message whose length only its sender knows. Stock sends each in one
+     * piece and then waits, so what comes with the first {@code least} bytes is all of it.
+     */
+    public byte[] read(int least, int most) {
+        return read(least, most, timeout);
+    }
+
+    /** Half an exchange. */
+    public void write(byte[] message) {
         if (!link.write(message)) {
             throw PeerTrouble.closed();
         }
     }
 
-    private byte[] read(int length, Duration patience) {
+    private byte[] read(int length, int most, Duration patience) {
         long start = System.nanoTime();
         long firstByte = start;
         while (buffered < length) {
@@ -123,10 +132,11 @@ public final class StockChannel implements Channel {
             } else if (now - firstByte > timeout.toNanos()) {
                 throw PeerTrouble.garbled("only " + buffered + " bytes of a message of " + length);
             }
-            fill(length - buffered, NAP_MILLIS);
+            fill(most - buffered, NAP_MILLIS);
         }
+        byte[] message = Arrays.copyOf(buffer, buffered);
         buffered = 0;
-        return Arrays.copyOf(buffer, length);
+        return message;
     }
 
     /** Never reads ahead, because after the greeting the link may pass to a framed channel. */

@@ -67,6 +67,7 @@ final class Notices {
         }
         if (!peer.jperftest()
                 && peer.version() >= STOCK_WITH_DDP
+                && !peer.tradesParameters()
                 && plan.transport() == Transport.RC
                 && device.vendorId() == MELLANOX
                 && MAY_PLACE_OUT_OF_ORDER.contains(device.partId())) {

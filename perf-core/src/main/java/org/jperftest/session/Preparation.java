@@ -24,6 +24,7 @@ import org.jperftest.connect.PeerTrouble;
 import org.jperftest.connect.PortChoice;
 import org.jperftest.connect.PortCounters;
 import org.jperftest.connect.Preamble;
+import org.jperftest.connect.StockChannel;
 import org.jperftest.measure.Affinity;
 import org.jperftest.measure.Endpoint;
 import org.jperftest.measure.LocalPort;
@@ -43,6 +44,7 @@ import org.jperftest.session.ControlMessages.Introduction;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
@@ -143,6 +145,12 @@ final class Preparation {
     Connected connect(Greeting peer, long salt, Progress progress, CloseStack owner) {
         if (plan.ownPeer()) {
             introduce();
+        } else if (!plan.get(RDMA_CM)
+                && site.gid() != null
+                && site.gid().type() == GidEntry.Type.ROCE_V1) {
+            findings.notice(
+                    "This end's GID is RoCE v1. Stock does not say what its own is: if that is v2,"
+                            + " no packet will arrive. Choose one version with -x on both ends.");
         }
         Device device = site.device();
         Notices.ofDevice(plan, device.info(), peer).forEach(findings::noticeOnce);
@@ -154,6 +162,14 @@ final class Preparation {
                         agreeOnMtu(preamble.peerMtu()),
                         plan.get(RDMA_CM) ? link.localAddress() : null);
         List<Integer> sizes = plan.sizes(port.mtu(), site.port());
+        if (peer.tradesParameters()) {
+            new ParameterBlock(
+                            plan,
+                            sizes.getLast(),
+                            link instanceof CmLink,
+                            device.info().maxIncomingReads())
+                    .exchange((StockChannel) channel);
+        }
         Geometry.Room room = environment.room(device);
         Geometry geometry =
                 node.memory()
@@ -234,6 +250,10 @@ final class Preparation {
                     "One end addresses by GID and the other by LID alone.",
                     "use ports of one link layer, and on InfiniBand give -x to both ends: a port"
                             + " that requires a GRH always uses a GID.");
+        }
+        if (!plan.get(RDMA_CM)) {
+            PortChoice.requireSameRoceVersion(
+                    local.adapter().gidType(), theirs.host().adapter().gidType());
         }
     }
 

@@ -49,8 +49,9 @@ public enum CompletionStatus {
     RETRY_EXC_ERR(
             12,
             "the peer never acknowledged: it has ended, or packets do not reach it",
-            "check that the peer still runs, that both ends use GIDs that can reach each other (-x)"
-                + " and that every switch passes the MTU (-m); on a lossy or long link raise -u."),
+            "check that the peer still runs, that both ends use GIDs of one RoCE version that can"
+                + " reach each other (-x) and that every switch passes the MTU (-m); on a lossy or"
+                + " long link raise -u."),
     RNR_RETRY_EXC_ERR(
             13,
             "the peer posted no receive in time",

@@ -9,14 +9,14 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** A peer that says the given bytes, a few at a time, and then closes or falls silent. */
-final class ScriptedLink implements Link {
+public final class ScriptedLink implements Link {
     private static final int PIECE_BYTES = 5000;
 
-    final List<byte[]> written = Collections.synchronizedList(new ArrayList<>());
+    public final List<byte[]> written = Collections.synchronizedList(new ArrayList<>());
     private final ByteBuffer script;
     private final CountDownLatch gone;
 
-    ScriptedLink(byte[] script, boolean closes) {
+    public ScriptedLink(byte[] script, boolean closes) {
         this.script = ByteBuffer.wrap(script);
         gone = new CountDownLatch(closes ? 0 : 1);
     }

@@ -65,14 +65,20 @@ class StockProtocolTest {
     }
 
     @Test
-    void theGreetingIsOldPerftestsWithAMarkerAfterItsEnd() {
+    void theGreetingIsPerftestsWithAMarkerAfterItsEnd() {
         var link = new ScriptedLink(Arrays.copyOf(bytes("6.29"), 16), true);
         assertThat(Greeting.exchange(link, true, true, TIMEOUT, () -> false))
                 .isEqualTo(new Greeting(false, 6.29, false));
         byte[] ours = link.written.getFirst();
-        assertThat(ours).hasSize(16).startsWith(bytes("6.06\0"));
-        assertThat(greet(ours)).isEqualTo(new Greeting(true, 6.06, true));
+        assertThat(ours).hasSize(16).startsWith(bytes("6.28\0"));
+        assertThat(greet(ours)).isEqualTo(new Greeting(true, 6.28, true));
         Fuzz.check(ours, StockProtocolTest::greet);
+    }
+
+    @Test
+    void anEarlierJperftestIsNotTakenForStock() {
+        assertThatThrownBy(() -> greet(Arrays.copyOf(bytes("6.06\0JPTF\1"), 16)))
+                .hasMessageContaining("another revision");
     }
 
     @ParameterizedTest

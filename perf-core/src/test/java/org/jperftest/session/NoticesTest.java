@@ -18,8 +18,9 @@ class NoticesTest {
         "6.24, 0x02c9, 4131, --no_ddp",
         "6.26, 0x02c9, 4129, --no_ddp",
         "6.27, 0x02c9, 4131, --no_enhanced_reorder",
-        "6.29, 0x02c9, 4125,",
-        "6.29, 0x14e4, 4131,"
+        "6.28, 0x02c9, 4131,",
+        "6.27, 0x02c9, 4125,",
+        "6.27, 0x14e4, 4131,"
     })
     void aRecentStockPeerOnARecentConnectXIsToldItsFlag(
             double version, int vendor, int part, String flag) {
