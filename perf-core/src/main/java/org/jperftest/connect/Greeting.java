@@ -34,7 +34,9 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
         mine[MARKER.length()] = REVISION;
         mine[MARKER.length() + 1] = (byte) (wantsFreshServer ? 1 : 0);
 
-        return parse(new StockChannel(link, client, timeout, interrupted).exchange(mine));
+        byte[] theirs = new StockChannel(link, client, timeout, interrupted).exchange(mine);
+        Service.throwIfRefusal(theirs, link, timeout);
+        return parse(theirs);
     }
 
     /** Whether the peer is a stock perftest that trades its parameters after the preamble. */

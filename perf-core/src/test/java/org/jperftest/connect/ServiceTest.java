@@ -65,6 +65,9 @@ class ServiceTest {
         listen(Service.COPY, false, PATIENT);
         assertRefused(Service.FIRST_RUN.greet(connect()), "`jperftest first-run`");
         assertRefused(connect(), "another program or release"); // It sends only heartbeats.
+        assertThatThrownBy(() -> Greeting.exchange(connect(), true, false, PATIENT, () -> false))
+                .hasMessageContaining(
+                        "belongs to `jperftest copy`, and the client is a perftest tool");
         assertThat(accepted).isNotDone();
         Service.COPY.greet(connect());
         owned.push(accepted.join());
