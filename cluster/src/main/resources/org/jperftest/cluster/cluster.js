@@ -102,7 +102,7 @@ function showNodeTable(limit) {
   rows.sort((a, b) => Boolean(b.node.suspect) - Boolean(a.node.suspect) || Math.sign(b.badness - a.badness) || 0);
   const headings = map.series.summary.unit === "us" ? ["Posting", "Answering"] : ["Sending", "Receiving"];
   nodeTable.replaceChildren(el("div", table([
-    {heading: "Node", cell: row => [nodeLink(row.rank), " ", row.node.suspect && el("span.verdict.worse", row.node.absence ? "missing" : "suspect")]},
+    {heading: "Node", cell: row => [nodeLink(row.rank), " ", row.node.suspect && el("span.verdict.bad", row.node.absence ? "missing" : "suspect")]},
     ...headings.map((heading, i) => ({heading: `${heading}, median`, numeric: true, cell: row => row.medians[i] !== null && withUnit(row.medians[i])})),
     {heading: "Pairs", numeric: true, cell: row => String(row.from.length + row.to.length)},
     {heading: "Failed or damaged", numeric: true, cell: row => row.troubles > 0 && String(row.troubles)},

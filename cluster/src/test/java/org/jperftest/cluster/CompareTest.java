@@ -60,7 +60,8 @@ class CompareTest {
                         "node5: PCIe link changed from 16.0 GT/s x16 to 16.0 GT/s x8",
                         "not measured on both sides: node15",
                         "New suspect: node5");
-        assertThat(compare(after, before).expect(0).out())
+        compare(after, before).expect(4);
+        assertThat(compare(after, before, "--skip-bad").expect(0).out())
                 .containsPattern("node5 .* better")
                 .contains("No longer so: node5");
         assertThat(compare(before, after, "--format", "csv").expect(4).out().lines())
@@ -93,15 +94,25 @@ class CompareTest {
     }
 
     @Test
-    void damageInTheCandidateNeverPasses() throws IOException {
-        compare(
-                        save("a", new SimulatedFabric(8, 1).run()),
-                        save(
-                                "b",
-                                new SimulatedFabric(8, 2)
-                                        .troubled(flow -> flow.from() == 1, Trouble.Kind.DAMAGE)
-                                        .run()))
-                .expect(3);
+    void aClusterThatDidNotPassNeverPassesOnEitherSide() throws IOException {
+        String good = save("a", new SimulatedFabric(8, 1).run());
+        String damaged =
+                save(
+                        "b",
+                        new SimulatedFabric(8, 2)
+                                .troubled(flow -> flow.from() == 1, Trouble.Kind.DAMAGE)
+                                .run());
+        compare(good, damaged).expect(3);
+        assertThat(compare(damaged, good, "--skip-bad").expect(3).out().lines())
+                .last()
+                .asString()
+                .contains("found damaged data", damaged);
+
+        String slow =
+                save("c", new SimulatedFabric(8, 1).slow(SimulatedFabric.touches(1), 0.5).run());
+        assertThat(compare(slow, slow).expect(4).err()).contains("did not pass: node1");
+        Files.writeString(Path.of(good, "node3.log"), "Validation FAILED\n");
+        compare(good, good).expect(3);
     }
 
     @Test
@@ -118,7 +129,7 @@ class CompareTest {
                     .contains("is truncated or damaged");
         }
         Files.writeString(bad, "{\"format\": 1, \"tool\": \"write-bw\"}");
-        assertThat(compare(good, bad.toString()).expect(2).err())
+        assertThat(compare(good, bad.toString()).expect(1).err())
                 .contains("is not a cluster's result");
         compare(good, save("incast", new SimulatedFabric(4, 1).run("--pattern", "incast")))
                 .expect(2);

@@ -1,17 +1,23 @@
 package org.jperftest.analysis.compare;
 
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jperftest.analysis.compare.internal.Compared;
 import org.jperftest.analysis.compare.internal.Comparison;
 import org.jperftest.analysis.compare.internal.OtherResults;
 import org.jperftest.analysis.compare.internal.Side;
 import org.jperftest.analysis.compare.internal.Threshold;
+import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Outputs;
+import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.internal.Found;
 import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,6 +80,7 @@ public final class CompareCommand implements Callable<Integer> {
     private boolean strict;
 
     @Mixin private Inputs inputs;
+    @Mixin private Outputs outputs;
 
     private final @Nullable OtherResults other;
 
@@ -95,52 +102,51 @@ public final class CompareCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         double fraction = Threshold.fraction(threshold);
+        outputs.check(List.of(baseline, candidate), null);
+        Found before = inputs.find(List.of(baseline));
+        Found after = inputs.find(List.of(candidate));
+        Compared compared;
+        try {
+            compared = compare(before, after, fraction);
+        } catch (Failure refusal) {
+            compared = Compared.nothing(List.of(Statement.of(refusal)));
+        }
+        Conclusion conclusion = inputs.conclude(compared.findings(), compared.notes());
+
+        PrintWriter out = spec.commandLine().getOut();
+        PrintWriter err = spec.commandLine().getErr();
+        switch (format) {
+            case TEXT -> {
+                out.print(compared.plain(true));
+                conclusion.print(out, err);
+            }
+            case MARKDOWN -> {
+                out.print(compared.markdown() + conclusion.markdown());
+                conclusion.print(new PrintWriter(Writer.nullWriter()), err);
+            }
+            case CSV -> {
+                out.print(compared.csv());
+                err.print(compared.plain(false));
+                conclusion.print(err, err);
+            }
+        }
+        return outputs.finish(spec, conclusion, () -> {});
+    }
+
+    private Compared compare(Found before, Found after, double fraction) {
         if (other != null && (other.recognises(baseline) || other.recognises(candidate))) {
-            return print(other.compare(baseline, candidate, fraction, force, strict));
+            inputs.keepBadNews(before);
+            inputs.keepBadNews(after);
+            return other.compare(baseline, candidate, fraction, force, strict);
         }
-        Comparison comparison = Comparison.of(side(baseline), side(candidate), fraction);
+        var old = new Side(baseline.toString(), inputs.samples(before, false));
+        var now = new Side(candidate.toString(), inputs.samples(after, false));
+        if (old.tests().isEmpty() || now.tests().isEmpty()) {
+            return Compared.nothing(List.of()); // The inputs say why.
+        }
+        Comparison comparison = Comparison.of(old, now, fraction);
         requireComparable(comparison);
-        var text = new ComparisonText(comparison, inputs.notes());
-        spec.commandLine()
-                .getOut()
-                .print(
-                        switch (format) {
-                            case TEXT -> text.plain();
-                            case MARKDOWN -> text.markdown();
-                            case CSV -> text.csv();
-                        });
-        if (format == Format.CSV) {
-            spec.commandLine().getErr().print(text.context());
-        }
-        boolean unsure = !comparison.undecided().isEmpty() || comparison.pairing().unpaired() > 0;
-        boolean fails = comparison.regressions() > 0 || (strict && unsure);
-        if (fails && comparison.regressions() == 0) {
-            spec.commandLine()
-                    .getErr()
-                    .println(
-                            "--strict fails, since a regression is not ruled out in every gated"
-                                    + " figure.");
-        }
-        return inputs.unlessDamaged(fails ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED).code();
-    }
-
-    private int print(OtherResults.Compared compared) {
-        spec.commandLine()
-                .getOut()
-                .print(
-                        switch (format) {
-                            case TEXT -> compared.plain();
-                            case MARKDOWN -> compared.markdown();
-                            case CSV -> compared.csv();
-                        });
-        if (format == Format.CSV) {
-            spec.commandLine().getErr().print(compared.context());
-        }
-        return compared.status().code();
-    }
-
-    private Side side(Path path) {
-        return new Side(path.toString(), inputs.load(path));
+        return new ComparisonText(comparison).compared(strict);
     }
 
     private void requireComparable(Comparison comparison) {

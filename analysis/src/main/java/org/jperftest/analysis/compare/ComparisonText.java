@@ -5,13 +5,12 @@ import static org.jperftest.analysis.text.Table.Column.words;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
+import org.jperftest.analysis.compare.internal.Compared;
 import org.jperftest.analysis.compare.internal.Comparison;
 import org.jperftest.analysis.compare.internal.Comparison.Row;
-import org.jperftest.analysis.compare.internal.Conclusion;
+import org.jperftest.analysis.compare.internal.ComparisonSummary;
 import org.jperftest.analysis.compare.internal.Pair;
+import org.jperftest.analysis.compare.internal.SlowHosts;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.stats.Contrast;
 import org.jperftest.analysis.stats.Interval;
@@ -19,8 +18,8 @@ import org.jperftest.analysis.text.Csv;
 import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
 
-/** A comparison as plain text, Markdown or CSV. */
-record ComparisonText(Comparison comparison, List<String> inputNotes) {
+/** The tables and words of a comparison of runs. */
+record ComparisonText(Comparison comparison) {
     /** Beyond a hundredfold, an interval has no upper end worth the name. */
     private static final double LARGEST_CHANGE = 100;
 
@@ -29,55 +28,36 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
                 + " baseline_runs candidate_runs change_percent low_percent high_percent verdict"
                 + " gated regression software";
 
-    String plain() {
-        return document(Text::plain, "", Table::plain, true);
+    Compared compared(boolean strict) {
+        var sides =
+                new ArrayList<>(
+                        List.of(
+                                "Baseline:  " + comparison.baseline().describe(),
+                                "Candidate: " + comparison.candidate().describe()));
+        Table setups = differences();
+        if (setups.isEmpty()) {
+            sides.add("The recorded set-ups do not differ.");
+        }
+        var summary = new ComparisonSummary(comparison);
+        var findings =
+                new ArrayList<>(
+                        List.of(summary.statement("").gated(strict && comparison.isUnsure())));
+        SlowHosts.among(comparison.candidate().tests().values(), comparison.threshold())
+                .statement("")
+                .ifPresent(findings::add);
+        var notes = new ArrayList<>(summary.notes());
+        if (comparison.mixesSoftwareAndHardware()) {
+            notes.addFirst("Forced: this sets a software device against hardware.");
+        }
+        return new Compared(sides, setups, figures(), csv(), findings, notes);
     }
 
-    String markdown() {
-        return document(Text::markdown, "- ", Table::markdown, true);
-    }
-
-    /** All but the figures, to go with the CSV. */
-    String context() {
-        return document(Text::plain, "", Table::plain, false);
-    }
-
-    String csv() {
+    private String csv() {
         var rows = new ArrayList<List<Object>>();
         rows.add(List.of((Object[]) CSV_HEADINGS.split(" ")));
         boolean software = comparison.involvesSoftware();
         comparison.rows().forEach(row -> rows.add(csvRow(row, software)));
         return Csv.write(rows);
-    }
-
-    private String document(
-            UnaryOperator<String> escape,
-            String bullet,
-            Function<Table, String> draw,
-            boolean withFigures) {
-        Function<List<String>, String> list =
-                lines ->
-                        lines.stream()
-                                .map(line -> bullet + escape.apply(line) + "\n")
-                                .collect(Collectors.joining());
-        var parts = new ArrayList<String>();
-        parts.add(
-                list.apply(
-                        List.of(
-                                "Baseline:  " + comparison.baseline().describe(),
-                                "Candidate: " + comparison.candidate().describe())));
-        Table differences = differences();
-        parts.add(
-                differences.isEmpty()
-                        ? "The recorded set-ups do not differ.\n"
-                        : draw.apply(differences));
-        if (withFigures) {
-            parts.add(draw.apply(figures()));
-        }
-        parts.add(list.apply(notes()));
-        parts.add(new Conclusion(comparison).sentence() + "\n");
-        parts.removeIf(String::isEmpty);
-        return String.join("\n", parts);
     }
 
     private Table differences() {
@@ -131,15 +111,6 @@ record ComparisonText(Comparison comparison, List<String> inputNotes) {
                     row.words());
         }
         return table;
-    }
-
-    private List<String> notes() {
-        var notes = new ArrayList<>(inputNotes);
-        if (comparison.mixesSoftwareAndHardware()) {
-            notes.add("Forced: this sets a software device against hardware.");
-        }
-        notes.addAll(new Conclusion(comparison).notes());
-        return notes;
     }
 
     private List<Object> csvRow(Row row, boolean software) {

@@ -1,30 +1,38 @@
 package org.jperftest.analysis.page;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jperftest.analysis.compare.internal.Comparison;
 import org.jperftest.analysis.compare.internal.Comparison.Row;
-import org.jperftest.analysis.compare.internal.Conclusion;
+import org.jperftest.analysis.compare.internal.ComparisonSummary;
 import org.jperftest.analysis.compare.internal.Pair;
 import org.jperftest.analysis.compare.internal.Side;
+import org.jperftest.analysis.compare.internal.SlowHosts;
 import org.jperftest.analysis.compare.internal.Subject;
-import org.jperftest.analysis.page.internal.Statement;
-import org.jperftest.analysis.page.internal.Statement.Tone;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.stats.Verdict;
+import org.jperftest.analysis.runs.UnusableFile;
+import org.jperftest.analysis.sweep.Ranking;
 import org.jperftest.analysis.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every change on the page. A path is set against the first one that has its tests, by the code of
- * {@code compare}. The configurations of a test that only one path has, as in a single sweep, are
- * set against the first of them.
+ * {@code compare}. Within a path, hosts are set against their like, and the combinations of a sweep
+ * against the first of them.
  */
 final class Changes {
     /** A figure that is worse beyond the threshold, for the top of the page. */
@@ -39,7 +47,7 @@ final class Changes {
             String change,
             String interval,
             String verdict,
-            boolean regression) {}
+            @Nullable Tone tone) {}
 
     final List<Statement> statements = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
@@ -68,10 +76,15 @@ final class Changes {
                         side(source, firstWith, baseline, candidate),
                         sources.size() > 2);
             }
-            withinOnePath(
-                    source.configurations().stream()
-                            .filter(one -> paths.getOrDefault(one.test(), 0) == 1)
-                            .toList());
+            source.tests()
+                    .keySet()
+                    .forEach(
+                            test ->
+                                    withinOnePath(
+                                            source,
+                                            test,
+                                            paths.getOrDefault(test, 0) == 1,
+                                            sources.size() > 1));
         }
     }
 
@@ -86,7 +99,9 @@ final class Changes {
 
     /** Regressions first. */
     List<Loss> losses() {
-        return losses.stream().sorted(Comparator.comparing(loss -> !loss.regression())).toList();
+        return losses.stream()
+                .sorted(Comparator.comparing(loss -> loss.tone() != Tone.BAD))
+                .toList();
     }
 
     static String interval(Row row) {
@@ -122,61 +137,125 @@ final class Changes {
             return;
         }
         remember(comparison.rows());
-        var conclusion = new Conclusion(comparison);
-        conclusion.notes().forEach(note -> notes.add((nameInNotes ? both : "") + note));
-
-        List<Row> worse =
-                comparison.rows().stream().filter(row -> isLoss(row, comparison)).toList();
-        worse.forEach(row -> losses.add(loss(nameInNotes ? candidate.label() : "", row)));
-        long ungated = worse.stream().filter(row -> !row.regression()).count();
-        boolean doubtful =
-                ungated > 0
-                        || !comparison.undecided().isEmpty()
-                        || comparison.pairing().unpaired() > 0;
-        say(
-                comparison.regressions() > 0 ? Tone.BAD : doubtful ? Tone.DOUBTFUL : Tone.GOOD,
-                both
-                        + conclusion.sentence()
-                        + (ungated == 0
-                                ? ""
-                                : " Worse, though not gated: "
-                                        + Text.count(ungated, "figure")
-                                        + "."));
+        var summary = new ComparisonSummary(comparison);
+        summary.notes().forEach(note -> notes.add((nameInNotes ? both : "") + note));
+        summary.losses()
+                .forEach(row -> losses.add(loss(nameInNotes ? candidate.label() : "", row)));
+        statements.add(summary.statement(both));
     }
 
-    /** A peak or a mean that only follows a regression beside it adds nothing. A tail does. */
-    private boolean isLoss(Row row, Comparison comparison) {
-        if (row.verdict() != Verdict.WORSE || !row.finding().exceeds(threshold)) {
-            return false;
+    /** The table shows these changes only if no other path has the test. */
+    private void withinOnePath(Source source, String test, boolean inTable, boolean namePath) {
+        String prefix = namePath ? source.label() + ": " : "";
+        List<Configuration> configurations =
+                source.configurations().stream().filter(one -> one.test().equals(test)).toList();
+        SlowHosts hosts =
+                SlowHosts.among(List.of(source.tests().getOrDefault(test, List.of())), threshold);
+        hosts.statement(prefix).ifPresent(statements::add);
+        boolean onlyHostsVary =
+                hosts.rows().stream().map(row -> row.pair().subject().variant()).distinct().count()
+                        == configurations.size() - 1;
+        if (!onlyHostsVary || configurations.size() == 1) {
+            rank(source, configurations, prefix + (source.tests().size() > 1 ? test + ": " : ""));
         }
-        Metric metric = row.pair().metric();
-        return row.regression()
-                || (metric != Metric.PEAK && metric != Metric.MEAN)
-                || comparison.rows().stream()
-                        .noneMatch(
-                                other ->
-                                        other.regression()
-                                                && other.pair()
-                                                        .subject()
-                                                        .equals(row.pair().subject()));
+        if (inTable) {
+            List<Row> rows = onlyHostsVary ? hosts.rows() : againstFirst(configurations);
+            remember(rows);
+            worseTails(rows, configurations, prefix);
+        }
     }
 
-    private void withinOnePath(List<Configuration> configurations) {
-        var first = new HashMap<Subject, Repeats>();
+    private void rank(Source source, List<Configuration> configurations, String prefix) {
+        // As in the sweep itself, a combination that damaged data has no rank.
+        Set<Path> damaged =
+                source.rejected().stream()
+                        .filter(one -> one.kind() == UnusableFile.Kind.DAMAGED)
+                        .map(one -> one.file().resolveSibling(""))
+                        .collect(toSet());
+        var ranked = new LinkedHashMap<String, List<Run>>();
+        for (Configuration one : configurations) {
+            boolean sizeVaries = configurations.size() == 1;
+            for (Run run : one.runs()) {
+                if (!damaged.contains(run.file().resolveSibling(""))) {
+                    String label =
+                            sizeVaries && run.points().size() == 1
+                                    ? "size=" + run.points().getFirst().bytes()
+                                    : one.variant();
+                    ranked.computeIfAbsent(label, _ -> new ArrayList<>()).add(run);
+                }
+            }
+        }
+        // The parameters of a benchmark are cases to measure, and no choices.
+        if (configurations.getFirst().kind() != Configuration.Kind.JMH) {
+            new Ranking(ranked, configurations.getFirst().headline())
+                    .statement(prefix)
+                    .ifPresent(statements::add);
+        }
+    }
+
+    private List<Row> againstFirst(List<Configuration> configurations) {
+        var first = new HashMap<Long, Repeats>();
         var pairs = new ArrayList<Pair>();
         for (Configuration one : configurations) {
             Repeats.bySize(one.runs())
                     .forEach(
                             (bytes, repeats) -> {
-                                var subject = new Subject(one.test(), "", bytes);
-                                Repeats reference = first.putIfAbsent(subject, repeats);
+                                Repeats reference = first.putIfAbsent(bytes, repeats);
                                 if (reference != null) {
-                                    pairs.addAll(Pair.all(subject, reference, repeats));
+                                    pairs.addAll(
+                                            Pair.all(
+                                                    new Subject(one.test(), one.variant(), bytes),
+                                                    reference,
+                                                    repeats));
                                 }
                             });
         }
         pairs.removeIf(Pair::mixesFabrics);
-        remember(Comparison.judge(pairs, threshold));
+        return Comparison.judge(pairs, threshold);
+    }
+
+    /** A ranking by the median would hide them. The worse tail may be the reference's own. */
+    private void worseTails(List<Row> rows, List<Configuration> configurations, String prefix) {
+        Set<Subject> otherMedian =
+                rows.stream()
+                        .filter(
+                                row ->
+                                        row.pair().metric() == Metric.P50
+                                                && row.beyond()
+                                                && row.tone() != null)
+                        .map(row -> row.pair().subject())
+                        .collect(toSet());
+        var variants = new IdentityHashMap<Run, String>();
+        configurations.forEach(one -> one.runs().forEach(run -> variants.put(run, one.variant())));
+        List<String> tails =
+                Comparison.worstFirst(
+                                rows.stream()
+                                        .filter(
+                                                row ->
+                                                        Set.of(Metric.P99, Metric.P999)
+                                                                .contains(row.pair().metric()))
+                                        .filter(
+                                                row ->
+                                                        row.beyond()
+                                                                && row.tone() != null
+                                                                && !otherMedian.contains(
+                                                                        row.pair().subject())))
+                        .stream()
+                        .map(
+                                row ->
+                                        row.phrase()
+                                                + " than "
+                                                + variants.get(
+                                                        row.pair().before().runs().getFirst()))
+                        .toList();
+        if (!tails.isEmpty()) {
+            say(
+                    Tone.DOUBTFUL,
+                    prefix
+                            + "The tails differ where the medians do not: "
+                            + Text.shortList(tails, 3)
+                            + ".");
+        }
     }
 
     private void remember(List<Row> rows) {
@@ -188,7 +267,7 @@ final class Changes {
     }
 
     private void say(Tone tone, String text) {
-        statements.add(new Statement(tone, text));
+        statements.add(Statement.of(tone, text));
     }
 
     private static Loss loss(String path, Row row) {
@@ -204,6 +283,6 @@ final class Changes {
                 Text.percent(row.finding().change()),
                 interval(row),
                 row.words(),
-                row.regression());
+                row.tone());
     }
 }

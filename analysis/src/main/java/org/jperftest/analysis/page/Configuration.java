@@ -51,8 +51,12 @@ record Configuration(String origin, String test, String variant, List<Run> runs)
         return found;
     }
 
+    Metric headline() {
+        return Repeats.bySize(runs).firstEntry().getValue().headline();
+    }
+
     Kind kind() {
-        Metric headline = Repeats.bySize(runs).firstEntry().getValue().headline();
+        Metric headline = headline();
         if (headline.isJmhScore()) {
             return Kind.JMH;
         }

@@ -4,63 +4,67 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.jperftest.analysis.page.internal.Statement;
-import org.jperftest.analysis.page.internal.Statement.Tone;
+import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
+import org.jperftest.analysis.runs.Inputs;
+import org.jperftest.analysis.runs.UnusableFile;
+import org.jperftest.analysis.runs.internal.Found.Rejected;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
+import org.jperftest.connect.Failure;
 
 /** All that a report shows, in the order that it is shown. */
 record Page(
         String title,
         String version,
         String threshold,
-        List<Statement> verdict,
+        Conclusion conclusion,
         List<Changes.Loss> losses,
-        List<String> notes,
         List<FailedRun> failures,
         List<Timeline> timelines,
         List<Section> sections) {
 
-    static Page of(String title, List<Source> sources, double threshold, List<String> inputNotes) {
+    static Page of(String title, List<Source> sources, double threshold, Inputs inputs) {
         var changes = new Changes(sources, threshold);
-        List<FailedRun> failures =
-                sources.stream().flatMap(one -> one.failures().stream()).toList();
+        var findings = new ArrayList<>(changes.statements);
         List<Timeline> timelines =
                 Timeline.joined(sources.stream().flatMap(one -> one.timelines().stream()).toList());
-        List<Section> sections =
-                sources.stream()
-                        .flatMap(source -> source.configurations().stream())
-                        .collect(groupingBy(Configuration::kind, TreeMap::new, toList()))
-                        .entrySet()
-                        .stream()
-                        .map(kind -> Section.of(kind.getKey(), kind.getValue(), changes))
-                        .toList();
-
-        var verdict = new ArrayList<>(FailedRun.statements(failures));
-        verdict.addAll(changes.statements);
-        timelines.forEach(timeline -> verdict.addAll(timeline.verdict()));
-        if (verdict.isEmpty()) {
-            long runs = sources.stream().mapToLong(source -> source.runs().size()).sum();
-            verdict.add(new Statement(Tone.GOOD, Text.count(runs, "run") + ", and none failed."));
+        for (Timeline timeline : timelines) {
+            if (timeline.outageCount() == 0) {
+                findings.add(
+                        Statement.of(
+                                Tone.GOOD,
+                                "%s: no outage in %s."
+                                        .formatted(
+                                                timeline.name(),
+                                                Text.duration(timeline.to() - timeline.from()))));
+            }
         }
-        verdict.sort(Comparator.comparing(Statement::tone));
+        var sections = new ArrayList<Section>();
+        try {
+            sources.stream()
+                    .flatMap(source -> source.configurations().stream())
+                    .collect(groupingBy(Configuration::kind, TreeMap::new, toList()))
+                    .forEach((kind, some) -> sections.add(Section.of(kind, some, changes)));
+        } catch (Failure undrawable) {
+            findings.add(Statement.of(undrawable));
+        }
+        List<Rejected> rejected = sources.stream().flatMap(one -> one.rejected().stream()).toList();
+        long runs = sources.stream().mapToLong(source -> source.runs().size()).sum();
+        if (runs > 0
+                && rejected.stream().allMatch(one -> one.kind() == UnusableFile.Kind.FOREIGN)) {
+            findings.add(Statement.of(Tone.GOOD, Text.count(runs, "run") + ", and none failed."));
+        }
         return new Page(
                 title,
                 Cli.version(),
                 Text.threshold(threshold),
-                verdict,
+                inputs.conclude(findings, changes.notes),
                 changes.losses(),
-                Stream.of(
-                                inputNotes.stream(),
-                                changes.notes.stream(),
-                                timelines.stream().flatMap(one -> one.notes().stream()))
-                        .flatMap(notes -> notes)
-                        .toList(),
-                failures,
+                rejected.stream().flatMap(one -> FailedRun.of(one).stream()).toList(),
                 timelines,
                 sections);
     }

@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jperftest.analysis.compare.internal.Threshold;
+import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.page.internal.Html;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.stats.Finding;
@@ -61,6 +62,7 @@ public final class ReportCommand implements Callable<Integer> {
     private String threshold = "" + Finding.USUAL_THRESHOLD_PERCENT;
 
     @Mixin private Inputs inputs;
+    @Mixin private Outputs outputs;
 
     /** Scripts abbreviated --title like this before other flags began with a t. */
     @Option(names = "--t", hidden = true)
@@ -71,30 +73,35 @@ public final class ReportCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         OutputFile file = Html.checkedFile(out);
+        outputs.check(paths, out);
         double fraction = Threshold.fraction(threshold);
         List<String> names = names();
         var sources = new ArrayList<Source>();
         for (int i = 0; i < paths.size(); i++) {
-            sources.add(Source.of(names.get(i), inputs.find(List.of(paths.get(i))), inputs));
+            sources.add(Source.read(names.get(i), paths.get(i), inputs));
         }
-        Page page = Page.of(title, sources, fraction, inputs.notes());
-        file.write(new Html("report.js", page).text());
-
+        Page page = Page.of(title, sources, fraction, inputs);
         PrintWriter err = spec.commandLine().getErr();
-        page.failures().forEach(failure -> err.println(failure.sentence()));
-        page.notes().forEach(note -> err.println(Text.plain(note)));
-        page.verdict().forEach(statement -> err.println(Text.plain(statement.text())));
-        int configurations = sources.stream().mapToInt(one -> one.configurations().size()).sum();
-        err.printf(
-                "Wrote %s, with %s.%n",
-                out,
+        page.conclusion().print(err, err);
+        return outputs.finish(
+                spec,
+                page.conclusion(),
+                () -> {
+                    file.write(new Html("report.js", page).text());
+                    err.println("Wrote " + out + contents(page) + ".");
+                });
+    }
+
+    private static String contents(Page page) {
+        int configurations = page.sections().stream().mapToInt(one -> one.series().size()).sum();
+        String counts =
                 Stream.of(
                                 Text.count(configurations, "configuration"),
                                 Text.count(page.timelines().size(), "timeline"),
                                 Text.count(page.failures().size(), "failure"))
                         .filter(count -> !count.startsWith("0"))
-                        .collect(Collectors.joining(" and ")));
-        return Source.gravest(sources.stream().map(Source::status).toList()).code();
+                        .collect(Collectors.joining(" and "));
+        return counts.isEmpty() ? "" : ", with " + counts;
     }
 
     /** The labels, or else the paths' last names, or else what it takes to tell them apart. */

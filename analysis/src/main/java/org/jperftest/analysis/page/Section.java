@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jperftest.analysis.compare.internal.Comparison;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
@@ -54,7 +55,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
             double value, String text, String unit, String interval, @Nullable Change change) {}
 
     /** A figure against the same one of the series with the index {@code against}. */
-    record Change(int against, String text, String interval, String verdict) {}
+    record Change(int against, String text, String interval, String verdict, @Nullable Tone tone) {}
 
     static Section of(
             Configuration.Kind kind, List<Configuration> configurations, Changes changes) {
@@ -110,7 +111,10 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
                                         index(row.pair().before(), seriesOf),
                                         Text.percent(row.finding().change()),
                                         Changes.interval(row),
-                                        row.verdict().word())));
+                                        row.beyond() || row.tone() == null
+                                                ? row.verdict().word()
+                                                : row.words(),
+                                        row.tone())));
         var figures = new LinkedHashMap<String, Figure>();
         for (Metric metric : repeats.metrics()) {
             figures.put(metric.label(), figure(metric, repeats, changes.get(metric)));

@@ -6,18 +6,12 @@ import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
-import org.jperftest.analysis.page.internal.Statement;
-import org.jperftest.analysis.page.internal.Statement.Tone;
 import org.jperftest.analysis.runs.IntervalSeries;
 import org.jperftest.analysis.runs.IntervalSeries.Outage;
-import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.runs.internal.IntervalFile;
 import org.jperftest.analysis.runs.internal.IntervalFile.Format;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
 
 /**
  * One run over time, as the page's script reads it.
@@ -34,21 +28,7 @@ record Timeline(
         List<TimeChart> charts,
         List<Outage> outages,
         long outageCount,
-        Map<String, Long> counters,
-        List<Statement> verdict,
-        List<String> notes,
-        ExitStatus status) {
-
-    static Timeline read(IntervalFile file) {
-        String name = Text.plain(file.path().toString());
-        IntervalSeries intervals = IntervalSeries.read(file);
-        if (intervals.count() == 0) {
-            throw Failure.broken(
-                    Text.plain(name + " " + intervals.problem().orElseThrow().getMessage() + "."),
-                    "give the file as the tool wrote it, of a run that lasted an interval.");
-        }
-        return of(name, file.format(), intervals);
-    }
+        Map<String, Long> counters) {
 
     /** The same, but the --hlog of a run is drawn inside the timeline of its --csv. */
     static List<Timeline> joined(List<Timeline> all) {
@@ -81,16 +61,10 @@ record Timeline(
                 Stream.concat(charts.stream(), more).toList(),
                 outages,
                 outageCount,
-                counters,
-                // The CSV's intervals may be too long to show an outage that the log has.
-                log.outageCount > outageCount
-                        ? Stream.concat(log.verdict.stream(), verdict.stream()).toList()
-                        : verdict,
-                Stream.concat(notes.stream(), log.notes.stream()).toList(),
-                Source.gravest(List.of(status, log.status)));
+                counters);
     }
 
-    private static Timeline of(String name, Format format, IntervalSeries intervals) {
+    static Timeline of(IntervalFile file, IntervalSeries intervals) {
         var counters = new LinkedHashMap<String, Long>();
         intervals.totals.forEach(
                 (column, values) -> {
@@ -98,62 +72,16 @@ record Timeline(
                         counters.put(column, Math.round(values.getSum()));
                     }
                 });
-        Optional<UnusableFile> problem = intervals.problem();
-        boolean damaged = problem.isPresent() && problem.get().kind() == UnusableFile.Kind.DAMAGED;
-        var notes = new ArrayList<String>();
-        if (problem.isPresent() && !damaged) {
-            notes.add(Text.plain(name + " " + problem.get().getMessage() + "."));
-        }
-        intervals
-                .cutLine()
-                .map(
-                        why ->
-                                "Left out: the last line of %s, which a kill may have cut short: %s."
-                                        .formatted(name, Text.plain(why)))
-                .ifPresent(notes::add);
         return new Timeline(
-                name,
-                format,
+                Text.plain(file.path().toString()),
+                file.format(),
                 intervals.start(),
                 intervals.end(),
                 summary(intervals),
                 TimeChart.all(intervals, counters),
                 intervals.outages(),
                 intervals.outageSeconds.getCount(),
-                counters,
-                verdict(name, intervals, damaged),
-                notes,
-                damaged
-                        ? ExitStatus.DAMAGED
-                        : problem.isEmpty()
-                                ? ExitStatus.PASSED
-                                : ExitStatus.BROKEN);
-    }
-
-    private static List<Statement> verdict(String name, IntervalSeries intervals, boolean damaged) {
-        var verdict = new ArrayList<Statement>();
-        String bad = intervals.badMessages();
-        if (!bad.isEmpty()) {
-            verdict.add(
-                    new Statement(
-                            damaged ? Tone.BAD : Tone.DOUBTFUL,
-                            name + ": of its messages, " + bad + "."));
-        }
-        String length = Text.duration(intervals.end() - intervals.start());
-        DoubleSummaryStatistics outages = intervals.outageSeconds;
-        verdict.add(
-                outages.getCount() == 0
-                        ? new Statement(Tone.GOOD, "%s: no outage in %s.".formatted(name, length))
-                        : new Statement(
-                                Tone.BAD,
-                                "%s: %s in %s, %s %s."
-                                        .formatted(
-                                                name,
-                                                Text.count(outages.getCount(), "outage"),
-                                                length,
-                                                outages.getCount() == 1 ? "of" : "the longest of",
-                                                Text.duration(outages.getMax()))));
-        return verdict;
+                counters);
     }
 
     private static Map<String, String> summary(IntervalSeries intervals) {

@@ -17,7 +17,8 @@ import org.jperftest.analysis.runs.internal.Found.Rejected;
 /** The files at and below some paths, each once however many links lead to it. */
 final class FileTree {
     final List<Path> files = new ArrayList<>();
-    final List<Rejected> skipped = new ArrayList<>();
+    final List<Rejected> unreadable = new ArrayList<>();
+    final List<String> notes = new ArrayList<>();
 
     private final Map<Object, Path> seen = new HashMap<>();
     private final Deque<Path> links = new ArrayDeque<>();
@@ -45,18 +46,20 @@ final class FileTree {
             Path first =
                     seen.putIfAbsent(Objects.requireNonNullElse(attributes.fileKey(), path), path);
             if (first != null) {
-                skip(path, UnusableFile.foreign("is the same as " + first + ", which counts once"));
+                notes.add(path + " is the same as " + first + ", which counts once.");
             } else if (attributes.isDirectory()) {
                 children(path).forEach(this::meet);
             } else {
                 files.add(path);
             }
         } catch (IOException e) {
-            skip(
-                    path,
-                    Files.isSymbolicLink(path) && !Files.exists(path)
-                            ? UnusableFile.foreign("is a link that leads nowhere")
-                            : UnusableFile.unreadable(e));
+            boolean dangling = Files.isSymbolicLink(path) && !Files.exists(path);
+            unreadable.add(
+                    new Rejected(
+                            path,
+                            dangling
+                                    ? UnusableFile.broken("is a link that leads nowhere")
+                                    : UnusableFile.unreadable(e)));
         }
     }
 
@@ -72,9 +75,5 @@ final class FileTree {
                     .sorted()
                     .toList();
         }
-    }
-
-    private void skip(Path path, UnusableFile reason) {
-        skipped.add(new Rejected(path, reason));
     }
 }

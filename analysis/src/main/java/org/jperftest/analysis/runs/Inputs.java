@@ -7,17 +7,24 @@ import static java.util.stream.Collectors.toSet;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
 import org.jperftest.analysis.runs.internal.Found;
 import org.jperftest.analysis.runs.internal.Found.Rejected;
+import org.jperftest.analysis.runs.internal.Found.Soak;
 import org.jperftest.analysis.runs.internal.IntervalFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.ExitStatus;
@@ -25,13 +32,16 @@ import org.jperftest.connect.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Loads the files and folders that a command was given, and remembers what it left out. */
+/**
+ * Loads the files and folders that a command was given, and brings all bad news in them to its
+ * conclusion.
+ */
 public final class Inputs {
-    private static final int MOST_PROBLEMS_SHOWN = 10;
+    private static final int MOST_FILES_IN_HEADLINE = 3;
 
     /** What our own commands and a README put beside results. */
     private static final Pattern NEVER_A_RESULT =
-            Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|plan|partial|xml)");
+            Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|partial|xml)");
 
     private static final Pattern TEST_NAME =
             Pattern.compile("(ib_)?(send|write|read|atomic)[-_](bw|lat)");
@@ -39,13 +49,17 @@ public final class Inputs {
     @Option(
             names = "--skip-bad",
             description =
-                    "Leave out files that are truncated or record a failed run, and name them."
-                            + " Damaged data still gives exit 3.")
+                    "Do not fail for runs that failed or missed a limit, or for unreadable files."
+                            + " The verdict still names them, and damaged data still gives exit 3.")
     private boolean skipBad;
 
     private @Nullable String untitledTest;
     private final List<String> notes = new ArrayList<>();
-    private boolean damage;
+    private final List<Rejected> rejected = new ArrayList<>();
+    private final List<Statement> statements = new ArrayList<>();
+
+    /** Whether a path had nothing but failures, which leaves nothing to skip to. */
+    private boolean onlyFailures;
 
     /** Scripts abbreviated --skip-bad like this before other flags began with an s. */
     @Option(names = "--s", hidden = true)
@@ -72,13 +86,15 @@ public final class Inputs {
                     "Take runs between different hosts as repeats, as when pods get new names.")
     private boolean poolHosts;
 
-    /** The runs in a file, or in a folder and those below it, by test. */
-    public SortedMap<String, List<Run>> load(Path path) {
-        return samples(find(List.of(path)));
-    }
-
     /** Reads all that the paths hold, and refuses only a path that does not exist. */
     public Found find(List<Path> paths) {
+        return find(paths, (_, _) -> {});
+    }
+
+    /**
+     * The same, and each file of intervals goes to {@code draw}, since they are too large to keep.
+     */
+    public Found find(List<Path> paths, BiConsumer<IntervalFile, IntervalSeries> draw) {
         for (Path path : paths) {
             if (!Files.exists(path)) {
                 throw Failure.usage(
@@ -87,94 +103,164 @@ public final class Inputs {
             }
         }
         var tree = new FileTree(paths);
-        var runs = new ArrayList<Run>();
-        var rejected = new ArrayList<>(tree.skipped);
-        var intervalFiles = new ArrayList<IntervalFile>();
+        notes.addAll(tree.notes);
+        String name =
+                paths.size() > 3
+                        ? Text.count(paths.size(), "path")
+                        : paths.stream().map(Path::toString).collect(joining(", "));
+        var found =
+                new Found(
+                        name,
+                        new ArrayList<>(),
+                        new ArrayList<>(tree.unreadable),
+                        new ArrayList<>());
         for (Path file : tree.files) {
             Optional<IntervalFile> intervals = IntervalFile.of(file);
             if (intervals.isPresent()) {
-                intervalFiles.add(intervals.get());
+                readIntervals(intervals.get(), found, draw);
+            } else if (SweepRecords.isOne(file)) {
+                SweepRecords.read(file)
+                        .ifPresent(why -> found.rejected().add(new Rejected(file, why)));
+            } else if (ClusterJson.isAt(file)) {
+                found.rejected().add(ClusterJson.read(file));
             } else if (paths.equals(List.of(file))
                     || !NEVER_A_RESULT.matcher(file.toString()).matches()) {
-                Contents contents = ResultFile.contents(file, untitledTest);
-                contents.runs.forEach(run -> runs.add(poolHosts ? run.withHostsPooled() : run));
-                contents.problems.forEach(problem -> rejected.add(new Rejected(file, problem)));
+                readRuns(file, found);
             }
         }
-        return new Found(
-                paths.size() > 3
-                        ? Text.count(paths.size(), "path")
-                        : paths.stream().map(Path::toString).collect(joining(", ")),
-                runs,
-                rejected.stream().filter(one -> one.reason().kind() != Kind.FOREIGN).toList(),
-                rejected.stream().filter(one -> one.reason().kind() == Kind.FOREIGN).toList(),
-                intervalFiles);
+        return found;
     }
 
-    /** The runs by test. Throws if there is none, or if one failed and there is no --skip-bad. */
-    public SortedMap<String, List<Run>> samples(Found found) {
-        damage |= found.failed().stream().anyMatch(Rejected::isDamage);
-        if (found.runs().isEmpty()) {
-            throw nothingIn(found);
+    /**
+     * The runs by test. All else that was found goes into the conclusion, and so does having no
+     * run.
+     *
+     * @param soaksWillDo whether the command can do with files of intervals alone
+     */
+    public SortedMap<String, List<Run>> samples(Found found, boolean soaksWillDo) {
+        keepBadNews(found);
+        List<Rejected> foreign =
+                found.rejected().stream().filter(one -> one.kind() == Kind.FOREIGN).toList();
+        if (!found.runs().isEmpty() || (soaksWillDo && !found.soaks().isEmpty())) {
+            rejected.addAll(foreign);
+        } else if (found.rejected().stream()
+                .anyMatch(one -> one.kind().status() != ExitStatus.PASSED)) {
+            rejected.addAll(foreign);
+            onlyFailures = true;
+        } else {
+            List<String> why =
+                    Stream.concat(
+                                    foreign.stream().map(Rejected::sentence),
+                                    found.soaks().stream()
+                                            .map(
+                                                    soak ->
+                                                            soak.file()
+                                                                    + " holds intervals, which only"
+                                                                    + " `jperftest report` draws."))
+                            .toList();
+            statements.add(
+                    Statement.of(Tone.BAD, found.name() + " holds no results.", why)
+                            .failing(
+                                    ExitStatus.BROKEN,
+                                    "give a --json file of a run that passed, JMH's JSON, or all"
+                                            + " that perftest printed."));
         }
-        List<String> failures = found.failed().stream().map(Rejected::sentence).toList();
-        if (!failures.isEmpty() && !skipBad) {
-            throw refusal(failures, "repeat the run, remove the file, or give --skip-bad.");
-        }
-        failures.forEach(this::leftOut);
-        for (Run run : found.runs()) {
-            if (run.provenance().missedLimit() != null) {
-                notes.add(Text.plain(run.file() + " missed a limit, and counts as a sample."));
-            }
-        }
-        return samplesBesideFailures(found);
-    }
-
-    /** The runs by test, for a command that shows the failed ones itself. There may be none. */
-    public SortedMap<String, List<Run>> samplesBesideFailures(Found found) {
-        found.foreign().forEach(one -> leftOut(one.sentence()));
         return oneEndOnly(found).stream().collect(groupingBy(Run::test, TreeMap::new, toList()));
     }
 
-    /** Says why there is no sample. */
-    public Failure nothingIn(Found found) {
-        damage |= found.failed().stream().anyMatch(Rejected::isDamage);
-        List<String> problems =
-                Stream.concat(
-                                Stream.concat(found.failed().stream(), found.foreign().stream())
-                                        .map(Rejected::sentence),
-                                found.intervalFiles().stream()
-                                        .map(
-                                                file ->
-                                                        Text.plain(file.path().toString())
-                                                                + " holds intervals, which only"
-                                                                + " `jperftest report` draws."))
-                        .toList();
-        return refusal(
-                problems.isEmpty()
-                        ? List.of(Text.plain(found.name() + " holds no results."))
-                        : problems,
-                "give a --json file of a run that passed, JMH's JSON, or all that perftest"
-                        + " printed.");
+    /** For a command that takes no samples from the paths. */
+    public void keepBadNews(Found found) {
+        found.rejected().stream().filter(one -> one.kind() != Kind.FOREIGN).forEach(rejected::add);
+        found.soaks().forEach(soak -> statements.addAll(soak.statements()));
     }
 
-    /** Whether failed runs may be left out. */
-    public boolean skipsBad() {
-        return skipBad;
+    /** Joins what a command made of its samples with all that was wrong with its inputs. */
+    public Conclusion conclude(List<Statement> findings, List<String> moreNotes) {
+        var all = new ArrayList<Statement>();
+        rejected.stream()
+                .collect(groupingBy(Rejected::kind, TreeMap::new, toList()))
+                .reversed()
+                .forEach((kind, some) -> all.add(statement(kind, some)));
+        all.addAll(statements);
+        all.addAll(findings);
+        return new Conclusion(all, Stream.concat(notes.stream(), moreNotes.stream()).toList());
     }
 
-    /** A sentence for each file that gave no sample, or a doubtful one. */
-    public List<String> notes() {
-        return notes.stream().distinct().toList();
+    private Statement statement(Kind kind, List<Rejected> some) {
+        // The same folder may be on both sides of a comparison.
+        List<String> sentences = some.stream().map(Rejected::sentence).distinct().toList();
+        List<String> files = some.stream().map(one -> one.file().toString()).distinct().toList();
+        String text =
+                kind.count(kind == Kind.FOREIGN ? files.size() : sentences.size())
+                        + ": "
+                        + Text.shortList(files, MOST_FILES_IN_HEADLINE)
+                        + ".";
+        if (kind.status() == ExitStatus.PASSED) {
+            return Statement.of(kind.tone(), text, sentences);
+        }
+        boolean skippable = kind != Kind.DAMAGED && !onlyFailures;
+        return skippable && skipBad
+                ? Statement.of(kind.tone(), text + " Only --skip-bad lets that pass.", sentences)
+                : Statement.of(kind.tone(), text, sentences)
+                        .failing(
+                                kind.status(),
+                                "find the cause, then repeat the run or resume the sweep"
+                                        + (skippable ? ", or give --skip-bad." : "."));
     }
 
-    /** The verdict, unless a file that was left out records damage. */
-    public ExitStatus unlessDamaged(ExitStatus verdict) {
-        return damage ? ExitStatus.DAMAGED : verdict;
+    private void readRuns(Path file, Found found) {
+        Contents contents = ResultFile.contents(file, untitledTest);
+        contents.problems.forEach(problem -> found.rejected().add(new Rejected(file, problem)));
+        for (Run run : contents.runs) {
+            found.runs().add(poolHosts ? run.withHostsPooled() : run);
+            String words = run.provenance().missedLimit();
+            if (words != null) {
+                var missed =
+                        new UnusableFile(
+                                Kind.MISSED_LIMIT, "missed a limit, and counts as a sample");
+                found.rejected().add(new Rejected(file, missed.about(run, words)));
+            }
+        }
     }
 
-    private void leftOut(String sentence) {
-        notes.add("Left out: " + sentence);
+    private void readIntervals(
+            IntervalFile file, Found found, BiConsumer<IntervalFile, IntervalSeries> draw) {
+        Path path = file.path();
+        IntervalSeries series = IntervalSeries.read(file);
+        Instant date = series.count() == 0 ? null : Instant.ofEpochSecond((long) series.start());
+        series.problem()
+                .ifPresent(problem -> found.rejected().add(new Rejected(path, problem, date)));
+        if (date == null) {
+            return;
+        }
+        series.cutLine()
+                .ifPresent(
+                        why ->
+                                notes.add(
+                                        "Left out: the last line of %s, which a kill may have cut short: %s."
+                                                .formatted(path, why)));
+        var bad = new ArrayList<Statement>();
+        if (series.problem().isEmpty() && !series.badMessages().isEmpty()) {
+            bad.add(
+                    Statement.of(
+                            Tone.DOUBTFUL,
+                            path + ": of its messages, " + series.badMessages() + "."));
+        }
+        DoubleSummaryStatistics outages = series.outageSeconds;
+        if (outages.getCount() > 0) {
+            bad.add(
+                    Statement.of(
+                            Tone.BAD,
+                            "%s: %s in %s, %s %s."
+                                    .formatted(
+                                            path,
+                                            Text.count(outages.getCount(), "outage"),
+                                            Text.duration(series.end() - series.start()),
+                                            outages.getCount() == 1 ? "of" : "the longest of",
+                                            Text.duration(outages.getMax()))));
+        }
+        found.soaks().add(new Soak(path, date, bad));
+        draw.accept(file, series);
     }
 
     /** Both ends report the same run, and counting it twice would feign certainty. */
@@ -186,19 +272,11 @@ public final class Inputs {
                         .filter(run -> !run.server() || !fromClients.contains(run.test()))
                         .toList();
         if (kept.size() < found.runs().size()) {
-            leftOut(
-                    "the server's results in "
+            notes.add(
+                    "Left out: the server's results in "
                             + found.name()
                             + ", since the client's are there too.");
         }
         return kept;
-    }
-
-    private Failure refusal(List<String> problems, String remedy) {
-        var shown = new ArrayList<>(problems.stream().limit(MOST_PROBLEMS_SHOWN).toList());
-        if (problems.size() > shown.size()) {
-            shown.add("And " + (problems.size() - shown.size()) + " more.");
-        }
-        return new Failure(unlessDamaged(ExitStatus.BROKEN), String.join("\n", shown), remedy);
     }
 }

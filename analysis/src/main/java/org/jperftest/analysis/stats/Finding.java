@@ -11,6 +11,9 @@ public record Finding(double change, @Nullable Interval interval) {
     /** The change that matters, unless the user names another. */
     public static final int USUAL_THRESHOLD_PERCENT = 5;
 
+    /** Steady runs prove the tiniest change. Up to this, one within the threshold is "same". */
+    private static final double NEGLIGIBLE = 0.01;
+
     /** Keeps a change of exactly the threshold from passing it by rounding. */
     private static final double ROUNDING = 1e-12;
 
@@ -38,7 +41,7 @@ public record Finding(double change, @Nullable Interval interval) {
                 interval == null
                         ? !exceeds(threshold)
                         : interval.low() >= -threshold && interval.high() <= threshold;
-        if (within) {
+        if (within && !(isReal() && exceeds(NEGLIGIBLE))) {
             return Verdict.SAME;
         }
         if (interval != null && !isReal()) {

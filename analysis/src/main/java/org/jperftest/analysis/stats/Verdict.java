@@ -6,7 +6,7 @@ import java.util.Locale;
 public enum Verdict {
     BETTER,
     WORSE,
-    /** The whole interval lies within the threshold. */
+    /** The whole interval lies within the threshold, and the change is noise or negligible. */
     SAME,
     /** The interval holds both no change and a change beyond the threshold. */
     INCONCLUSIVE;

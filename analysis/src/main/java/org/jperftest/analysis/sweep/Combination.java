@@ -5,61 +5,87 @@ import static java.util.stream.Collectors.joining;
 
 import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jperftest.connect.Failure;
 
 /** One value for each option that varies, in the order of the {@code --vary} options. */
 record Combination(Map<String, String> options) {
     static final int LIMIT = 1000;
 
-    /** Every combination of the {@code NAME=VALUE,...} lists. */
+    /** Every combination of the {@code NAME=VALUE,...} lists. Names joined by + step together. */
     static List<Combination> all(List<String> lists, Tool tool) {
         List<Combination> all = List.of(new Combination(Map.of()));
+        var named = new HashSet<String>();
         for (String list : lists) {
             if (!list.matches("[^=,]+=[^,]+(,[^,]+)*+")) {
                 throw Failure.usage(
                         "--vary " + list + " is not an option and its values.",
-                        "write it like --vary mtu=1024,4096.");
+                        "write it like --vary mtu=1024,4096, or for options that step together like"
+                                + " --vary ib-dev+remote-ib-dev=mlx5_0,mlx5_1.");
             }
-            String name = tool.longName(list.substring(0, list.indexOf('=')).strip());
-            all = multiply(all, name, values(name, list.substring(list.indexOf('=') + 1), tool));
+            String[] sides = list.split("=", 2);
+            List<String> names = split(sides[0], "\\+").stream().map(tool::longName).toList();
+            for (String name : names) {
+                if (!named.add(name)) {
+                    throw Failure.usage(
+                            "--vary names " + name + " twice.",
+                            "list all its values in one --vary.");
+                }
+            }
+            List<Map<String, String>> steps =
+                    split(sides[1], ",").stream().map(step -> step(names, step, tool)).toList();
+            if (steps.stream().distinct().count() < steps.size()) {
+                throw Failure.usage(
+                        "--vary " + String.join("+", names) + " names a value twice.",
+                        "use --repeat for repeats.");
+            }
+            all = multiply(all, steps);
         }
         return all;
     }
 
-    private static List<String> values(String name, String list, Tool tool) {
-        List<String> values = List.of(list.strip().split(" *, *"));
-        if (values.stream().distinct().count() < values.size()) {
+    /** One value for all the names, or one for each. */
+    private static Map<String, String> step(List<String> names, String step, Tool tool) {
+        List<String> values = names.size() == 1 ? List.of(step) : split(step, "\\+");
+        if (values.contains("") || (values.size() != 1 && values.size() != names.size())) {
             throw Failure.usage(
-                    "--vary " + name + " names a value twice.", "use --repeat for repeats.");
+                    "'%s' is not a value for %s.".formatted(step, String.join("+", names)),
+                    "between commas, give one value for all its options, or one for each, joined by"
+                            + " +.");
         }
-        if (tool.isSwitch(name)
-                && !values.stream().allMatch(value -> value.matches("true|false"))) {
-            throw Failure.usage(
-                    "--" + name + " is a switch.", "write --vary " + name + "=false,true.");
+        var options = new LinkedHashMap<String, String>();
+        for (String name : names) {
+            String value = values.get(values.size() == 1 ? 0 : options.size());
+            if (tool.isSwitch(name) && !value.matches("true|false")) {
+                throw Failure.usage(
+                        "--" + name + " is a switch.", "write --vary " + name + "=false,true.");
+            }
+            options.put(name, value);
         }
-        return values;
+        return options;
+    }
+
+    private static List<String> split(String text, String separator) {
+        return Stream.of(text.split(separator, -1)).map(String::strip).toList();
     }
 
     private static List<Combination> multiply(
-            List<Combination> known, String name, List<String> values) {
-        if (known.getFirst().options.containsKey(name)) {
-            throw Failure.usage(
-                    "--vary names " + name + " twice.", "list all its values in one --vary.");
-        }
-        if ((long) known.size() * values.size() > LIMIT) {
+            List<Combination> known, List<Map<String, String>> steps) {
+        if ((long) known.size() * steps.size() > LIMIT) {
             throw Failure.usage(
                     "That is more than the limit of " + LIMIT + " combinations.",
                     "vary fewer options or values at a time.");
         }
         var product = new ArrayList<Combination>();
         for (Combination partial : known) {
-            for (String value : values) {
+            for (Map<String, String> step : steps) {
                 var options = new LinkedHashMap<>(partial.options);
-                options.put(name, value);
+                options.putAll(step);
                 product.add(new Combination(options));
             }
         }

@@ -19,6 +19,9 @@ final class CombinationRuns {
     final List<String> damage = new ArrayList<>();
     final List<Attempt> failures = new ArrayList<>();
 
+    /** Those of the sweep that this one resumes. */
+    final List<String> earlierFailures = new ArrayList<>();
+
     CombinationRuns(Combination combination) {
         this.combination = combination;
     }
@@ -49,6 +52,9 @@ final class CombinationRuns {
                                                         + label
                                                         + ": "
                                                         + attempt.cause()),
+                        earlierFailures.stream()
+                                .filter(_ -> failures.isEmpty())
+                                .map(what -> "Earlier  " + label + ": the folder " + what),
                         combination.options().keySet().stream().flatMap(this::adjustment),
                         shrunk("tx-depth", Depths::txDepth),
                         shrunk("rx-depth", Depths::rxDepth))

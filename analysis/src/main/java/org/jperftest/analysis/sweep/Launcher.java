@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
+import org.jperftest.analysis.runs.SweepRecords;
 import org.jperftest.cli.NewJvm;
 import org.jperftest.cli.internal.ChildJvm;
 
@@ -34,7 +35,7 @@ record Launcher(
             child.await(interrupted);
             int exit = child.stop();
             return new Attempt(
-                    exit, String.join("\n", stderr) + "\n", Attempt.problemIn(folder.draft()));
+                    exit, String.join("\n", stderr) + "\n", SweepRecords.problemIn(folder.draft()));
         }
     }
 }

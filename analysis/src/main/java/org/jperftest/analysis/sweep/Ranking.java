@@ -1,12 +1,18 @@
 package org.jperftest.analysis.sweep;
 
+import static java.util.Comparator.comparingInt;
 import static org.jperftest.analysis.text.Table.Column.numbers;
 import static org.jperftest.analysis.text.Table.Column.words;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
@@ -20,15 +26,88 @@ import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
 
 /** The combinations from best to worst, one table for each message size. */
-final class Ranking {
+public final class Ranking {
     private record Entry(String label, long bytes, LogSample sample, boolean software) {}
+
+    private static final int MOST_TIES_SHOWN = 6;
 
     private final Metric metric;
     private final List<List<Entry>> tables;
 
-    Ranking(List<CombinationRuns> tallies, Metric metric) {
+    /** Ranks the runs of each label. */
+    public Ranking(Map<String, List<Run>> combinations, Metric metric) {
         this.metric = metric;
-        tables = tables(tallies);
+        tables = tables(combinations);
+    }
+
+    /**
+     * Names the best, or those that cannot be told apart. The outcome at most sizes comes first.
+     */
+    public Optional<Statement> statement(String prefix) {
+        var sizesWith = new LinkedHashMap<String, List<Long>>();
+        var sizes = new ArrayList<Long>();
+        for (List<Entry> ranked : tables) {
+            if (ranked.stream().map(Entry::label).distinct().count() > 1) {
+                sizes.add(ranked.getFirst().bytes());
+                sizesWith
+                        .computeIfAbsent(best(ranked), _ -> new ArrayList<>())
+                        .add(sizes.getLast());
+            }
+        }
+        List<String> sentences =
+                sizesWith.entrySet().stream()
+                        .sorted(comparingInt(outcome -> -outcome.getValue().size()))
+                        .map(
+                                outcome ->
+                                        "Best %s%s: %s."
+                                                .formatted(
+                                                        metric.label(),
+                                                        tables.size() == 1
+                                                                ? ""
+                                                                : " at "
+                                                                        + Text.sizes(
+                                                                                outcome.getValue(),
+                                                                                sizes),
+                                                        outcome.getKey()))
+                        .toList();
+        return sentences.stream()
+                .findFirst()
+                .map(
+                        first ->
+                                Statement.of(
+                                        Tone.GOOD,
+                                        prefix + first + worst(),
+                                        sentences.subList(1, sentences.size())));
+    }
+
+    private static String best(List<Entry> ranked) {
+        Family family = allPairs(ranked);
+        Entry first = ranked.getFirst();
+        List<Entry> tied =
+                ranked.stream()
+                        .filter(
+                                entry ->
+                                        entry.equals(first)
+                                                || !family.judge(contrast(first, entry)).isReal())
+                        .toList();
+        if (tied.size() == 1) {
+            return first.label();
+        }
+        if (first.sample().runs() == 1) {
+            return first.label() + ", though one run cannot tell a difference from noise";
+        }
+        return Text.shortList(tied.stream().map(Entry::label).sorted().toList(), MOST_TIES_SHOWN)
+                + ", which cannot be told apart";
+    }
+
+    /** For a single table, how far its last row lies behind, unless that may be noise. */
+    private String worst() {
+        List<Entry> ranked = tables.getFirst();
+        Finding last = allPairs(ranked).judge(contrast(ranked.getFirst(), ranked.getLast()));
+        return tables.size() > 1 || (last.interval() != null && !last.isReal())
+                ? ""
+                : " Worst: %s, %s slower."
+                        .formatted(ranked.getLast().label(), Text.magnitude(last.change()));
     }
 
     /** One run's main figure, at its last size. */
@@ -61,16 +140,29 @@ final class Ranking {
         return String.join("\n", parts);
     }
 
-    private List<List<Entry>> tables(List<CombinationRuns> tallies) {
+    private List<List<Entry>> tables(Map<String, List<Run>> combinations) {
         var sizes = new TreeMap<Long, List<Entry>>();
-        // A combination that damaged data has no rank, however fast its other runs were.
-        tallies.stream()
-                .filter(tally -> tally.damage.isEmpty())
-                .flatMap(tally -> entries(tally).stream())
-                .forEach(
-                        entry ->
-                                sizes.computeIfAbsent(entry.bytes(), _ -> new ArrayList<>())
-                                        .add(entry));
+        combinations.forEach(
+                (label, runs) -> {
+                    boolean software = Setups.anyOn(Fabric.SOFTWARE, runs);
+                    Repeats.bySize(runs)
+                            .forEach(
+                                    (bytes, repeats) ->
+                                            repeats.sample(metric)
+                                                    .ifPresent(
+                                                            sample ->
+                                                                    sizes.computeIfAbsent(
+                                                                                    bytes,
+                                                                                    _ ->
+                                                                                            new ArrayList<>())
+                                                                            .add(
+                                                                                    new Entry(
+                                                                                            label,
+                                                                                            bytes,
+                                                                                            sample,
+                                                                                            software))));
+                });
+
         boolean onlySizeVaries =
                 sizes.size() > 1
                         && sizes.values().stream().allMatch(entries -> entries.size() == 1);
@@ -81,24 +173,6 @@ final class Ranking {
         Comparator<Entry> ascending = Comparator.comparingDouble(entry -> entry.sample().mean());
         Comparator<Entry> bestFirst = metric.higherIsBetter() ? ascending.reversed() : ascending;
         return groups.stream().map(group -> group.stream().sorted(bestFirst).toList()).toList();
-    }
-
-    private List<Entry> entries(CombinationRuns tally) {
-        boolean software = Setups.anyOn(Fabric.SOFTWARE, tally.passed);
-        var entries = new ArrayList<Entry>();
-        Repeats.bySize(tally.passed)
-                .forEach(
-                        (bytes, repeats) ->
-                                repeats.sample(metric)
-                                        .ifPresent(
-                                                sample ->
-                                                        entries.add(
-                                                                new Entry(
-                                                                        tally.combination.label(),
-                                                                        bytes,
-                                                                        sample,
-                                                                        software))));
-        return entries;
     }
 
     private String text(List<Entry> ranked) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jperftest.analysis.runs.ResultFile;
 import org.jperftest.analysis.runs.Run;
+import org.jperftest.analysis.runs.SweepRecords;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.ProgressLine;
@@ -78,7 +79,7 @@ final class Sweep {
         return interleave(tallies, repeats).stream()
                 .map(
                         slot ->
-                                Attempt.problemIn(
+                                SweepRecords.problemIn(
                                         folder.result(slot.tally().combination, slot.repeat())))
                 .anyMatch(problem -> problem != null && problem.kind() == Kind.LIMIT);
     }
@@ -101,6 +102,14 @@ final class Sweep {
 
     private boolean loadSaved(Slot slot) {
         Path file = folder.result(slot.tally().combination, slot.repeat());
+        Optional<UnusableFile> failure = folder.failure(slot.tally().combination, slot.repeat());
+        // Damage is not run again, since a pass would not make up for it.
+        if (failure.isPresent() && failure.get().kind() == UnusableFile.Kind.DAMAGED) {
+            return slot.tally()
+                    .damage
+                    .add(Text.plain("An earlier run " + failure.get().getMessage() + "."));
+        }
+        failure.ifPresent(earlier -> slot.tally().earlierFailures.add(earlier.getMessage() + "."));
         if (!Files.exists(file)) {
             return false;
         }

@@ -1,15 +1,20 @@
 package org.jperftest.analysis.sweep;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.connect.ExitStatus;
@@ -58,9 +63,11 @@ public final class SweepCommand implements Callable<Integer> {
             names = "--vary",
             paramLabel = "OPTION=A,B",
             description =
-                    "An option of the tool and its values, such as mtu=1024,4096,"
-                        + " remote-ib-dev=mlx5_0,mlx5_1 or bidirectional=false,true. Repeat it to"
-                        + " vary more. Without it, the one command is repeated.")
+                    "An option of the tool and its values, such as mtu=1024,4096 or"
+                        + " bidirectional=false,true. Repeat it to vary more. Options joined by +"
+                        + " step together: ib-dev+remote-ib-dev=mlx5_0,mlx5_1, or with a value for"
+                        + " each, =mlx5_0+mlx5_2,mlx5_1+mlx5_3. Without it, the one command is"
+                        + " repeated.")
     private List<String> vary = new ArrayList<>();
 
     @Option(
@@ -122,7 +129,7 @@ public final class SweepCommand implements Callable<Integer> {
         var tool = new Tool(words.getFirst(), commands);
         Metric metric = metric(tool);
         List<Combination> combinations = Combination.all(vary, tool);
-        SweepPlan plan = plan(tool, combinations.getFirst());
+        SweepPlan plan = plan(tool, combinations);
         List<CombinationRuns> tallies = combinations.stream().map(CombinationRuns::new).toList();
         Optional<String> stop;
         boolean missedLimit;
@@ -168,14 +175,14 @@ public final class SweepCommand implements Callable<Integer> {
                                                 + "."));
     }
 
-    private SweepPlan plan(Tool tool, Combination any) {
+    private SweepPlan plan(Tool tool, List<Combination> combinations) {
         Tool.Parsed given = tool.parse(words.subList(1, words.size()));
         if (given.hosts().size() + (loopback ? 1 : 0) != 1) {
             throw Failure.usage(
                     "A sweep needs either a host or --loopback.",
                     "name one host that runs `jperftest serve`, or give --loopback alone.");
         }
-        List<String> varied = any.options().keySet().stream().sorted().toList();
+        List<String> varied = combinations.getFirst().options().keySet().stream().sorted().toList();
         for (String name : varied) {
             if (given.options().containsKey(name)) {
                 throw Failure.usage(
@@ -183,12 +190,27 @@ public final class SweepCommand implements Callable<Integer> {
             }
         }
         return new SweepPlan(
-                tool.name(), loopback ? null : given.hosts().getFirst(), given.options(), varied);
+                tool.name(),
+                loopback ? null : given.hosts().getFirst(),
+                given.options(),
+                varied,
+                combinations.stream()
+                        .collect(
+                                toMap(
+                                        Combination::folderName,
+                                        _ -> repeats,
+                                        (same, _) -> same,
+                                        TreeMap::new)));
     }
 
     private void print(List<CombinationRuns> tallies, Metric metric) {
         PrintWriter stdout = spec.commandLine().getOut();
-        String ranking = new Ranking(tallies, metric).text();
+        var ranked = new LinkedHashMap<String, List<Run>>();
+        // A combination that damaged data has no rank, however fast its other runs were.
+        tallies.stream()
+                .filter(tally -> tally.damage.isEmpty())
+                .forEach(tally -> ranked.put(tally.combination.label(), tally.passed));
+        String ranking = new Ranking(ranked, metric).text();
         List<String> remarks = tallies.stream().flatMap(tally -> tally.remarks().stream()).toList();
         stdout.print(ranking + (ranking.isEmpty() || remarks.isEmpty() ? "" : "\n"));
         remarks.forEach(remark -> stdout.println(Text.plain(remark)));

@@ -10,12 +10,17 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import org.jperftest.analysis.runs.SweepRecords;
+import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.Failure;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 
-/** A sweep on disk. A run is done exactly when its file is there, so nothing else needs saving. */
+/**
+ * A sweep on disk: its plan, a result for each run that is done, and a record of each that failed.
+ */
 final class SweepFolder implements Closeable {
     private final Path root;
     private final FileChannel lock;
@@ -55,7 +60,7 @@ final class SweepFolder implements Closeable {
     }
 
     private static void recordOrCheck(Path root, SweepPlan plan) throws IOException {
-        Path file = root.resolve("sweep.plan");
+        Path file = root.resolve(SweepRecords.PLAN);
         // A sweep that saved nothing, for a mistyped host say, has no claim to the folder.
         if (!Files.exists(file) || !holdsResults(root)) {
             OutputFile.checked(file).write(Json.write(plan));
@@ -63,11 +68,12 @@ final class SweepFolder implements Closeable {
         }
         try {
             SweepPlan saved = Json.mapper().readValue(file.toFile(), SweepPlan.class);
-            if (!plan.equals(saved)) {
+            if (!plan.resumes(saved)) {
                 throw Failure.usage(
                         Text.plain(root + " holds another sweep: " + saved.describe() + "."),
                         "resume it with those options, or choose another --out.");
             }
+            OutputFile.checked(file).write(Json.write(plan.after(saved)));
         } catch (JacksonException e) {
             throw Failure.broken(
                     file + " is not a sweep's plan.",
@@ -99,25 +105,27 @@ final class SweepFolder implements Closeable {
         Files.deleteIfExists(draft());
     }
 
-    /** Saves the draft as a run that is done, in place of any earlier failure. */
+    /** What is on record of a run that failed, even if it passed when it was repeated. */
+    Optional<UnusableFile> failure(Combination combination, int repeat) {
+        Path error = file(combination, repeat, "error");
+        return Files.exists(error) ? SweepRecords.read(error) : Optional.empty();
+    }
+
+    /** Saves the draft as a run that is done. The record of an earlier failure stays beside it. */
     void keep(Combination combination, int repeat) throws IOException {
-        clearFailure(combination, repeat);
+        Files.createDirectories(root.resolve(combination.folderName()));
         Files.move(draft(), result(combination, repeat), ATOMIC_MOVE);
     }
 
-    /** Saves what a failed run said and measured, under names that are never read as results. */
+    /** Saves what a failed run said and measured, under names that are never read as samples. */
     void keepFailure(Combination combination, int repeat, Attempt attempt) throws IOException {
-        clearFailure(combination, repeat);
+        Files.createDirectories(root.resolve(combination.folderName()));
+        Path partial = file(combination, repeat, "partial");
+        Files.deleteIfExists(partial);
         Files.writeString(file(combination, repeat, "error"), attempt.stderr());
         if (Files.exists(draft())) {
-            Files.move(draft(), file(combination, repeat, "partial"), ATOMIC_MOVE);
+            Files.move(draft(), partial, ATOMIC_MOVE);
         }
-    }
-
-    private void clearFailure(Combination combination, int repeat) throws IOException {
-        Files.createDirectories(root.resolve(combination.folderName()));
-        Files.deleteIfExists(file(combination, repeat, "error"));
-        Files.deleteIfExists(file(combination, repeat, "partial"));
     }
 
     private Path file(Combination combination, int repeat, String extension) {

@@ -4,6 +4,9 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import org.jperftest.analysis.stats.Interval;
 import org.jspecify.annotations.Nullable;
@@ -96,6 +99,36 @@ public final class Text {
     /** Such as {@code 1 run} and {@code 5 runs}. */
     public static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** Such as {@code a; b; c; and 2 more}. */
+    public static String shortList(List<String> names, int most) {
+        int shown = Math.min(names.size(), most);
+        return String.join("; ", names.subList(0, shown))
+                + (shown < names.size() ? "; and " + (names.size() - shown) + " more" : "");
+    }
+
+    /** Some of the sizes that were measured, such as {@code 7 sizes (2 to 64, 4096 bytes)}. */
+    public static String sizes(Collection<Long> chosen, Collection<Long> measured) {
+        List<Long> all = measured.stream().distinct().sorted().toList();
+        var ranges = new ArrayList<String>();
+        for (int from = 0; from < all.size(); from++) {
+            if (chosen.contains(all.get(from))) {
+                int to = from;
+                while (to + 1 < all.size() && chosen.contains(all.get(to + 1))) {
+                    to++;
+                }
+                ranges.add(all.get(from) + (to > from ? " to " + all.get(to) : ""));
+                from = to;
+            }
+        }
+        String bytes = String.join(", ", ranges) + " bytes";
+        return chosen.size() == 1 ? bytes : chosen.size() + " sizes (" + bytes + ")";
+    }
+
+    /** The size of a relative change, such as {@code 4%} and {@code 8.7%}. */
+    public static String magnitude(double change) {
+        return percent(change).replaceFirst("[+-]", "").replace(".0%", "%");
     }
 
     /** One line that cannot steer a terminal. */

@@ -56,12 +56,20 @@ record Figure(History history, Course course, double threshold, Night.Per per, b
                                                 && isWorse(night));
     }
 
-    /** A sentence for each change, and for their sum if several make the loss. */
-    List<String> sentences() {
-        var sentences = new ArrayList<>(changes().stream().map(this::sentence).toList());
+    /** Each change, and their sum if several make the loss. */
+    List<Event> events() {
+        var events = new ArrayList<Event>();
+        changes().forEach(move -> events.add(new Event(this, move, false, circumstances(move))));
         loss().filter(loss -> loss.from() != course.changes().getLast().from())
-                .ifPresent(loss -> sentences.add(way(loss) + " in all, after " + day(loss.from())));
-        return sentences;
+                .ifPresent(
+                        loss ->
+                                events.add(
+                                        new Event(
+                                                this,
+                                                loss,
+                                                true,
+                                                " in all, after " + day(loss.from()))));
+        return events;
     }
 
     Instant date(int night) {
@@ -78,7 +86,7 @@ record Figure(History history, Course course, double threshold, Night.Per per, b
                 : String.format(Locale.ROOT, "%+.0f%%", change * 100);
     }
 
-    private String sentence(Move move) {
+    private String circumstances(Move move) {
         String when;
         if (!move.drift()) {
             when =
@@ -90,12 +98,12 @@ record Figure(History history, Course course, double threshold, Night.Per per, b
         } else {
             when = ", in a drift from " + day(move.from()) + " to " + day(move.to());
         }
-        var parts = new ArrayList<>(List.of(way(move) + when));
+        var parts = new ArrayList<>(List.of(when));
         parts.addAll(SetupChanges.around(this, move));
         return Text.plain(String.join("; ", parts));
     }
 
-    private String way(Move move) {
+    String way(Move move) {
         return Text.plain(
                 "%s %s to %s %s (%s)"
                         .formatted(

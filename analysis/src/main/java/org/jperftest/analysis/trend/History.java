@@ -27,8 +27,9 @@ import org.jperftest.analysis.runs.Setup.Fabric;
  * One figure, night by night.
  *
  * @param subject its test, and whatever tells it from others of that test
+ * @param bytes {@link Point#NO_SIZE} unless the test has several sizes
  */
-record History(String subject, Metric metric, boolean gated, List<Sample> samples) {
+record History(String subject, long bytes, Metric metric, boolean gated, List<Sample> samples) {
     /** A night's runs, and the mean of their logarithms. */
     record Sample(Instant date, double log, List<Run> runs) {}
 
@@ -58,10 +59,8 @@ record History(String subject, Metric metric, boolean gated, List<Sample> sample
                 (test, sizes) ->
                         sizes.forEach(
                                 (bytes, measured) -> {
-                                    String size =
-                                            sizes.size() > 1 && bytes != Point.NO_SIZE
-                                                    ? " at " + bytes + " bytes"
-                                                    : "";
+                                    long size = sizes.size() > 1 ? bytes : Point.NO_SIZE;
+
                                     byFabric(test, measured)
                                             .forEach(
                                                     (name, alike) ->
@@ -72,6 +71,14 @@ record History(String subject, Metric metric, boolean gated, List<Sample> sample
 
     /** Such as {@code read-lat p50}. */
     String name() {
+        return subject
+                + (bytes == Point.NO_SIZE ? "" : " at " + bytes + " bytes")
+                + " "
+                + metric.label();
+    }
+
+    /** The name that it shares with its other sizes. */
+    String family() {
         return subject + " " + metric.label();
     }
 
@@ -100,13 +107,13 @@ record History(String subject, Metric metric, boolean gated, List<Sample> sample
      * own history. A setting that changed once and for all is an event within one.
      */
     private static void split(
-            String name, String size, List<Measured> measured, List<History> histories) {
+            String name, long size, List<Measured> measured, List<History> histories) {
         var settings = new LinkedHashSet<>(Setup.HOSTS);
         measured.forEach(one -> settings.addAll(one.entry.run().setup().settings().keySet()));
         Optional<String> apart =
                 settings.stream().filter(setting -> alternates(setting, measured)).findFirst();
         if (apart.isEmpty()) {
-            addFigures(name + size, measured, histories);
+            addFigures(name, size, measured, histories);
             return;
         }
         group(measured, one -> one.setting(apart.get()))
@@ -136,7 +143,7 @@ record History(String subject, Metric metric, boolean gated, List<Sample> sample
     }
 
     private static void addFigures(
-            String subject, List<Measured> measured, List<History> histories) {
+            String subject, long size, List<Measured> measured, List<History> histories) {
         var nights = group(measured, Measured::night).values();
         Gating.of(repeats(measured).metrics())
                 .forEach(
@@ -153,7 +160,7 @@ record History(String subject, Metric metric, boolean gated, List<Sample> sample
                                                                 repeats.runs()))
                                         .ifPresent(samples::add);
                             }
-                            histories.add(new History(subject, metric, gated, samples));
+                            histories.add(new History(subject, size, metric, gated, samples));
                         });
     }
 

@@ -38,7 +38,7 @@ record Night(Instant date, List<Run> runs) {
     }
 
     /** Counted from its first run and not by the calendar, so that a job may pass midnight. */
-    private static final Duration LONGEST = Duration.ofHours(12);
+    static final Duration LONGEST = Duration.ofHours(12);
 
     /** In the order of their dates. */
     static List<Night> of(List<Run> runs, Function<Run, Instant> dates, Per per) {

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jperftest.analysis.runs.Run;
+import org.jperftest.analysis.runs.internal.Found.Rejected;
 import org.jperftest.analysis.text.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,12 @@ final class RunDates {
         return recorded != null ? recorded : of(run.file());
     }
 
-    Instant of(Path file) {
+    Instant of(Rejected rejected) {
+        Instant recorded = rejected.date();
+        return recorded != null ? recorded : of(rejected.file());
+    }
+
+    private Instant of(Path file) {
         return inName(file).orElseGet(() -> modified(file));
     }
 

@@ -1,23 +1,32 @@
 package org.jperftest.analysis.trend;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.jperftest.analysis.page.internal.Statement;
-import org.jperftest.analysis.page.internal.Statement.Tone;
+import org.jperftest.analysis.compare.internal.SlowHosts;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
+import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.Setups;
+import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.analysis.trend.Course.Move;
 
 /** Every figure of some nights, judged. */
 record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> figures) {
     // Together they stay under a 5% chance of any false alarm. Figures that are only shown have
-    // their
-    // own share, so that they do not blunt the gate.
+    // their own share, so that they do not blunt the gate.
     static final double ALPHA_OF_GATED = 0.03;
     private static final double ALPHA_OF_SHOWN = 0.01;
 
@@ -48,10 +57,6 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
         return new Trend(nights, per, threshold, figures);
     }
 
-    boolean standsWorse() {
-        return figures.stream().anyMatch(Figure::failsTheGate);
-    }
-
     /** Whether every gated figure was judged, up to the present. */
     boolean isComplete() {
         return gated(figure -> !figure.hasEnoughNights() || !figure.current()).isEmpty();
@@ -73,10 +78,7 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
 
     /** The changes of the figures that are chosen. */
     List<String> sentences(Predicate<Figure> chosen) {
-        return figures.stream()
-                .filter(chosen)
-                .flatMap(figure -> figure.sentences().stream())
-                .toList();
+        return Event.sentences(figures.stream().filter(chosen).toList(), figures);
     }
 
     /** A line for each of the last nights on which gated figures stood alone. */
@@ -124,18 +126,58 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
         return notes;
     }
 
-    Statement conclusion() {
-        String beyond = Text.threshold(threshold);
-        int worse = gated(Figure::failsTheGate).size();
-        if (worse > 0) {
-            return new Statement(
-                    Tone.BAD,
-                    "%s %s worse now, by more than %s."
-                            .formatted(
-                                    Text.count(worse, "gated figure"),
-                                    worse == 1 ? "stands" : "stand",
-                                    beyond));
+    /** The gate first. With {@code strict}, it also fails if a gated figure was not judged. */
+    List<Statement> findings(boolean strict) {
+        var findings = new ArrayList<>(List.of(gate().gated(strict && !isComplete())));
+        // A peak or a mean that only follows the gated figure beside it adds nothing. A tail does.
+        Set<String> failing =
+                gated(Figure::failsTheGate).stream()
+                        .map(figure -> figure.history().subject())
+                        .collect(toSet());
+        List<Figure> ungated =
+                figures.stream()
+                        .filter(figure -> !figure.history().gated() && figure.loss().isPresent())
+                        .filter(
+                                figure ->
+                                        figure.history().metric() == Metric.P999
+                                                || !failing.contains(figure.history().subject()))
+                        .toList();
+        if (!ungated.isEmpty()) {
+            findings.add(
+                    Statement.of(
+                            Tone.DOUBTFUL,
+                            "Worse now, though not gated: " + families(ungated) + "."));
         }
+        Instant evening = nights.getLast().date().minus(Night.LONGEST);
+        Map<String, List<Run>> lastNight =
+                nights.stream()
+                        .filter(night -> night.date().isAfter(evening))
+                        .flatMap(night -> night.runs().stream())
+                        .collect(groupingBy(Run::test, TreeMap::new, toList()));
+        // One night resolves no more than compare does.
+        SlowHosts.among(
+                        lastNight.values(),
+                        Math.max(threshold, Finding.USUAL_THRESHOLD_PERCENT / 100.0))
+                .statement("In the last night: ")
+                .ifPresent(findings::add);
+
+        return findings;
+    }
+
+    private Statement gate() {
+        String beyond = Text.threshold(threshold);
+        List<Figure> worse = gated(Figure::failsTheGate);
+        if (!worse.isEmpty()) {
+            return Statement.of(
+                    Tone.BAD,
+                    "%s %s worse now, by more than %s: %s."
+                            .formatted(
+                                    Text.count(worse.size(), "gated figure"),
+                                    worse.size() == 1 ? "stands" : "stand",
+                                    beyond,
+                                    families(worse)));
+        }
+
         List<Figure> current = gated(Figure::current);
         int longest =
                 current.stream()
@@ -143,7 +185,7 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
                         .max()
                         .orElse(0);
         if (longest < Course.FEWEST_NIGHTS) {
-            return new Statement(
+            return Statement.of(
                     Tone.DOUBTFUL,
                     "Cannot tell from %s. It takes at least %d more."
                             .formatted(
@@ -162,12 +204,12 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
                                                 .size(),
                                         "gated figure"));
         if (!gated(Figure::lastNightIsBad).isEmpty()) {
-            return new Statement(
+            return Statement.of(
                     Tone.DOUBTFUL,
                     "%s The last %s was bad, which is an outlier until it has lasted %d."
                             .formatted(found, per.noun(), Segmentation.SHORTEST_LEVEL));
         }
-        return new Statement(isComplete() ? Tone.GOOD : Tone.DOUBTFUL, found);
+        return Statement.of(isComplete() ? Tone.GOOD : Tone.DOUBTFUL, found);
     }
 
     private List<Figure> gated(Predicate<Figure> chosen) {
@@ -178,9 +220,12 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
         return shortList(figures.stream().map(figure -> figure.history().name()).toList());
     }
 
+    private static String families(List<Figure> figures) {
+        return shortList(
+                figures.stream().map(figure -> figure.history().family()).distinct().toList());
+    }
+
     private static String shortList(List<String> names) {
-        int shown = Math.min(names.size(), MOST_NAMES_SHOWN);
-        return Text.plain(String.join("; ", names.subList(0, shown)))
-                + (shown < names.size() ? "; and " + (names.size() - shown) + " more" : "");
+        return Text.plain(Text.shortList(names, MOST_NAMES_SHOWN));
     }
 }

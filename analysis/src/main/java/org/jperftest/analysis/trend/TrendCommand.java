@@ -10,14 +10,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jperftest.analysis.compare.internal.Threshold;
+import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.page.internal.Html;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Run;
+import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.runs.internal.Found;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.analysis.trend.Night.Per;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 import org.jperftest.report.OutputFile;
 import org.jspecify.annotations.Nullable;
@@ -83,27 +84,40 @@ public final class TrendCommand implements Callable<Integer> {
     private boolean strict;
 
     @Mixin private Inputs inputs;
+    @Mixin private Outputs outputs;
 
     @Override
     public Integer call() {
         OutputFile page = out == null ? null : Html.checkedFile(out);
+        outputs.check(paths, out);
         double fraction = Threshold.fraction(threshold);
         var dates = new RunDates(paths);
         List<Run> runs =
-                inputs.samples(find(dates)).values().stream().flatMap(List::stream).toList();
+                inputs.samples(find(dates), false).values().stream().flatMap(List::stream).toList();
         Per point = per == null ? usualPoint(runs, dates) : per;
-        Trend trend = Trend.of(Night.of(runs, dates::of, point), point, fraction);
-
-        var notes = new ArrayList<>(inputs.notes());
-        dates.note().ifPresent(notes::add);
-        notes.addAll(trend.notes());
-        print(trend, notes);
-        if (page != null) {
-            page.write(new Html("trend.js", TrendPage.of(title, trend, notes)).text());
-            spec.commandLine().getErr().println("Wrote " + out + ".");
+        // With no run there is no trend, and the inputs say why.
+        Trend trend =
+                runs.isEmpty() ? null : Trend.of(Night.of(runs, dates::of, point), point, fraction);
+        var notes = new ArrayList<>(dates.note().stream().toList());
+        if (trend != null) {
+            notes.addAll(trend.notes());
+            print(trend);
         }
-        boolean fails = trend.standsWorse() || (strict && !trend.isComplete());
-        return inputs.unlessDamaged(fails ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED).code();
+        Conclusion conclusion =
+                inputs.conclude(trend == null ? List.of() : trend.findings(strict), notes);
+        PrintWriter err = spec.commandLine().getErr();
+        conclusion.print(spec.commandLine().getOut(), err);
+        return outputs.finish(
+                spec,
+                conclusion,
+                () -> {
+                    if (page != null) {
+                        page.write(
+                                new Html("trend.js", TrendPage.of(title, trend, conclusion))
+                                        .text());
+                        err.println("Wrote " + out + ".");
+                    }
+                });
     }
 
     /** Failures from before --since are past too. */
@@ -113,22 +127,22 @@ public final class TrendCommand implements Callable<Integer> {
         if (since == null) {
             return all;
         }
-        List<Run> runs = all.runs().stream().filter(run -> !dates.of(run).isBefore(first)).toList();
-        List<Rejected> failed =
-                all.failed().stream()
-                        .filter(
-                                one ->
-                                        !one.reason()
-                                                .run()
-                                                .map(dates::of)
-                                                .orElseGet(() -> dates.of(one.file()))
-                                                .isBefore(first))
-                        .toList();
-        if (runs.isEmpty() && failed.isEmpty() && !all.runs().isEmpty()) {
+        var recent =
+                new Found(
+                        all.name(),
+                        all.runs().stream().filter(run -> !dates.of(run).isBefore(first)).toList(),
+                        all.rejected().stream()
+                                .filter(one -> !dates.of(one).isBefore(first))
+                                .toList(),
+                        all.soaks().stream().filter(soak -> !soak.date().isBefore(first)).toList());
+        if (recent.runs().isEmpty()
+                && !all.runs().isEmpty()
+                && recent.rejected().stream()
+                        .allMatch(one -> one.kind() == UnusableFile.Kind.FOREIGN)) {
             throw Failure.usage(
                     "No result is from " + since + " or later.", "give --since an earlier day.");
         }
-        return new Found(all.name(), runs, failed, all.foreign(), all.intervalFiles());
+        return recent;
     }
 
     private Instant firstInstant() {
@@ -157,7 +171,7 @@ public final class TrendCommand implements Callable<Integer> {
         return Per.NIGHT;
     }
 
-    private void print(Trend trend, List<String> notes) {
+    private void print(Trend trend) {
         PrintWriter text = spec.commandLine().getOut();
         text.println(trend.scope());
         list(text, "Worse now:", trend.sentences(Figure::failsTheGate));
@@ -168,8 +182,6 @@ public final class TrendCommand implements Callable<Integer> {
         list(text, "Changes that are not gated:", trend.sentences(one -> !one.history().gated()));
         list(text, "Outliers, which are no change:", trend.outliers());
         text.println();
-        notes.forEach(text::println);
-        text.println(trend.conclusion().text());
     }
 
     private static void list(PrintWriter text, String heading, List<String> lines) {

@@ -1,13 +1,21 @@
 package org.jperftest.analysis.trend;
 
+import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jperftest.analysis.page.internal.Statement;
+import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
+import org.jspecify.annotations.Nullable;
 
 /** All that a trend's page shows, as its script reads it. Times are in seconds since 1970. */
 record TrendPage(
@@ -15,10 +23,9 @@ record TrendPage(
         String version,
         String scope,
         String noun,
-        Statement verdict,
+        Conclusion conclusion,
         List<String> worseNow,
-        List<String> notes,
-        List<Chart> charts) {
+        List<Panel> panels) {
 
     /** Where a figure belongs on the page, from the top down. */
     enum Group {
@@ -28,16 +35,21 @@ record TrendPage(
     }
 
     /**
-     * One figure.
+     * One figure, with a chart for each of its sizes. The page shows one at a time.
+     *
+     * @param first the index of the chart that it starts with: that of the largest change
+     */
+    record Panel(Group group, String name, List<String> sentences, int first, List<Chart> charts) {}
+
+    /**
+     * One figure at one size.
      *
      * @param level what was fitted to the values, without the outliers
      */
     record Chart(
-            Group group,
-            String name,
+            long bytes,
             String unit,
             String remark,
-            List<String> sentences,
             Line values,
             Line level,
             Line outliers,
@@ -45,21 +57,56 @@ record TrendPage(
 
     record Line(List<Double> x, List<Double> y) {}
 
-    record Mark(double from, double to, boolean worse) {}
+    record Mark(double from, double to, Tone tone) {}
 
-    static TrendPage of(String title, Trend trend, List<String> notes) {
+    static TrendPage of(String title, @Nullable Trend trend, Conclusion conclusion) {
+        if (trend == null) {
+            return new TrendPage(
+                    title, Cli.version(), "", "night", conclusion, List.of(), List.of());
+        }
+        List<Panel> panels =
+                trend.figures().stream()
+                        .collect(
+                                groupingBy(
+                                        figure -> List.of(group(figure), figure.history().family()),
+                                        LinkedHashMap::new,
+                                        toList()))
+                        .values()
+                        .stream()
+                        .map(sizes -> panel(sizes, trend))
+                        .sorted(Comparator.comparing(Panel::group))
+                        .toList();
         return new TrendPage(
                 title,
                 Cli.version(),
                 trend.scope(),
                 trend.per().noun(),
-                trend.conclusion(),
+                conclusion,
                 trend.sentences(Figure::failsTheGate),
-                notes,
-                trend.figures().stream()
-                        .map(TrendPage::chart)
-                        .sorted(Comparator.comparing(Chart::group))
-                        .toList());
+                panels);
+    }
+
+    private static Group group(Figure figure) {
+        return figure.failsTheGate()
+                ? Group.WORSE
+                : figure.changes().isEmpty() ? Group.STEADY : Group.CHANGED;
+    }
+
+    private static Panel panel(List<Figure> sizes, Trend trend) {
+        Figure most =
+                Collections.max(
+                        sizes,
+                        comparingDouble(
+                                figure ->
+                                        figure.changes().stream()
+                                                .mapToDouble(move -> Math.abs(move.change()))
+                                                .sum()));
+        return new Panel(
+                group(most),
+                (sizes.size() == 1 ? most.history().name() : most.history().family()),
+                Event.sentences(sizes, trend.figures()),
+                sizes.indexOf(most),
+                sizes.stream().map(TrendPage::chart).toList());
     }
 
     private static Chart chart(Figure figure) {
@@ -83,15 +130,11 @@ record TrendPage(
                         ? "noise " + Text.percent(figure.course().noise()).replace('+', '±')
                         : "too short to judge";
         return new Chart(
-                figure.failsTheGate()
-                        ? Group.WORSE
-                        : figure.changes().isEmpty() ? Group.STEADY : Group.CHANGED,
-                history.name(),
+                history.bytes(),
                 history.metric().unit(),
                 remark
                         + (history.gated() ? "" : ", not gated")
                         + (figure.current() ? "" : ", no longer measured"),
-                figure.sentences(),
                 values,
                 level,
                 outliers,
@@ -101,7 +144,7 @@ record TrendPage(
                                         new Mark(
                                                 times[move.from()],
                                                 times[move.to()],
-                                                figure.isWorse(move)))
+                                                figure.isWorse(move) ? Tone.BAD : Tone.GOOD))
                         .toList());
     }
 

@@ -33,13 +33,12 @@ const TIME_AXIS = {
   ticks: {space: 70},
 };
 
-const WORSE_MARK = "#d12f2f";
-const BETTER_MARK = "#12936a";
+const MARK_COLOURS = {BAD: "#d12f2f", GOOD: "#12936a"};
 const DAY = 86400;
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200,
                     ...[1, 2, 4, 7, 14, 28, 56, 91, 182, 364, 728, 1820].map(days => days * DAY)];
 
-/** Seconds since 1970. A mark is {from, to, colour}, and is shaded behind the lines. */
+/** Seconds since 1970. A mark is {from, to, tone}, and is shaded behind the lines. */
 function dateAxis(from, to, marks) {
   const [start, end] = to - from > 5 * DAY ? [0, 10] : to - from > DAY ? [5, 16] : [11, 19];
   return {
@@ -54,9 +53,10 @@ function dateAxis(from, to, marks) {
 const BANDWIDTH_AXIS = {unit: "Gb/s", scale: {range: (_, min, max) => [0, max * 1.08 || 1]}};
 
 const LATENCY_AXIS = {
-  unit: "µs",
+  text: latencyText,
   scale: {distr: 3, range: (_, min, max) => [min / 1.5, max * 1.5]},
-  ticks: {splits: (_, axis, min, max) => logTicks(min, max), filter: (_, ticks) => ticks},
+  ticks: {splits: (_, axis, min, max) => logTicks(min, max), filter: (_, ticks) => ticks,
+          values: (_, ticks) => ticks.map(latencyText), size: 66},
 };
 
 function logTicks(min, max) {
@@ -86,7 +86,7 @@ function showValues(plot, tip, lines, xAxis, yAxis) {
   tip.replaceChildren(el("b", xAxis.text(x)), ...lines.flatMap((line, i) => {
     const y = line.y[nearest(line, x)];
     if (y == null || !plot.series[i + 1].show) return [];
-    return el("div", swatch(line.series), el("b", `${digits(y)} ${yAxis.unit} `), line.label);
+    return el("div", swatch(line.series), el("b", `${yAxis.text?.(y) ?? `${digits(y)} ${yAxis.unit}`} `), line.label);
   }));
   tip.classList.toggle("left", plot.cursor.left > plot.over.clientWidth / 2);
 }
@@ -97,13 +97,12 @@ function drawMarks(plot, marks) {
     const [left, right] = [mark.from, mark.to].map(x => plot.valToPos(x, "x", true));
     const width = Math.max(right - left, 3 * devicePixelRatio);
     // A drift can span the chart, and would drown its points.
-    plot.ctx.fillStyle = mark.colour + (width > plot.bbox.width / 4 ? "18" : "40");
+    plot.ctx.fillStyle = MARK_COLOURS[mark.tone] + (width > plot.bbox.width / 4 ? "18" : "40");
     plot.ctx.fillRect((left + right - width) / 2, plot.bbox.top, width, plot.bbox.height);
   }
 }
 
 function plotOptions(lines, xAxis, yAxis, tip) {
-  const texts = format => (_, ticks) => ticks.map(format);
   return {
     width: 400,
     height: CHART_HEIGHT,
@@ -112,8 +111,8 @@ function plotOptions(lines, xAxis, yAxis, tip) {
     cursor: {y: false, drag: {x: false}},
     scales: {x: {time: false, range: xAxis.range}, y: yAxis.scale},
     axes: [
-      {...AXIS, size: 26, label: xAxis.label, values: texts(xAxis.text), ...xAxis.ticks},
-      {...AXIS, size: 58, label: yAxis.unit, values: texts(shortNumber), ...yAxis.ticks},
+      {...AXIS, size: 26, label: xAxis.label, values: (_, ticks) => ticks.map(xAxis.text), ...xAxis.ticks},
+      {...AXIS, size: 58, label: yAxis.unit, values: (_, ticks) => tickTexts(ticks), ...yAxis.ticks},
     ],
     series: [{}, ...lines.map(line => ({
       stroke: colour(line.series),

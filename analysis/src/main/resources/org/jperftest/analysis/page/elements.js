@@ -3,6 +3,7 @@
 const COLOURS = ["#1f6fd0", "#e0700d", "#12936a", "#c23a6b", "#7a55c7",
                  "#8a6a2b", "#0e9bb5", "#5f6b7a", "#9a9a00", "#d12f2f"];
 const DASHES = [[], [7, 4], [2, 3], [10, 3, 2, 3]];
+const MOST_DETAILS_UNFOLDED = 10;
 
 /** Makes "tag.class". Strings become text nodes, which is what keeps a label from being markup. */
 function el(selector, ...children) {
@@ -35,10 +36,19 @@ function digits(value) {
   return String(Number(value.toPrecision(4)));
 }
 
-/** For an axis, where 5M fits and 5000000 does not. */
-function shortNumber(value) {
-  const [suffix, scale] = [["G", 1e9], ["M", 1e6]].find(([, size]) => Math.abs(value) >= size) ?? ["", 1];
-  return digits(value / scale) + suffix;
+/** The ticks of an axis in one notation: 5M fits where 5000000 does not, and 500000 is then 500k. */
+function tickTexts(ticks) {
+  const prefixed = ticks.some(tick => Math.abs(tick) >= 1e5);
+  return ticks.map(tick => {
+    const [suffix, scale] = [["G", 1e9], ["M", 1e6], ["k", 1e3]].find(([, size]) => prefixed && Math.abs(tick) >= size) ?? ["", 1];
+    return digits(tick / scale) + suffix;
+  });
+}
+
+/** A time in microseconds, in the unit that suits it. */
+function latencyText(micros) {
+  const [unit, scale] = [["s", 1e6], ["ms", 1e3], ["µs", 1]].find(([, size]) => micros >= size * 0.9999) ?? ["ns", 1e-3];
+  return `${digits(micros / scale)} ${unit}`;
 }
 
 function sizeText(bytes) {
@@ -80,10 +90,20 @@ function timeText(seconds) {
   return new Date(seconds * 1000).toISOString().slice(0, 19).replace("T", " ");
 }
 
+/** The class that gives a tone its colour, or nothing. */
+function toned(selector, tone) {
+  return tone ? `${selector}.${tone.toLowerCase()}` : selector;
+}
+
 /** What a page opens with: its statements, the gravest first, and what they rest on. */
 function verdictBox(statements, ...evidence) {
-  return el(`section.outcome.${statements[0].tone.toLowerCase()}`,
-      statements.map(({tone, text}) => el(`p.statement.${tone.toLowerCase()}`, text)), evidence);
+  const list = lines => el("ul", lines.map(line => el("li", line)));
+  return el(toned("section.outcome", statements[0].tone), statements.map(({tone, text, details = []}) => [
+    el(toned("p.statement", tone), text),
+    details.length > 0 && list(details.slice(0, MOST_DETAILS_UNFOLDED)),
+    details.length > MOST_DETAILS_UNFOLDED
+        && folded(`${details.length - MOST_DETAILS_UNFOLDED} more`, false, list(details.slice(MOST_DETAILS_UNFOLDED))),
+  ]), evidence);
 }
 
 function drawPage(title, remark, ...content) {

@@ -1,19 +1,18 @@
 // What went wrong: losses, failed runs, and timelines with their outages.
 
 const MOST_OUTAGES_LISTED = 20;
-const FAILURES = {DAMAGED: "Damaged data", BROKEN: "Failed run", LIMIT_MISSED: "Missed limit"};
 
 function lossesTable(losses) {
   return table([
-    {heading: "Path", cell: loss => loss.path},
-    {heading: "Test", cell: loss => loss.test},
+    {heading: "Path", cell: loss => loss.path && el("span.text", loss.path)},
+    {heading: "Test", cell: loss => el("span.text", loss.test)},
     {heading: "Size", numeric: true, cell: loss => sizeText(loss.bytes)},
     {heading: "Figure", cell: loss => `${loss.metric} ${unitText(loss.unit)}`},
     {heading: "Reference", numeric: true, cell: loss => loss.before},
     {heading: "Now", numeric: true, cell: loss => loss.after},
     {heading: "Change", numeric: true, cell: loss => el("b", loss.change)},
     {heading: "95% interval", numeric: true, cell: loss => loss.interval},
-    {heading: "Verdict", cell: loss => el(loss.regression ? "span.verdict.worse" : "span.verdict.doubtful", loss.verdict)},
+    {heading: "Verdict", cell: loss => el(toned("span.verdict", loss.tone), loss.verdict)},
   ], losses);
 }
 
@@ -29,8 +28,8 @@ function countsTable(counts) {
   ], counts);
 }
 
-function failureElement({status, sentence, words, origin, counts, counters, setup}) {
-  return el("section.failure", el("h2", FAILURES[status]), el("p", sentence), words && el("pre", words),
+function failureElement({tone, heading, sentence, words, origin, counts, counters, setup}) {
+  return el(toned("section.failure", tone), el("h2", heading), el("p", sentence), words && el("pre", words),
       countsTable(counts),
       el("div.setups", pairs(origin, "dl.wide"),
          counters && folded("Port counters that moved", true, pairs(counters) || el("small", "None.")),
@@ -53,7 +52,7 @@ function outagesTable({outages, outageCount}) {
 
 function timelineElement(timeline) {
   const {name, from, to, summary, charts, outages, counters} = timeline;
-  const xAxis = dateAxis(from, to, outages.map(outage => ({...outage, colour: WORSE_MARK})));
+  const xAxis = dateAxis(from, to, outages.map(outage => ({...outage, tone: "BAD"})));
   const yAxis = unit => (unit === "us" ? LATENCY_AXIS : {...BANDWIDTH_AXIS, unit});
   return el("section.timeline", el("h2", `Timeline: ${name}`), el("div.setups", pairs(summary)),
       el("div.outages", outagesTable(timeline)),

@@ -71,20 +71,21 @@ function softwareNotice(series) {
   return el("p.notice", `${which} were measured with a software device (${devices}) and say nothing about an adapter.`);
 }
 
-function drawReport({title, version, threshold, verdict, losses, notes, failures, timelines, sections}) {
+function drawReport({title, version, threshold, conclusion, losses, failures, timelines, sections}) {
   const series = sections.flatMap(section => section.series);
   drawPage(title, `${series.length > 0 ? `${count(series.length, "configuration")} · ` : ""}jperftest ${version}`,
-      verdictBox(verdict, lossesTable(losses)),
+      verdictBox(conclusion.statements, lossesTable(losses)),
       softwareNotice([...series, ...failures.filter(failure => failure.software)]),
-      notes.map(note => el("p.notice", note)),
+      conclusion.notes.map(note => el("p.notice", note)),
       failures.map(failureElement),
       timelines.map(timelineElement),
       sections.map(sectionElement),
       series.length > 0 && el("footer",
           "A figure is the geometric mean of its runs, with its 95% interval beneath; the maximum latency is that of"
           + " all runs. A change is measured from the same configuration in the first path that has the test, or in a"
-          + " single path from its first configuration. Its interval is Welch’s, on logarithms, with Holm’s correction,"
-          + ` and “same” means that it lies within ±${threshold}. With one run the threshold alone decides.`));
+          + " single path from the one marked as the reference. Its interval is Welch’s, on logarithms, with Holm’s correction,"
+          + ` and “same” means that it lies within ±${threshold} and shows no real change above 1%.`
+          + " With one run the threshold alone decides."));
 }
 
 drawReport(pageData());

@@ -32,8 +32,8 @@ function metricColumn(metric, rows) {
   };
 }
 
-function changeText({text, verdict, interval}) {
-  const words = el("span", `${text} `, el(`span.verdict.${verdict}`, verdict));
+function changeText({text, verdict, tone, interval}) {
+  const words = el("span", `${text} `, el(toned("span.verdict", tone), verdict));
   words.title = interval;
   return words;
 }
@@ -83,10 +83,15 @@ function setups(section) {
   const shared = names.filter(name => !differing.includes(name));
   const details = folded(all.length > 1 ? "What the set-ups share" : "Set-up", all.length === 1,
       pairs(Object.fromEntries(shared.map(name => [name, all.find(setup => name in setup)[name]]))));
-  const columns = all.map((setup, i) => ({heading: seriesName(section, i), cell: name => setup[name] ?? "–"}));
-  return el("div.setups",
-      differing.length > 0 && table([{heading: "What differs", cell: name => name}, ...columns], differing),
-      origins(section), details);
+  const value = (series, name) => all[series][name] ?? "–";
+  const indices = all.map((_, series) => series);
+  // The longer of the two lists runs down the page.
+  const differences = differing.length >= all.length
+      ? table([{heading: "What differs", cell: name => name},
+               ...indices.map(series => ({heading: seriesName(section, series), cell: name => value(series, name)}))], differing)
+      : table([{heading: "What differs", cell: series => seriesName(section, series)},
+               ...differing.map(name => ({heading: name, cell: series => value(series, name)}))], indices);
+  return el("div.setups", differing.length > 0 && differences, origins(section), details);
 }
 
 function origins(section) {

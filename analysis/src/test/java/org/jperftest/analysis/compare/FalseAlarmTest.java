@@ -39,7 +39,12 @@ class FalseAlarmTest {
                                                 side(sizes, runsAfter, noise, _ -> 1),
                                                 0))
                         .limit(trials)
-                        .filter(comparison -> comparison.regressions() > 0)
+                        .filter(
+                                comparison ->
+                                        comparison.rows().stream()
+                                                        .filter(Comparison.Row::regression)
+                                                        .count()
+                                                > 0)
                         .count();
         assertThat(alarms).isLessThanOrEqualTo(trials * 5 / 100);
     }

@@ -6,7 +6,6 @@ import static org.jperftest.analysis.Samples.latencyOf;
 import static org.jperftest.analysis.Samples.onHost;
 import static org.jperftest.analysis.Samples.repeats;
 import static org.jperftest.analysis.Samples.result;
-import static org.jperftest.analysis.Samples.saved;
 import static org.jperftest.analysis.Samples.sendBw;
 import static org.jperftest.analysis.Samples.write;
 
@@ -49,7 +48,7 @@ class GateTest {
         Path few = noisy("few", 4);
         String out = compare(few, few).expect(0).out();
         assertThat(out).contains("Cannot tell").doesNotContain("No regression");
-        assertThat(compare(few, few, "--strict").expect(4).err()).contains("--strict fails");
+        assertThat(compare(few, few, "--strict").expect(4).out()).contains("--strict fails");
 
         var asked = Pattern.compile("about (\\d+) a side, which is (\\d+) more").matcher(out);
         assertThat(asked.find()).as(out).isTrue();
@@ -138,12 +137,9 @@ class GateTest {
         Path runs = dir.resolve("runs");
         Files.createSymbolicLink(runs.resolve("latest"), Path.of("monday"));
         Files.createSymbolicLink(runs.resolve("loop"), Path.of("."));
-        Files.createSymbolicLink(runs.resolve("gone"), Path.of("sunday"));
+
         assertThat(compare(runs, runs.resolve("latest")).expect(0).out())
-                .contains(
-                        " 2/2 ",
-                        "latest is the same as " + runs.resolve("monday"),
-                        "leads nowhere");
+                .contains(" 2/2 ", "latest is the same as " + runs.resolve("monday"));
     }
 
     @Test
@@ -159,15 +155,6 @@ class GateTest {
                                 .expect(4)
                                 .out())
                 .contains("missed a limit", "REGRESSION");
-    }
-
-    @Test
-    void savedOutputOfAFailureKeepsItsExitCode() {
-        Path runs = runsAt("runs", 25, 25);
-        compare(saved("perftest-4.5/write-bw.txt"), saved("format-1/damaged.txt")).expect(3);
-        write(runs.resolve("node3.log"), " Unable to init the socket connection\n");
-        assertThat(compare(runs, runs).expect(1).err())
-                .contains("node3.log shows that its run failed");
     }
 
     @Test

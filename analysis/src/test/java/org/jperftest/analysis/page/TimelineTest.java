@@ -101,7 +101,8 @@ class TimelineTest {
                 .expect(0);
         assertThat(timelines().at("/0/outageCount").asInt()).isEqualTo(2999);
         assertThat(timelines().at("/0/outages")).hasSize(1000);
-        assertThat(timelines().at("/0/verdict/0/text").asText()).endsWith("the longest of 3.0 s.");
+        assertThat(pageData(dir.resolve("page.html")).at("/conclusion/statements/0/text").asText())
+                .endsWith("the longest of 3.0 s.");
     }
 
     @Test

@@ -57,7 +57,8 @@ class StatisticsTest {
     @ParameterizedTest
     @CsvSource({
         "-0.04, 0.04, SAME",
-        "-0.03, -0.01, SAME",
+        "-0.041, -0.039, WORSE",
+        "-0.006, -0.004, SAME",
         "-0.10, -0.02, WORSE",
         "0.02, 0.10, BETTER",
         "-0.10, 0.01, INCONCLUSIVE"

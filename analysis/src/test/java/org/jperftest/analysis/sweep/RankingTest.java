@@ -1,10 +1,12 @@
 package org.jperftest.analysis.sweep;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Run;
@@ -23,7 +25,14 @@ class RankingTest {
     }
 
     private static String ranking(CombinationRuns... tallies) {
-        return new Ranking(List.of(tallies), Metric.P50).text();
+        return new Ranking(
+                        Stream.of(tallies)
+                                .collect(
+                                        toMap(
+                                                tally -> tally.combination.label(),
+                                                tally -> tally.passed)),
+                        Metric.P50)
+                .text();
     }
 
     @Test

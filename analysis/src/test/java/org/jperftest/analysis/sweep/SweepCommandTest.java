@@ -37,6 +37,10 @@ class SweepCommandTest {
                 args.toArray(String[]::new));
     }
 
+    private Outcome compareWithItself() {
+        return Outcome.of(new CompareCommand(), out.toString(), out.toString());
+    }
+
     private void play(String mtu, int exit, String stderr, String result) {
         write(script.resolve(mtu), exit + "\n" + stderr + "\n" + result);
     }
@@ -76,8 +80,7 @@ class SweepCommandTest {
         assertThat(sweep("127.0.0.1 --repeat 3 --vary m=1024,4096").expect(0).err())
                 .contains("Resuming: 3 of 6 runs", "run-2.json is truncated");
         assertThat(mtusRun()).hasSize(7);
-        assertThat(Outcome.of(new CompareCommand(), out.toString(), out.toString()).expect(0).out())
-                .doesNotContain("Left out");
+        assertThat(compareWithItself().expect(0).out()).doesNotContain("sweep");
         assertThat(sweep("--vary mtu=1024,4096 -b 127.0.0.1").expect(2).err())
                 .contains("holds another sweep");
     }
@@ -115,6 +118,8 @@ class SweepCommandTest {
                 .containsPattern("1 +mtu=4096 +3 ");
         assertThat(mtusRun()).containsExactlyInAnyOrder("1", "1", "2", "4096", "4096", "4096");
         assertThat(out.resolve("mtu=2/run-1.error")).content().contains("No such MTU");
+        assertThat(compareWithItself().expect(0).out())
+                .contains("3 runs of a sweep could not start");
         assertThat(sweep("--vary mtu=2 127.0.0.1").expect(1).err()).contains("No combination ran");
     }
 
@@ -137,10 +142,13 @@ class SweepCommandTest {
         assertThat(sweep("--vary mtu=4096 --repeat 2 127.0.0.1").expect(1).out())
                 .contains("Broke off")
                 .containsPattern("mtu=4096 +1 +25.00");
-        assertThat(out.resolve("mtu=4096/run-1.partial")).exists();
+        assertThat(compareWithItself().expect(1).err())
+                .contains("run-1.error records a run that failed");
         assertThat(sweep("--vary mtu=4096 --repeat 2 127.0.0.1").expect(0).out())
-                .containsPattern("mtu=4096 +2 +25.00");
-        assertThat(out.resolve("mtu=4096/run-1.partial")).doesNotExist();
+                .containsPattern("mtu=4096 +2 +25.00")
+                .contains("Earlier  mtu=4096");
+        assertThat(compareWithItself().expect(0).out())
+                .contains("1 run of a sweep failed, and passed when repeated");
     }
 
     @Test
@@ -172,6 +180,41 @@ class SweepCommandTest {
     }
 
     @Test
+    void whatASweepDidNotGetToStaysOnRecordWhenAnotherValueIsAdded() {
+        passes("1024", 20);
+        passes("4096", 25);
+        fails("2048", 1, Kind.UNREACHABLE, null, "Gone.");
+        sweep("--vary mtu=1024,2048 --repeat 1 127.0.0.1").expect(1);
+        sweep("--vary mtu=4096 --repeat 1 127.0.0.1").expect(0);
+        assertThat(compareWithItself().expect(1).err())
+                .contains("plans 3 runs, and the folder lacks 1");
+
+        passes("2048", 22);
+        sweep("--vary mtu=1024,2048 --repeat 1 127.0.0.1").expect(0);
+        compareWithItself().expect(0);
+    }
+
+    @Test
+    void damageThatLeftNoResultIsNotRunAgain() throws IOException {
+        passes("4096", 25);
+        fails("4096.once", 3, Kind.DAMAGE, Phase.WARMUP, "A message was corrupt.");
+        sweep("--vary mtu=4096 --repeat 1 127.0.0.1").expect(3);
+        sweep("--vary mtu=4096 --repeat 1 127.0.0.1").expect(3);
+        assertThat(mtusRun()).hasSize(1);
+    }
+
+    @Test
+    void optionsJoinedByPlusStepTogether() throws IOException {
+        passes("4096", 25);
+        sweep("--vary d+remote-ib-dev=a,b+c -m 4096 --repeat 1 --loopback").expect(0);
+        assertThat(log("client"))
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("--ib-dev=a", "--remote-ib-dev=a"),
+                        line -> assertThat(line).contains("--ib-dev=b", "--remote-ib-dev=c"));
+        assertThat(out.resolve("ib-dev=b,remote-ib-dev=c/run-1.json")).exists();
+    }
+
+    @Test
     void waitsForABusyServer() {
         passes("4096", 25);
         fails("4096.once", 1, Kind.BUSY, null, "Not now.");
@@ -189,6 +232,10 @@ class SweepCommandTest {
                     --vary mut=1,2 --loopback                     | has no option 'mut'
                     --vary mtu=1,1 --loopback                     | names a value twice
                     --vary inline-size=1 --vary I=2 --loopback    | names inline_size twice
+                    --vary d+ib-dev=a --loopback                  | names ib-dev twice
+                    --vary d+m=a+1+2 --loopback                   | is not a value for ib-dev+mtu
+                    --vary d+m=a+ --loopback                      | is not a value for ib-dev+mtu
+                    --vary d,m=a,b --loopback                     | ib-dev+remote-ib-dev
                     --vary b=yes,no --loopback                    | is a switch
                     --vary mtu=1,2 -m 3 --loopback                | both fixed and varied
                     --vary mtu=1,2 --json x --loopback            | cannot pass on --json

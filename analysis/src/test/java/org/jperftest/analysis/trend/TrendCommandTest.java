@@ -75,11 +75,12 @@ class TrendCommandTest {
                                 + "  read-lat p50 5.1 to 7.1 us (+39%) since 2027-01-04; firmware"
                                 + " changed from 28.39 to 28.41\n",
                         "1 gated figure stands worse now");
-        JsonNode charts = pageData(page).path("charts");
+        JsonNode charts = pageData(page).path("panels");
         assertThat(charts.findValuesAsText("group"))
                 .containsExactly("WORSE", "CHANGED", "STEADY", "STEADY");
-        assertThat(charts.at("/0/marks/0/to").asLong()).isEqualTo(date(20).getEpochSecond());
-        assertThat(charts.at("/0/values/y")).hasSize(30);
+        assertThat(charts.at("/0/charts/0/marks/0/to").asLong())
+                .isEqualTo(date(20).getEpochSecond());
+        assertThat(charts.at("/0/charts/0/values/y")).hasSize(30);
 
         assertThat(trend(dir, "--since", "2027-01-04").expect(0).out())
                 .contains("10 nights", "No lasting change");
@@ -210,6 +211,53 @@ class TrendCommandTest {
         assertThat(trend(dir, "--since", "4 Jan").expect(2).err()).contains("is not a day");
         assertThat(trend(dir, "--since", "2030-01-01").expect(2).err())
                 .contains("No result is from");
+    }
+
+    @Test
+    void sizesThatChangedTogetherAreOneFinding() {
+        nights(
+                30,
+                night ->
+                        with(
+                                "\"local\": {\"adapter\": {\"firmware\": \""
+                                        + (night < 20 ? 1 : 2)
+                                        + "\"}}",
+                                result(
+                                        "send-bw",
+                                        Map.of(),
+                                        IntStream.rangeClosed(1, 8)
+                                                // One size falls a night late, and one not at all.
+                                                .mapToObj(
+                                                        power ->
+                                                                bandwidth(
+                                                                        1L << power,
+                                                                        power == 7
+                                                                                        || night
+                                                                                                < (power
+                                                                                                                == 1
+                                                                                                        ? 21
+                                                                                                        : 20)
+                                                                                ? 25
+                                                                                : 20))
+                                                .toArray(Measurement[]::new))));
+        assertThat(trend(dir).expect(4).out())
+                .contains(
+                        "Worse now:\n"
+                                + "  send-bw bandwidth at 7 sizes (2 to 64, 256 bytes): -20% since"
+                                + " 2027-01-04; firmware changed from 1 to 2\n\n");
+    }
+
+    @Test
+    void aWorseTailIsInTheHeadline() {
+        nights(
+                20,
+                night ->
+                        readLat(2000, "1")
+                                .replace(
+                                        "\"p999\": 9000",
+                                        "\"p999\": " + (night < 10 ? 9000 : 90000)));
+        assertThat(trend(dir).expect(0).out().lines().toList().getLast())
+                .startsWith("Worse now, though not gated: read-lat p99.9.");
     }
 
     /** Its speed is in docs/trends.md. A test of it would fail on a busy host. */

@@ -1,17 +1,24 @@
 package org.jperftest.analysis.compare.internal;
 
+import static java.util.Comparator.comparingDouble;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.jperftest.analysis.conclusion.Statement.Tone;
+import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Setup;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.Family;
 import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.stats.Verdict;
+import org.jperftest.analysis.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every figure that two sides share, judged.
@@ -21,17 +28,56 @@ import org.jperftest.analysis.stats.Verdict;
 public record Comparison(
         Side baseline, Side candidate, double threshold, Pairing pairing, List<Row> rows) {
 
-    /** A figure and its verdict. */
-    public record Row(Pair pair, Finding finding, Verdict verdict, boolean regression) {
-        /** The verdict, and for a worse figure what follows from it. */
+    /**
+     * A figure and its verdict.
+     *
+     * @param beyond whether the change exceeds the threshold
+     */
+    public record Row(Pair pair, Finding finding, Verdict verdict, boolean beyond) {
+        /** Whether it is worse by more than the threshold. */
+        public boolean isLoss() {
+            return verdict == Verdict.WORSE && beyond;
+        }
+
+        public boolean regression() {
+            return pair.gated() && isLoss();
+        }
+
+        /** Null for a figure that is not known to have changed. */
+        public @Nullable Tone tone() {
+            return switch (verdict) {
+                case WORSE -> regression() ? Tone.BAD : Tone.DOUBTFUL;
+                case BETTER -> Tone.GOOD;
+                case SAME, INCONCLUSIVE -> null;
+            };
+        }
+
+        /** The verdict, and for a change what follows from it. */
         public String words() {
-            if (verdict != Verdict.WORSE) {
-                return verdict.word();
+            if (isLoss()) {
+                return pair.gated() ? "worse: REGRESSION" : "worse (not gated)";
             }
-            if (regression) {
-                return verdict.word() + ": REGRESSION";
+            return beyond || tone() == null ? verdict.word() : amount();
+        }
+
+        /** Such as {@code write-bw at 64 bytes (bandwidth) is 8.7% slower}. */
+        public String phrase() {
+            return "%s (%s) is %s"
+                    .formatted(pair.subject().name(), pair.metric().label(), amount());
+        }
+
+        private String direction() {
+            if (pair.metric() == Metric.ALLOCATION) {
+                return finding.change() > 0 ? "more" : "less";
             }
-            return verdict.word() + (pair.gated() ? " (within threshold)" : " (not gated)");
+            return verdict == Verdict.WORSE ? "slower" : "faster";
+        }
+
+        private String amount() {
+            return Text.magnitude(finding.change())
+                    + " "
+                    + direction()
+                    + (beyond ? "" : ", within the threshold");
         }
     }
 
@@ -54,9 +100,7 @@ public record Comparison(
         for (Pair pair : pairs) {
             Finding finding = (pair.gated() ? gated : shown).judge(pair.contrast());
             Verdict verdict = finding.verdict(threshold, pair.metric().higherIsBetter());
-            boolean regression =
-                    pair.gated() && verdict == Verdict.WORSE && finding.exceeds(threshold);
-            rows.add(new Row(pair, finding, verdict, regression));
+            rows.add(new Row(pair, finding, verdict, finding.exceeds(threshold)));
         }
         return rows;
     }
@@ -73,8 +117,15 @@ public record Comparison(
                 .toList();
     }
 
-    public long regressions() {
-        return rows.stream().filter(Row::regression).count();
+    /** Whether a gated figure is undecided, or on one side only. */
+    public boolean isUnsure() {
+        return !undecided().isEmpty() || pairing.unpaired() > 0;
+    }
+
+    /** The worst rows first. */
+    public static List<Row> worstFirst(Stream<Row> rows) {
+        return rows.sorted(comparingDouble(row -> -Math.abs(Math.log1p(row.finding().change()))))
+                .toList();
     }
 
     public boolean involvesSoftware() {

@@ -13,8 +13,10 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
+import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup;
 import org.jperftest.analysis.runs.Setups;
 
@@ -116,10 +118,14 @@ public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String
     }
 
     private static Map<String, Repeats> byVariant(Repeats repeats, List<String> varying) {
+        return groups(repeats, run -> run.setup().describe(varying));
+    }
+
+    static Map<String, Repeats> groups(Repeats repeats, Function<Run, String> key) {
         return repeats.entries().stream()
                 .collect(
                         groupingBy(
-                                entry -> entry.run().setup().describe(varying),
+                                entry -> key.apply(entry.run()),
                                 TreeMap::new,
                                 collectingAndThen(toList(), Repeats::new)));
     }

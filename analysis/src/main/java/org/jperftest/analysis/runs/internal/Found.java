@@ -1,33 +1,40 @@
 package org.jperftest.analysis.runs.internal;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
- * All that some paths hold, before a command has decided what it can do without.
+ * All that some paths hold.
  *
  * @param name the paths, for messages
- * @param failed runs that failed or found damage, and results that are cut short or malformed
- * @param foreign files, and parts of files, that are no results
  */
-public record Found(
-        String name,
-        List<Run> runs,
-        List<Rejected> failed,
-        List<Rejected> foreign,
-        List<IntervalFile> intervalFiles) {
+public record Found(String name, List<Run> runs, List<Rejected> rejected, List<Soak> soaks) {
 
-    /** A file, or a part of one, that gives no sample. */
-    public record Rejected(Path file, UnusableFile reason) {
+    /**
+     * A file, or a part of one, that is not a run that passed.
+     *
+     * @param date absent if the file does not record it
+     */
+    public record Rejected(Path file, UnusableFile reason, @Nullable Instant date) {
+        public Rejected(Path file, UnusableFile reason) {
+            this(file, reason, reason.run().map(run -> run.provenance().date()).orElse(null));
+        }
+
         public String sentence() {
             return Text.plain(file + " " + reason.getMessage() + ".");
         }
 
-        public boolean isDamage() {
-            return reason.kind() == UnusableFile.Kind.DAMAGED;
+        public UnusableFile.Kind kind() {
+            return reason.kind();
         }
     }
+
+    /** A file of intervals, with the outages and losses in it. They do not fail a run. */
+    public record Soak(Path file, Instant date, List<Statement> statements) {}
 }

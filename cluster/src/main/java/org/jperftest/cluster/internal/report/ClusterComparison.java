@@ -3,7 +3,6 @@ package org.jperftest.cluster.internal.report;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jperftest.analysis.compare.internal.Compared;
 import org.jperftest.analysis.compare.internal.OtherResults;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.text.Csv;
 import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
@@ -26,7 +28,6 @@ import org.jperftest.cluster.internal.result.ClusterResult;
 import org.jperftest.cluster.internal.result.Inventory;
 import org.jperftest.cluster.internal.result.Summary;
 import org.jperftest.cluster.internal.result.Suspect;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.connect.Failure;
 
 /** {@code compare} for two cluster results: node by node, matched by name. */
@@ -84,18 +85,24 @@ public final class ClusterComparison implements OtherResults {
                     "The table has %d of %d changes; --format csv has every node."
                             .formatted(MOST_ROWS, shown.size()));
         }
-        notes.add(conclusion(changes, threshold));
+
         boolean unsure =
                 !nodes(changes, Verdict.NOISE).isEmpty()
                         || !unmatchedNodes(baseline, changes).isEmpty()
                         || !unmatchedTests(baseline, changes).isEmpty();
-        if (strict && unsure) {
-            notes.add(
-                    "--strict fails, since a regression is not ruled out for every node and test.");
-        }
-        boolean fails = !nodes(changes, Verdict.WORSE).isEmpty() || (strict && unsure);
+        Tone tone =
+                !nodes(changes, Verdict.WORSE).isEmpty()
+                        ? Tone.BAD
+                        : unsure ? Tone.DOUBTFUL : Tone.GOOD;
+        Statement finding =
+                Statement.of(tone, conclusion(changes, threshold)).gated(strict && unsure);
         return new Compared(
-                table(baseline, candidate, shown), csv(changes), notes, status(candidate, fails));
+                List.of(),
+                new Table(),
+                table(baseline, candidate, shown),
+                csv(changes),
+                List.of(finding),
+                notes);
     }
 
     private static boolean onSoftware(ClusterResult result) {
@@ -104,16 +111,6 @@ public final class ClusterComparison implements OtherResults {
                 .filter(Objects::nonNull)
                 .flatMap(inventory -> inventory.adapters().stream())
                 .anyMatch(Inventory.Port::software);
-    }
-
-    /** A candidate with damage, or one that did not finish, never passes. */
-    private static ExitStatus status(ClusterResult candidate, boolean fails) {
-        for (ExitStatus grave : List.of(ExitStatus.DAMAGED, ExitStatus.BROKEN)) {
-            if (candidate.exitCode() == grave.code()) {
-                return grave;
-            }
-        }
-        return fails ? ExitStatus.LIMIT_MISSED : ExitStatus.PASSED;
     }
 
     private static Table table(
@@ -214,12 +211,6 @@ public final class ClusterComparison implements OtherResults {
                                                             side.getKey(),
                                                             new VerdictText(side.getValue())
                                                                     .label(test))));
-            if (side.getValue().partial()) {
-                notes.add("The " + side.getKey() + " is partial.");
-            }
-            if (side.getValue().exitCode() == ExitStatus.DAMAGED.code()) {
-                notes.add("The " + side.getKey() + " had damaged data.");
-            }
         }
         Stream.concat(baseline.settings().keySet().stream(), candidate.settings().keySet().stream())
                 .distinct()
@@ -313,15 +304,10 @@ public final class ClusterComparison implements OtherResults {
     private static String conclusion(List<Change> changes, double threshold) {
         List<String> worse = nodes(changes, Verdict.WORSE);
         long all = changes.stream().map(Change::node).distinct().count();
-        String beyond =
-                "worse by more than "
-                        + BigDecimal.valueOf(threshold)
-                                .movePointRight(2)
-                                .stripTrailingZeros()
-                                .toPlainString()
-                        + "%";
+        String beyond = "worse by more than " + Text.threshold(threshold);
+
         if (!worse.isEmpty()) {
-            return "%d of %s got %s: %s"
+            return "%d of %s got %s: %s."
                     .formatted(
                             worse.size(),
                             Text.count(all, "node"),

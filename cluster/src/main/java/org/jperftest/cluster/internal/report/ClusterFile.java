@@ -1,15 +1,14 @@
 package org.jperftest.cluster.internal.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jperftest.analysis.runs.ClusterJson;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.internal.result.ClusterResult;
 import org.jperftest.connect.Failure;
@@ -56,23 +55,7 @@ public final class ClusterFile {
 
     /** Whether the path is a cluster's result, or the folder of one. */
     static boolean isAt(Path path) {
-        if (!Files.isRegularFile(fileAt(path))) {
-            return false; // Nor is a pipe, which a look at its start would use up.
-        }
-        try (JsonParser json = Json.mapper().createParser(fileAt(path).toFile())) {
-            if (json.nextToken() == JsonToken.START_OBJECT) {
-                while (json.nextToken() == JsonToken.FIELD_NAME) {
-                    if (json.currentName().equals("tool")) {
-                        return ClusterResult.TOOL.equals(json.nextTextValue());
-                    }
-                    json.nextToken();
-                    json.skipChildren();
-                }
-            }
-            return false;
-        } catch (IOException e) {
-            return false;
-        }
+        return ClusterJson.isAt(fileAt(path));
     }
 
     public static ClusterResult read(Path path) {

@@ -15,15 +15,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
+import org.jperftest.analysis.Samples;
 import org.jperftest.analysis.compare.CompareCommand;
+import org.jperftest.analysis.trend.TrendCommand;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a report says first, and the evidence that it gives. */
-class VerdictTest {
+class HeadlineTest {
     @TempDir Path dir;
 
     private JsonNode report(int exit, Object... args) throws IOException {
@@ -62,15 +68,15 @@ class VerdictTest {
                         .toList()
                         .getLast();
         JsonNode page = report(0, before, after);
-        assertThat(page.at("/verdict/0/text").asText())
+        assertThat(page.at("/conclusion/statements/0/text").asText())
                 .isEqualTo("after against before: " + conclusion);
-        assertThat(page.at("/verdict/0/tone").asText()).isEqualTo("BAD");
+        assertThat(page.at("/conclusion/statements/0/tone").asText()).isEqualTo("BAD");
         assertThat(page.path("losses").findValuesAsText("bytes")).containsExactly("128");
         assertThat(
                         report(0, before, after, "--threshold", "30", "--t", "Old")
-                                .at("/verdict/0/tone")
+                                .at("/conclusion/statements/0/tone")
                                 .asText())
-                .isEqualTo("GOOD");
+                .isEqualTo("DOUBTFUL");
     }
 
     @Test
@@ -82,8 +88,8 @@ class VerdictTest {
                         0,
                         repeats(dir.resolve("calm"), 3, 0, _ -> calm),
                         repeats(dir.resolve("spikes"), 3, 0, _ -> spikes));
-        assertThat(page.at("/verdict/0/text").asText())
-                .contains("Worse, though not gated: 1 figure");
+        assertThat(page.at("/conclusion/statements/0/text").asText())
+                .contains("Worse, though not gated: read-lat at 2 bytes (p99.9) is 1900% slower");
         assertThat(page.at("/losses/0/metric").asText()).isEqualTo("p99.9");
         assertThat(page.at("/sections/0/rows/1/figures/p99.9/change/verdict").asText())
                 .isEqualTo("worse");
@@ -115,15 +121,138 @@ class VerdictTest {
                 .containsExactly("", "", "0-20.0%", "1-20.0%");
     }
 
+    private static String headline(JsonNode page) {
+        return String.join(" ", page.at("/conclusion/statements").findValuesAsText("text"));
+    }
+
+    private static String tone(JsonNode page) {
+        return page.at("/conclusion/statements/0/tone").asText();
+    }
+
     @Test
-    void hostsAreConfigurationsOfTheirOwn() throws IOException {
-        write(dir.resolve("runs/a.json"), onHost("node1", sendBw(25)));
-        write(dir.resolve("runs/b.json"), onHost("node2", sendBw(12)));
+    void aRealChangeWithinTheThresholdIsNotTheSame() throws IOException {
+        Path before = repeats(dir.resolve("before"), 5, 0.0001, noise -> sendBw(25 * noise));
+        Path after = repeats(dir.resolve("after"), 5, 0.0001, noise -> sendBw(24 * noise));
+        String words = "4% slower, within the threshold";
+        List<String> lines =
+                Outcome.of(new CompareCommand(), "" + before, "" + after)
+                        .expect(0)
+                        .out()
+                        .lines()
+                        .toList();
+        assertThat(lines)
+                .anyMatch(line -> line.contains("bandwidth Gb/s") && line.endsWith(words))
+                .noneMatch(line -> line.contains("same"));
+        assertThat(lines.getLast()).startsWith("No regression").contains(words);
+        JsonNode page = report(0, before, after);
+        assertThat(headline(page)).contains(words);
+        assertThat(tone(page)).isEqualTo("DOUBTFUL");
+        assertThat(page.at("/sections/0/rows/1/change/verdict").asText()).isEqualTo(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 3, BAD", "5, 3, BAD", "0, 1, DOUBTFUL"})
+    void oneSlowHostInAFolderIsNamedAndNoOther(int slow, int runs, String tone) throws IOException {
+        Path fleet = dir.resolve("fleet");
+        for (int host = 0; host < 8; host++) {
+            String name = "node" + host;
+            double rate = host == slow ? 12.5 : 25;
+            repeats(fleet.resolve(name), runs, 0.002, noise -> onHost(name, sendBw(rate * noise)));
+        }
+        JsonNode page = report(0, fleet);
+        assertThat(tone(page)).isEqualTo(tone);
+        assertThat(headline(page))
+                .containsOnlyOnce("host=")
+                .containsPattern("host=node" + slow + " .* is (49|50)[.\\d]*% slower");
+        assertThat(page.at("/sections/0/rows/" + slow + "/change/verdict").asText())
+                .isEqualTo("worse");
         assertThat(
-                        report(0, dir.resolve("runs"))
-                                .at("/sections/0/series")
-                                .findValuesAsText("label"))
-                .containsExactly("send-bw host=node1", "send-bw host=node2");
+                        Outcome.of(new CompareCommand(), "" + fleet, "" + fleet)
+                                .expect(0)
+                                .out()
+                                .lines()
+                                .toList()
+                                .getLast())
+                .contains("host=node" + slow);
+        assertThat(
+                        Outcome.of(new TrendCommand(), "" + fleet)
+                                .expect(0)
+                                .out()
+                                .lines()
+                                .toList()
+                                .getLast())
+                .contains("host=node" + slow);
+    }
+
+    @Test
+    void theScatterOfSoundHostsBlamesNone() throws IOException {
+        var random = new Random(64);
+        for (int host = 0; host < 64; host++) {
+            write(
+                    dir.resolve("fleet/" + host + ".json"),
+                    onHost("node" + host, sendBw(25 * (1 + 0.04 * random.nextGaussian()))));
+        }
+        JsonNode page = report(0, dir.resolve("fleet"));
+        assertThat(headline(page)).isEqualTo("64 runs, and none failed.");
+        assertThat(page.at("/sections/0/rows").findValuesAsText("verdict")).doesNotContain("worse");
+    }
+
+    private void combination(int depth, double gigabits) {
+        repeats(
+                dir.resolve("sweep/" + depth),
+                3,
+                0.01,
+                noise ->
+                        result(
+                                "send-bw",
+                                Map.of("tx-depth", depth),
+                                bandwidth(64, gigabits * noise)));
+    }
+
+    @Test
+    void aSweepNamesItsBestOrThoseThatCannotBeToldApart() throws IOException {
+        combination(2, 10);
+        combination(16, 25);
+        assertThat(headline(report(0, dir.resolve("sweep"))))
+                .startsWith("Best bandwidth: tx-depth=16. Worst: tx-depth=2, ");
+        combination(128, 25);
+        assertThat(headline(report(0, dir.resolve("sweep"))))
+                .contains("tx-depth=128; tx-depth=16, which cannot be told apart");
+        write(dir.resolve("sweep/128/bad.json"), Samples.damaged());
+        assertThat(headline(report(3, dir.resolve("sweep"))))
+                .contains("Best bandwidth: tx-depth=16.");
+    }
+
+    @Test
+    void aSweepOfSizesNamesItsBestSize() throws IOException {
+        for (int size : new int[] {64, 128}) {
+            repeats(
+                    dir.resolve("sweep/" + size),
+                    3,
+                    0.001,
+                    noise -> result("send-bw", Map.of(), bandwidth(size, size * noise)));
+        }
+        assertThat(headline(report(0, dir.resolve("sweep"))))
+                .startsWith("Best bandwidth: size=128.");
+    }
+
+    @Test
+    void aWorseTailWithTheSameMedianIsInTheHeadlineOfASweep() throws IOException {
+        for (int inline : new int[] {0, 64}) {
+            repeats(
+                    dir.resolve("sweep/" + inline),
+                    3,
+                    0,
+                    _ ->
+                            result(
+                                    "read-lat",
+                                    Map.of("inline_size", inline),
+                                    latencyOf(2000, inline == 0 ? 3000 : 9000)));
+        }
+        JsonNode page = report(0, dir.resolve("sweep"));
+        assertThat(tone(page)).isEqualTo("DOUBTFUL");
+        assertThat(headline(page))
+                .contains("inline_size=64 at 2 bytes (p99) is 200% slower than inline_size=0");
     }
 
     @Test
@@ -132,7 +261,9 @@ class VerdictTest {
                 Files.readString(saved("format-1/damaged.json"))
                         .replaceFirst("\"counters\": \\{ }", "\"counters\": {\"symbol_error\": 7}");
         JsonNode page = report(3, write(dir.resolve("bad.json"), damaged));
-        assertThat(page.at("/verdict/0/text").asText()).isEqualTo("1 run found damaged data.");
+        assertThat(page.at("/conclusion/statements/0/text").asText())
+                .startsWith("1 run found damaged data: ")
+                .endsWith("bad.json.");
         JsonNode failure = page.at("/failures/0");
         assertThat(failure.at("/counts/0/seen/firstBad").asText())
                 .contains("message 50 was damaged");
@@ -160,7 +291,8 @@ class VerdictTest {
         write(runs.resolve("b.json"), sendBw(25));
         report(0, runs, "--skip-bad");
         JsonNode page = report(4, write(dir.resolve("limit.json"), failed.formatted("LIMIT")));
-        assertThat(page.at("/verdict/0/text").asText()).isEqualTo("1 run missed a limit.");
+        assertThat(page.at("/conclusion/statements/0/text").asText())
+                .startsWith("1 run missed a limit: ");
         assertThat(page.at("/sections/0/rows")).hasSize(1);
     }
 
