@@ -66,6 +66,18 @@ final class Browser implements AutoCloseable {
         call("POST", session + "/url", Map.of("url", page.toUri().toString()));
     }
 
+    /** Lays pages out for a window of this width, or for paper. */
+    void emulate(String media, int width) {
+        devTools("Emulation.setEmulatedMedia", Map.of("media", media));
+        devTools(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", 1000, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    private void devTools(String command, Map<String, Object> parameters) {
+        call("POST", session + "/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
+    }
+
     /** The value of a JavaScript expression, once the page has been drawn. */
     JsonNode evaluate(String expression) {
         String script =

@@ -10,6 +10,7 @@ import org.jperftest.analysis.runs.Setup;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.runs.internal.Found.Rejected;
+import org.jperftest.analysis.text.Text;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Validation;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,17 @@ record FailedRun(
         Map<String, String> setup) {
 
     /** What was seen at one size, on one queue pair or on all. */
-    record Counts(long bytes, String queuePair, Validation seen) {}
+    record Counts(long bytes, String queuePair, Validation seen, String compared) {
+        Counts(long bytes, String queuePair, Validation seen) {
+            this(
+                    bytes,
+                    queuePair,
+                    seen,
+                    seen.bytesCheckedPercent() == null
+                            ? ""
+                            : Text.share(seen.bytesCheckedPercent()));
+        }
+    }
 
     /** Empty if the file says no more than the verdict does. */
     static Optional<FailedRun> of(Rejected rejected) {

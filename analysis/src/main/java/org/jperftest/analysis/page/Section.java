@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jperftest.analysis.compare.internal.Comparison;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
@@ -153,12 +152,25 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
                 change);
     }
 
+    /** The levels, the least share of bytes that a run compared, and what was lost. */
     private static String validation(Repeats repeats) {
         List<Validation> seen = repeats.details().stream().map(Measurement::validation).toList();
-        String levels =
-                seen.stream().map(Validation::level).distinct().collect(Collectors.joining(", "));
+        var parts = new ArrayList<>(seen.stream().map(Validation::level).distinct().toList());
+        if (!seen.isEmpty() && seen.stream().allMatch(one -> one.bytesCheckedPercent() != null)) {
+            double least =
+                    seen.stream()
+                            .map(Validation::bytesCheckedPercent)
+                            .filter(Objects::nonNull)
+                            .mapToDouble(Double::doubleValue)
+                            .min()
+                            .orElseThrow();
+            parts.add(Text.share(least) + " of bytes");
+        }
         long lost =
                 seen.stream().mapToLong(one -> Objects.requireNonNullElse(one.lost(), 0L)).sum();
-        return lost > 0 ? levels + ", " + lost + " lost" : levels;
+        if (lost > 0) {
+            parts.add(lost + " lost");
+        }
+        return String.join(", ", parts);
     }
 }

@@ -126,6 +126,11 @@ public final class Text {
         return chosen.size() == 1 ? bytes : chosen.size() + " sizes (" + bytes + ")";
     }
 
+    /** A share in whole percent, rounded down so that 100% is all. */
+    public static String share(double percent) {
+        return percent > 0 && percent < 1 ? "under 1%" : (int) percent + "%";
+    }
+
     /** The size of a relative change, such as {@code 4%} and {@code 8.7%}. */
     public static String magnitude(double change) {
         return percent(change).replaceFirst("[+-]", "").replace(".0%", "%");

@@ -23,6 +23,7 @@ function countsTable(counts) {
     {heading: "Size", cell: ({bytes}) => sizeText(bytes)},
     {heading: "Queue pair", cell: ({queuePair}) => queuePair},
     {heading: "Validation", cell: ({seen}) => seen.level},
+    {heading: "Bytes compared", numeric: true, cell: ({compared}) => compared},
     ...["checked", "lost", "duplicated", "reordered", "corrupt"].map(column),
     {heading: "First bad message", cell: ({seen}) => seen.firstBad},
   ], counts);

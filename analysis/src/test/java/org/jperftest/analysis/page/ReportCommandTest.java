@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jperftest.analysis.Samples;
@@ -73,6 +74,23 @@ class ReportCommandTest {
         assertThat(curve.at("/x/20").asDouble()).isEqualTo(2);
         assertThat(curve.at("/y/20").asDouble()).isCloseTo(90, withinPercentage(0.2));
         assertThat(curve.at("/y/10").asDouble()).isCloseTo(2, withinPercentage(0.2));
+    }
+
+    @Test
+    void validationShowsTheLeastShareOfBytesThatARunCompared() throws IOException {
+        for (String percent : List.of("100", "99.9")) {
+            write(
+                    dir.resolve("runs/" + percent + ".json"),
+                    sendBw(25)
+                            .replace(
+                                    "\"sequence\"",
+                                    "\"auto\", \"bytesCheckedPercent\": " + percent));
+        }
+
+        report(dir.resolve("runs")).expect(0);
+
+        assertThat(data().at("/sections/0/rows/0/validation").asText())
+                .isEqualTo("auto, 99% of bytes");
     }
 
     @Test
