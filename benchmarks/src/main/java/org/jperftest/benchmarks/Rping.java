@@ -42,7 +42,7 @@ public class Rping extends Suite {
     static PingSettings settings(String size, String validation) {
         Level level = parse("validation", Flags.VALIDATE, validation);
         requireChecking(level == Level.OFF);
-        return PingSettings.of(bytes(size), level != Level.SEQUENCE);
+        return PingSettings.of(bytes(size), level);
     }
 
     @Override

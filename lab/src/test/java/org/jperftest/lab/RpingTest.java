@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.lab.harness.Subprocess;
+import org.jperftest.pool.Level;
 import org.jperftest.rping.Fabric;
 import org.jperftest.rping.PingClient;
 import org.jperftest.rping.PingSettings;
@@ -176,7 +177,7 @@ class RpingTest {
     }
 
     private PingClient connect() {
-        var settings = new PingSettings(1000, true, false, Lab.DEADLINE);
+        var settings = new PingSettings(1000, Level.FULL, false, Lab.DEADLINE);
         return PingClient.connect(Fabric.rdma(), new InetSocketAddress(ADDRESS, port), settings);
     }
 

@@ -107,7 +107,9 @@ final class Options {
     @Option(
             names = {"-V", "--check-every-byte"},
             order = 10,
-            description = "Check every byte of a ping, not just its counter and last bytes.")
+            description =
+                    "A server checks every byte before it answers, not after. Every byte is checked"
+                            + " without this too.")
     boolean everyByte;
 
     @Option(

@@ -42,7 +42,7 @@ final class PingCounts {
     PingCounts(InetSocketAddress peer, PingSettings settings) {
         this.peer = peer;
         size = settings.size();
-        level = settings.level();
+        level = settings.validation().toString();
     }
 
     /** Notes the link's device; with {@code survey}, also the facts that a result file carries. */
@@ -133,7 +133,17 @@ final class PingCounts {
                 seconds,
                 perSecond * size * Byte.SIZE / 1e9,
                 perSecond,
-                new Validation(level, checked, 0L, 0L, 0L, corrupt, firstBad, null),
+                // The command, which alone has rows, compares every byte.
+                new Validation(
+                        level,
+                        checked,
+                        0L,
+                        0L,
+                        0L,
+                        corrupt,
+                        firstBad,
+                        null,
+                        checked == 0 ? null : 100.0),
                 roundTrips,
                 null,
                 null,

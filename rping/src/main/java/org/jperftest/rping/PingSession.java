@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jperftest.connect.Failure;
+import org.jperftest.pool.Level;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.Connection;
@@ -126,9 +127,22 @@ final class PingSession {
         Buffers pool = poolFor(link.advertisedLength());
         phase = Phase.READ;
         link.transfer(Opcode.READ, pool, ping);
-        check(pool, ping);
-        goAhead();
+        boolean sound = check(pool, ping, settings.validation() == Level.FULL);
+        if (terminal.verbose) {
+            terminal.print("server ping data: " + pool.text(ping));
+        }
+        try {
+            echo(pool, ping);
+        } finally {
+            // The client has stopped its clock, and is busy with its own check.
+            if (sound && settings.validation() == Level.AUTO) {
+                check(pool, ping, true);
+            }
+        }
+    }
 
+    private void echo(Buffers pool, long ping) {
+        goAhead();
         phase = Phase.AWAIT_SINK;
         link.receive();
         if (link.advertisedLength() < pool.size || link.isNote()) {
@@ -177,13 +191,12 @@ final class PingSession {
                 "lower the client's -S, or raise it here.");
     }
 
-    private void check(Buffers pool, long ping) {
-        if (!pool.holds(ping, settings.everyByte())) {
+    private boolean check(Buffers pool, long ping, boolean everyByte) {
+        boolean sound = pool.holds(ping, everyByte);
+        if (!sound) {
             counts.damage(pool.describeDamage(ping));
         }
-        if (terminal.verbose) {
-            terminal.print("server ping data: " + pool.text(ping));
-        }
+        return sound;
     }
 
     private void goAhead() {

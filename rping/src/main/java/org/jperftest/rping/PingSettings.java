@@ -2,16 +2,19 @@ package org.jperftest.rping;
 
 import java.time.Duration;
 import org.jperftest.connect.Failure;
+import org.jperftest.pool.Level;
 
 /**
  * How one end pings or answers.
  *
  * @param size the bytes of a ping; for a server, the most that it accepts
- * @param everyByte whether to check all of a ping, not just its counter and its last bytes
+ * @param validation {@code AUTO} checks every byte outside the round trip. With {@code FULL} the
+ *     server checks them before it answers, and {@code SEQUENCE} checks only the counter and the
+ *     last bytes
  * @param unmanaged whether to make the queue pair with plain verbs, as stock's {@code -q} does
  * @param timeout the longest wait for the peer
  */
-public record PingSettings(int size, boolean everyByte, boolean unmanaged, Duration timeout) {
+public record PingSettings(int size, Level validation, boolean unmanaged, Duration timeout) {
     /** Stock's range. The smallest ping holds a counter of ten digits. */
     public static final int MIN_SIZE = 23;
 
@@ -19,14 +22,22 @@ public record PingSettings(int size, boolean everyByte, boolean unmanaged, Durat
 
     public PingSettings {
         requireSize(size);
+        if (validation == Level.OFF) {
+            throw Failure.usage("rping always checks its pings.", "choose auto, sequence or full.");
+        }
         if (!timeout.isPositive()) {
             throw Failure.usage("The timeout must be above 0.", "give --timeout in seconds.");
         }
     }
 
     /** With a timeout of ten seconds. */
+    public static PingSettings of(int size, Level validation) {
+        return new PingSettings(size, validation, false, Duration.ofSeconds(10));
+    }
+
+    /** The same with {@code FULL}, or else {@code SEQUENCE}. */
     public static PingSettings of(int size, boolean everyByte) {
-        return new PingSettings(size, everyByte, false, Duration.ofSeconds(10));
+        return of(size, everyByte ? Level.FULL : Level.SEQUENCE);
     }
 
     static boolean isSize(long size) {
@@ -43,7 +54,7 @@ public record PingSettings(int size, boolean everyByte, boolean unmanaged, Durat
         return (int) size;
     }
 
-    String level() {
-        return everyByte ? "full" : "sequence";
+    public boolean everyByte() {
+        return validation != Level.SEQUENCE;
     }
 }

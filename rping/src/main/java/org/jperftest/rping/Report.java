@@ -58,16 +58,13 @@ final class Report {
         var lines = new ArrayList<String>();
         lines.add("--- %s rping statistics ---".formatted(counts.peer.getHostString()));
         lines.add(
-                "%d pings of %d bytes on %s%s, %d damaged (%s checked), time %.0f ms"
+                "%d pings of %d bytes on %s%s, %d damaged (every byte checked), time %.0f ms"
                         .formatted(
                                 row.messages(),
                                 row.messageBytes(),
                                 counts.device,
                                 counts.software ? " (software)" : "",
                                 row.validation().corrupt(),
-                                row.validation().level().equals("full")
-                                        ? "every byte"
-                                        : "counter and last bytes",
                                 row.seconds() * 1e3));
         if (counts.roundTrips != null) {
             lines.add(roundTrips(counts.roundTrips));

@@ -15,6 +15,7 @@ import org.jperftest.cli.Interrupt;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.Hosts;
 import org.jperftest.connect.PortChoice;
+import org.jperftest.pool.Level;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.rping.Options.Role;
@@ -110,7 +111,7 @@ public final class Rping implements Callable<Integer> {
         var small =
                 new PingSettings(
                         Options.DEFAULT_SIZE,
-                        settings.everyByte(),
+                        settings.validation(),
                         settings.unmanaged(),
                         settings.timeout());
         return new ServerRun(fabric, settings, terminal, report)
@@ -168,7 +169,11 @@ public final class Rping implements Callable<Integer> {
         }
         int unset = role == Role.SERVER ? PingSettings.MAX_SIZE : Options.DEFAULT_SIZE;
         int size = options.size == null ? unset : PingSettings.requireSize(options.size);
-        return new PingSettings(size, options.everyByte, options.unmanaged, options.timeout);
+        return new PingSettings(
+                size,
+                options.everyByte ? Level.FULL : Level.AUTO,
+                options.unmanaged,
+                options.timeout);
     }
 
     private int port(int unset) {
@@ -210,7 +215,7 @@ public final class Rping implements Callable<Integer> {
         } else {
             effective.put("count", options.count);
         }
-        effective.put("check-every-byte", settings.everyByte());
+        effective.put("check-every-byte", options.everyByte);
         effective.put("own-qp", settings.unmanaged());
         effective.put("timeout", settings.timeout().toNanos() / 1e9);
         effective.put("warmup", options.warmup.toNanos() / 1e9);

@@ -3,12 +3,14 @@ package org.jperftest.rping;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import org.jperftest.connect.Acceptor;
+import org.jperftest.pool.Level;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Listener;
@@ -18,11 +20,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One end is the command, and the other is played step by step. */
 class BadPeerTest {
     private static final Duration PATIENT = Duration.ofSeconds(60);
-    private static final PingSettings SETTINGS = new PingSettings(100, true, false, PATIENT);
+    private static final PingSettings SETTINGS = new PingSettings(100, Level.FULL, false, PATIENT);
     private static final Fabric SHM = Fabric.of("shm0");
 
     private static PingLink connect(Run server) {
@@ -67,8 +70,8 @@ class BadPeerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'', 10, 3", "'', 50, 0", "-V, 50, 3", "'', 98, 3"})
-    void theClientChecksTheEcho(String flags, int damagedByte, int exit) {
+    @CsvSource({"'', 10", "'', 50", "-V, 50", "'', 98"})
+    void theClientChecksTheEcho(String flags, int damagedByte) {
         try (var listener = listen();
                 var client = clientOf(listener, "-C 1 " + flags);
                 var server = accept(listener)) {
@@ -81,7 +84,7 @@ class BadPeerTest {
             server.transfer(Opcode.WRITE, pool, 0);
             server.sendNote(0, 0);
 
-            assertThat(client.expect(exit).err().contains("data mismatch!")).isEqualTo(exit == 3);
+            assertThat(client.expect(3).err()).contains("data mismatch!");
         }
     }
 
@@ -167,6 +170,30 @@ class BadPeerTest {
                 assertThat(client.noteSays(Notes.DAMAGED)).isTrue();
             }
             assertThat(server.expect(3).err()).contains("ping 1 has wrong bytes", "rdma-ping-2");
+        }
+    }
+
+    /** simnic has no rdma_cm, so its four faults are made here, each to the second ping. */
+    @ParameterizedTest
+    @ValueSource(strings = {"drop", "duplicate", "stale", "corrupt"})
+    void theServerFindsEachFaultOfAClientThatChecksNothing(String fault) {
+        try (var server = Run.server("")) {
+            try (var client = connect(server)) {
+                Buffers pool = pool(client, 1000);
+                ping(client, pool, 0);
+                long sent = fault.equals("drop") ? 2 : fault.equals("duplicate") ? 0 : 1;
+                pool.fill(sent);
+                MemorySegment bytes = pool.region.segment();
+                if (fault.equals("stale")) {
+                    MemorySegment.copy(bytes, 400, bytes, pool.offset(sent) + 400, 200);
+                } else if (fault.equals("corrupt")) {
+                    bytes.set(JAVA_BYTE, pool.offset(sent) + 500, (byte) '#');
+                }
+                offer(client, pool, sent);
+                offer(client, pool, sent);
+            }
+            assertThat(server.expect(3).err())
+                    .contains("1 damaged (every byte checked)", "ping 1 has wrong bytes");
         }
     }
 
