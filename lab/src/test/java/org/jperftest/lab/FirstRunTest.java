@@ -15,6 +15,8 @@ import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("simnic")
 class FirstRunTest {
@@ -39,11 +41,17 @@ class FirstRunTest {
                             .run()
                             .expect(0);
             assertThat(server.await().expect(0).out()).isEqualTo(client.out()).contains("ratio");
+            assertThat(client.out()).containsPattern("read-lat .* every byte compared");
+            assertThat(client.err())
+                    .contains(
+                            "Validation passed in 2 of 2 tools",
+                            "Stock's runs checked no order and no bytes");
         }
         JsonNode file = Json.mapper().readTree(folder.resolve("first-run.json").toFile());
         assertThat(file.at("/complete").asBoolean()).isTrue();
         assertThat(file.at("/server/devices").asText()).contains("simnic0");
         assertThat(file.at("/client/host/adapter/name").asText()).isEqualTo("simnic0");
+        assertThat(file.findValuesAsText("bytesCheckedPercent")).endsWith("100.0", "0.0");
         assertThat(file.at("/tests"))
                 .hasSize(2)
                 .allSatisfy(
@@ -85,14 +93,17 @@ class FirstRunTest {
         return process.info().command().orElse("").endsWith("/ib_write_bw");
     }
 
-    @Test
-    void damageIsItsVerdictAndInItsFile(@TempDir Path folder) throws IOException {
-        Program.jperftest("first-run", "--loopback", "--seconds", 1, "--tools", "send-bw")
-                .env("SIMNIC_FAULT", "stale:50")
-                .env("PATH", folder)
-                .in(folder)
-                .run()
-                .expect(3);
+    @ParameterizedTest
+    @ValueSource(strings = {"drop", "duplicate", "stale", "corrupt"})
+    void damageIsItsVerdictAndInItsFile(String fault, @TempDir Path folder) throws IOException {
+        Outcome run =
+                Program.jperftest("first-run", "--loopback", "--seconds", 1, "--tools", "send-bw")
+                        .env("SIMNIC_FAULT", fault + ":50")
+                        .env("PATH", folder)
+                        .in(folder)
+                        .run()
+                        .expect(3);
+        assertThat(run.err()).endsWith("Validation FAILED in send-bw.\n");
         assertThat(Files.readString(folder.resolve("first-run.json")))
                 .contains("Validation FAILED")
                 .doesNotContain("\"ratio\"");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -174,16 +175,17 @@ public final class FirstRunCommand implements Callable<Integer> {
                                 "Waiting for `jperftest first-run` to call port "
                                         + address.getPort()
                                         + ".");
-                return follow(node, listener, terms, stop, this::print);
+                return conclude(follow(node, listener, terms, stop, this::print));
             }
-            CompletableFuture<Integer> server =
+            CompletableFuture<?> server =
                     CompletableFuture.supplyAsync(
                             () -> follow(node, listener, terms, stop, _ -> {}),
                             body -> Thread.ofPlatform().daemon().start(body));
             try {
                 return lead(node, address, terms, file, stop);
             } finally {
-                server.exceptionally(_ -> 0).join(); // Whatever ended it has ended the client too.
+                server.exceptionally(_ -> null)
+                        .join(); // Whatever ended it has ended the client too.
             }
         }
     }
@@ -250,10 +252,10 @@ public final class FirstRunCommand implements Callable<Integer> {
         spec.commandLine()
                 .getErr()
                 .println("Wrote " + file.path() + ". It names both hosts and their addresses.");
-        return verdict(results);
+        return conclude(results);
     }
 
-    private int follow(
+    private List<FirstRunFile.Comparison> follow(
             Node node,
             TcpListener listener,
             Lockstep.Terms own,
@@ -281,7 +283,7 @@ public final class FirstRunCommand implements Callable<Integer> {
                 throw channel.abort(e);
             }
         }
-        return verdict(results);
+        return results;
     }
 
     private static FirstRunFile.Inventory inventory(Node node, Link link) {
@@ -306,13 +308,15 @@ public final class FirstRunCommand implements Callable<Integer> {
     }
 
     private void print(FirstRunFile.Comparison result) {
+        Double percent = result.jperftest().bytesCheckedPercent();
         PrintWriter table = spec.commandLine().getOut();
         table.printf(
-                "%-10s  jperftest %-16s  stock %-16s%s%n",
+                "%-10s  jperftest %-16s  stock %-16s  %-10s%s%n",
                 result.tool(),
                 cell(result.jperftest(), result.unit()),
                 cell(result.stock(), result.unit()),
-                result.ratio() == null ? "" : "  ratio %.2f".formatted(result.ratio()));
+                result.ratio() == null ? "" : "ratio %.2f".formatted(result.ratio()),
+                percent == null ? "" : "  " + coverage(percent));
         table.flush();
         FirstRunFile.Run ours = result.jperftest();
         if (ours.figure() == null) {
@@ -334,20 +338,53 @@ public final class FirstRunCommand implements Callable<Integer> {
                 : run.figure() == null ? "failed" : "%.2f %s".formatted(run.figure(), unit);
     }
 
-    /** Of our own runs alone: a stock tool that fails is a finding. */
-    private static int verdict(List<FirstRunFile.Comparison> results) {
-        List<FirstRunFile.Run> failed =
-                results.stream()
-                        .map(FirstRunFile.Comparison::jperftest)
-                        .filter(run -> run.figure() == null)
-                        .toList();
-        int damaged = ExitStatus.DAMAGED.code();
-        return failed.stream()
-                        .anyMatch(
-                                run ->
-                                        run.client().exit() == damaged
-                                                || run.server().exit() == damaged)
-                ? damaged
-                : (failed.isEmpty() ? ExitStatus.PASSED : ExitStatus.BROKEN).code();
+    private static String coverage(double percent) {
+        return percent == 100
+                ? "every byte compared"
+                : BigDecimal.valueOf(percent).stripTrailingZeros().toPlainString()
+                        + "% of the bytes compared";
+    }
+
+    /** Prints the verdict and returns its code. A stock tool that fails is only a finding. */
+    private int conclude(List<FirstRunFile.Comparison> results) {
+        var damaged = new ArrayList<String>();
+        var failed = new ArrayList<String>();
+        double least = 100;
+        for (FirstRunFile.Comparison result : results) {
+            FirstRunFile.Run run = result.jperftest();
+            int code = ExitStatus.DAMAGED.code();
+            if (run.client().exit() == code || run.server().exit() == code) {
+                damaged.add(result.tool());
+            } else if (run.bytesCheckedPercent() == null) {
+                failed.add(result.tool());
+            } else {
+                least = Math.min(least, run.bytesCheckedPercent());
+            }
+        }
+        var parts = new ArrayList<String>();
+        if (!damaged.isEmpty()) {
+            parts.add("Validation FAILED in " + String.join(", ", damaged) + ".");
+        }
+        if (!failed.isEmpty()) {
+            parts.add("No result from " + String.join(", ", failed) + ".");
+        }
+        int passed = results.size() - damaged.size() - failed.size();
+        if (passed > 0) {
+            parts.add(
+                    "Validation passed in %d of %d tools, with %s%s in each."
+                            .formatted(
+                                    passed,
+                                    results.size(),
+                                    least == 100 ? "" : "at least ",
+                                    coverage(least)));
+        }
+        if (results.stream().anyMatch(result -> result.stock() != null)) {
+            parts.add("Stock's runs checked no order and no bytes.");
+        }
+        spec.commandLine().getErr().println(String.join(" ", parts));
+        return (!damaged.isEmpty()
+                        ? ExitStatus.DAMAGED
+                        : failed.isEmpty() ? ExitStatus.PASSED : ExitStatus.BROKEN)
+                .code();
     }
 }

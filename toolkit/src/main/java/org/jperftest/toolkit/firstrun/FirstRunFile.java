@@ -38,8 +38,16 @@ record FirstRunFile(
     /** What one end of one run was, printed and exited with. */
     record Transcript(List<String> command, int exit, String output) {}
 
-    /** One run, with the figure in the client's table if both ends passed. */
-    record Run(@Nullable Double figure, Transcript client, Transcript server) {}
+    /**
+     * One run, with the figure in the client's table if both ends passed.
+     *
+     * @param bytesCheckedPercent beside a figure, the share of the bytes that was compared
+     */
+    record Run(
+            @Nullable Double figure,
+            @Nullable Double bytesCheckedPercent,
+            Transcript client,
+            Transcript server) {}
 
     /**
      * One tool.

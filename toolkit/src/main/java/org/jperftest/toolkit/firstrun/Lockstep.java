@@ -109,8 +109,11 @@ final class Lockstep {
             throw Failure.interrupted();
         }
         boolean passed = client.exit() == 0 && server.exit() == 0;
+        String output = String.valueOf(client.output());
+        Double figure = passed ? ToolProcess.figure(kind, output) : null;
         return new FirstRunFile.Run(
-                passed ? ToolProcess.figure(kind, String.valueOf(client.output())) : null,
+                figure,
+                figure == null ? null : ToolProcess.bytesCheckedPercent(output),
                 client,
                 server);
     }

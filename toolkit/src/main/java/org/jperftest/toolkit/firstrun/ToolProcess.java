@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class ToolProcess implements Resource {
     private static final int MOST_OUTPUT = 64 * 1024;
     private static final Duration TO_LISTEN = Duration.ofSeconds(10);
+    private static final Pattern COVERAGE =
+            Pattern.compile(", (?:every byte|(\\d+(?:\\.\\d+)?)% of their bytes) compared");
     private static final Pattern ROW =
             Pattern.compile("(?m)^ *\\d+(?:[ \\t]+\\d+(?:\\.\\d+)?){4,}[ \\t]*$");
 
@@ -122,6 +124,15 @@ final class ToolProcess implements Resource {
         return row.find()
                 ? Double.valueOf(row.group().strip().split("\\s+", -1)[kind.isLatency() ? 4 : 3])
                 : null;
+    }
+
+    /** What the verdict line says. Stock has none, and checks nothing. */
+    static double bytesCheckedPercent(String output) {
+        Matcher coverage = COVERAGE.matcher(output);
+        if (!coverage.find()) {
+            return 0;
+        }
+        return coverage.group(1) == null ? 100 : Double.parseDouble(coverage.group(1));
     }
 
     @Override
