@@ -6,7 +6,6 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
@@ -18,9 +17,6 @@ import org.jperftest.verbs.Resource;
 public final class Affinity {
     private static final MethodHandle GET = link("sched_getaffinity");
     private static final MethodHandle SET = link("sched_setaffinity");
-
-    /** It takes no arguments and ignores ours. One signature for all saves linking another. */
-    private static final MethodHandle CURRENT = link("sched_getcpu");
 
     private static final int MASK_BYTES = Syntax.Cpus.MOST / Byte.SIZE;
 
@@ -54,17 +50,6 @@ public final class Affinity {
                         return task.get();
                     }
                 });
-    }
-
-    /**
-     * Moves the thread to another of its processors, if it has one, and leaves it free to return.
-     */
-    static void leaveCore() {
-        int current = call(CURRENT, MemorySegment.NULL);
-        var others = new ArrayList<>(allowed());
-        if (others.remove(Integer.valueOf(current)) && !others.isEmpty()) {
-            set(others).close();
-        }
     }
 
     /** The processors that the calling thread may run on, ascending. */

@@ -7,10 +7,6 @@ import org.jperftest.plan.Plan;
 /** The stages of one worker's run against another jperftest end, in their order. */
 final class JperftestRun {
     private static final long REMINDER_SPACING_NANOS = 10_000_000;
-    private static final int MOST_MOVES = 3;
-
-    /** Two threads that yield to each other are each off the core for half of the time. */
-    private static final double SHARED_CORE = 0.3;
 
     private final Loop loop;
     private final Workload work;
@@ -75,32 +71,7 @@ final class JperftestRun {
         if (awaitsReady) {
             peer.receiveReady();
         }
-        settle(sender, loop.waits.settles() ? MOST_MOVES : 0);
-    }
-
-    /**
-     * Waits, and moves to another core if this one turns out to be shared. Where both ends are on
-     * one host, the kernel can leave their polling threads on one core for all of a short run.
-     */
-    private void settle(Sender sender, int movesLeft) {
-        long half = loop.waits.start() / 2;
-        Runnable next =
-                () -> {
-                    work.usage.stop();
-                    if (movesLeft > 0 && work.usage.offCoreNanos() > SHARED_CORE * (double) half) {
-                        Affinity.leaveCore();
-                        settle(sender, movesLeft - 1);
-                    } else {
-                        send(sender);
-                    }
-                };
-        loop.pauseUntil(
-                Loop.NEVER,
-                half,
-                () -> {
-                    work.usage.start();
-                    loop.pauseUntil(Loop.NEVER, half, next);
-                });
+        loop.pauseUntil(Loop.NEVER, loop.waits.start(), () -> send(sender));
     }
 
     private void send(Sender sender) {

@@ -2,6 +2,7 @@ package org.jperftest.measure;
 
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jperftest.connect.Failure;
@@ -26,7 +27,10 @@ final class Loop {
     /** Leaves time to write the result within the five seconds that Ctrl-C allows. */
     private static final long WIND_DOWN_NANOS = 3_000_000_000L;
 
-    /** How long a receiver may look away for each slot that it has. No sender fills one sooner. */
+    /**
+     * Pause after an empty poll, in ns per ring slot. No sender fills a slot faster, so the ring
+     * cannot overflow meanwhile.
+     */
     private static final long NANOS_PER_SLOT = 5;
 
     /** What a turn came to. */
@@ -34,6 +38,8 @@ final class Loop {
         BUSY,
         /** Nothing had arrived, and the next poll is in no hurry. */
         EMPTY,
+        /** Nothing had arrived, and the ring has room for all that can come during a nap. */
+        SLACK,
         /** Nothing has moved for so long that the thread should yield. */
         IDLE,
         STAGE_OVER
@@ -48,6 +54,7 @@ final class Loop {
     private final LongSupplier clock;
     private final @Nullable CompletionChannel events;
     private final long backOffNanos;
+    private final RingSlack slack;
     private BooleanSupplier goal = Loop::atOnce;
     private long patienceNanos;
     private boolean paused;
@@ -62,7 +69,13 @@ final class Loop {
         this.waits = waits;
         this.clock = clock;
         events = work.worker.events;
-        backOffNanos = Math.min(waits.backOff(), work.spareSlots * NANOS_PER_SLOT);
+        backOffNanos = Math.min(waits.backOff(), work.ringSlots * NANOS_PER_SLOT);
+        slack =
+                new RingSlack(
+                        work.mayNap ? work.ringSlots : 0,
+                        waits.nap(),
+                        clock.getAsLong(),
+                        work.taken());
         work.receiveDelay.cancelWhen(workers::areEnding);
     }
 
@@ -134,6 +147,16 @@ final class Loop {
         } while (System.nanoTime() - start < backOffNanos);
     }
 
+    /**
+     * Gives up the core for as short a time as the kernel's timers allow. Returns how long that
+     * was.
+     */
+    long nap() {
+        long start = System.nanoTime();
+        LockSupport.parkNanos(waits.nap() - Waits.TIMER_SLACK_NANOS + 1);
+        return System.nanoTime() - start;
+    }
+
     /** Starts the next stage. Returns false if there is none. */
     boolean advance() {
         Runnable stage = next;
@@ -186,6 +209,9 @@ final class Loop {
             sleep(events);
             return Turn.BUSY;
         }
+        if (!paused && slack.isAmple(now, work.taken())) {
+            return Turn.SLACK;
+        }
         if (paused || idleNanos > waits.yieldAfter()) {
             return Turn.IDLE;
         }
@@ -194,7 +220,7 @@ final class Loop {
 
     private void sleep(CompletionChannel events) {
         if (armed) {
-            armed = !events.await((int) (waits.nap() / 1_000_000));
+            armed = !events.await((int) (waits.eventWait() / 1_000_000));
         } else {
             // What came before the arming raises no event, so one more step must look for it.
             work.worker.sendCompletions.arm();

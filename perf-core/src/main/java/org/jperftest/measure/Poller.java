@@ -37,6 +37,7 @@ final class Poller {
         for (int left = turns; left > 0; left--) {
             boolean idle = true;
             boolean busy = false;
+            boolean slack = true;
             for (Loop loop : loops) {
                 Loop.Turn turn = loop.turn();
                 if (turn == Loop.Turn.STAGE_OVER) {
@@ -44,8 +45,15 @@ final class Poller {
                 }
                 idle &= turn == Loop.Turn.IDLE;
                 busy |= turn == Loop.Turn.BUSY;
+                slack &= turn == Loop.Turn.SLACK;
             }
-            if (idle) {
+            if (slack) {
+                long slept = loops[0].nap();
+                for (Loop loop : loops) {
+                    loop.work.usage.slept(slept);
+                }
+                left -= TURNS / 8;
+            } else if (idle) {
                 Thread.yield();
                 left -= TURNS / 8; // A yield can last as long as thousands of turns.
             } else if (!busy) {

@@ -17,6 +17,11 @@ final class ThreadUsage {
         offCoreNanos = Jvm.cpuNanosOfThisThread() - System.nanoTime();
     }
 
+    /** Time in which the thread gave up its core is not time in which it was kept off. */
+    void slept(long nanos) {
+        offCoreNanos -= running ? nanos : 0;
+    }
+
     /** On the thread that started it. Only the first call counts. */
     void stop() {
         if (running) {

@@ -41,7 +41,7 @@ public final class Trial implements Resource {
     private volatile List<Tally> lapped = List.of();
 
     private volatile boolean inLap;
-    private boolean followsLap;
+
     private JvmActivity jvmBefore = Jvm.activity();
     private @Nullable CpuLoad loadBefore;
 
@@ -107,18 +107,13 @@ public final class Trial implements Resource {
     }
 
     private void runAgainst(SideChannel channel, Quota quota) {
-        // Only a counted run can be so short that its first milliseconds matter.
-        boolean settles = followsLap && quota.measured() && !quota.isTimed();
-        followsLap = inLap;
-        if (settles) {
-            channel.beatEarly();
-        }
+
         var peers = new ArrayList<PeerWorker>();
         var workers = new Workers(workloads.size(), channel);
         var loops = new ArrayList<Loop>();
         for (Workload work : workloads) {
             peers.add(PeerWorker.across(channel, peers.size()));
-            loops.add(JperftestRun.on(loop(work, workers, settles), peers.getLast(), quota));
+            loops.add(JperftestRun.on(loop(work, workers), peers.getLast(), quota));
         }
         if (!plan.isPassive()) {
             poll(workers, loops);
@@ -133,7 +128,7 @@ public final class Trial implements Resource {
         var workers = new Workers(workloads.size(), channel);
         var loops = new ArrayList<Loop>();
         for (Workload work : workloads) {
-            loops.add(StockRun.on(loop(work, workers, false), channel, quota));
+            loops.add(StockRun.on(loop(work, workers), channel, quota));
         }
         watchUsage();
         long start = clock.getAsLong();
@@ -147,12 +142,9 @@ public final class Trial implements Resource {
         return report(List.of(), checked(), channel.stopRequested());
     }
 
-    private Loop loop(Workload work, Workers workers, boolean settles) {
+    private Loop loop(Workload work, Workers workers) {
         return new Loop(
-                work,
-                workers,
-                Waits.ofMeasurement(options.timeout(), plan.transport(), settles),
-                clock);
+                work, workers, Waits.ofMeasurement(options.timeout(), plan.transport()), clock);
     }
 
     private void poll(Workers workers, List<Loop> loops) {

@@ -15,7 +15,8 @@ import org.jperftest.verbs.Transport;
  * @param start how long a sender waits after the peer's "ready". The side channel's reader, which
  *     delivered that message, may have pushed the peer's polling thread off its core
  * @param backOff the longest that a bandwidth test's receiver waits after an empty poll
- * @param nap how long -e sleeps before it looks at the side channel again
+ * @param nap about how long a receiver with slack in its ring sleeps after an empty poll
+ * @param eventWait how long -e sleeps before it looks at the side channel again
  */
 record Waits(
         long timeout,
@@ -24,37 +25,32 @@ record Waits(
         long start,
         long backOff,
         long yieldAfter,
-        long nap) {
-    private static final long SETTLING_NANOS = 5_000_000;
+        long nap,
+        long eventWait) {
+    /** Linux lets every sleep of an ordinary thread last this much longer than was asked. */
+    static final long TIMER_SLACK_NANOS = 50_000;
 
-    /**
-     * With {@code settles}, both ends poll for 5 ms before the first message. In that time each
-     * gets a core of its own, and the JIT finishes what the set-up has left it.
-     */
-    static Waits ofMeasurement(Duration timeout, Transport transport, boolean settles) {
+    static Waits ofMeasurement(Duration timeout, Transport transport) {
         return new Waits(
                 timeout.toNanos(),
                 Trial.quietPeriod(transport).toNanos(),
                 200_000,
-                settles ? SETTLING_NANOS : 200_000,
+                200_000,
                 2_500,
                 IdleTime.YIELD_AFTER_NANOS,
+                TIMER_SLACK_NANOS,
                 5_000_000);
     }
 
-    /** With {@code settles} it waits long enough for the JIT to compile the code that waits. */
-    static Waits ofWarmup(Transport transport, boolean settles) {
+    static Waits ofWarmup(Transport transport) {
         return new Waits(
                 2_000_000_000,
                 transport == Transport.RC ? 1_000_000_000 : 1_000_000,
                 1_000,
-                settles ? 4 * SETTLING_NANOS : 1_000,
+                1_000,
                 300,
                 1_000,
+                200,
                 0);
-    }
-
-    boolean settles() {
-        return start >= SETTLING_NANOS;
     }
 }

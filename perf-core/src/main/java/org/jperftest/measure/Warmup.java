@@ -29,12 +29,6 @@ public final class Warmup {
 
     private static final int LONGEST_RUN = 1024;
 
-    /**
-     * The run that waits before its first message, as a measured one does. By then the loop is
-     * compiled.
-     */
-    private static final int SETTLING_RUN = 100;
-
     /** HotSpot hands a method to its optimising compiler by about this many calls. */
     private static final long CALLS_TO_COMPILE = 6_000;
 
@@ -49,7 +43,6 @@ public final class Warmup {
     private final SplittableRandom random = new SplittableRandom(1);
     private final List<WarmupPair> pairs = new ArrayList<>();
     private Tally damage = Tally.EMPTY;
-    private int runs;
 
     public Warmup(List<WarmupPlan> tests, Channel channel) {
         this.tests = tests;
@@ -139,7 +132,7 @@ public final class Warmup {
                                                 : burst);
                 // Some runs end by the clock, as those of -D do.
                 long nanos = random.nextInt(4) == 0 ? TIMED_RUN_NANOS : ROUND_NANOS;
-                Tally tally = pair.run(Quota.unmeasured(messages, nanos), ++runs == SETTLING_RUN);
+                Tally tally = pair.run(Quota.unmeasured(messages, nanos));
                 // An end stays away on purpose, so without back-pressure loss is no damage.
                 if (transport == Transport.RC
                         ? tally.violates(transport)

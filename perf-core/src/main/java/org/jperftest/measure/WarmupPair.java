@@ -95,7 +95,7 @@ final class WarmupPair implements Resource {
     }
 
     /** One whole short run. Returns what the two ends checked. */
-    Tally run(Quota quota, boolean settles) {
+    Tally run(Quota quota) {
         var workers = new Workers(ends.size(), channel);
         List<PeerWorker> peers = PeerWorker.pair();
         Loop[] running = new Loop[ends.size()];
@@ -105,7 +105,7 @@ final class WarmupPair implements Resource {
                             new Loop(
                                     ends.get(i),
                                     workers,
-                                    Waits.ofWarmup(plan.transport(), settles),
+                                    Waits.ofWarmup(plan.transport()),
                                     Clock.SYSTEM),
                             peers.get(i),
                             quota);

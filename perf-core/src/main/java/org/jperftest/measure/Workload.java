@@ -15,6 +15,7 @@ import org.jperftest.pool.Tally;
 import org.jperftest.result.Depths;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
+import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,12 @@ final class Workload implements Resource {
     private final @Nullable PendingBodies bodies;
 
     /** How many messages can wait for an end that only receives a stream. Otherwise 0. */
-    final int spareSlots;
+    final int ringSlots;
+
+    /**
+     * Whether it only receives, times no arrival, and has more slots than the sender fills at once.
+     */
+    final boolean mayNap;
 
     final ReceiveDelay receiveDelay;
     final ThreadUsage usage = new ThreadUsage();
@@ -49,7 +55,11 @@ final class Workload implements Resource {
             LongSupplier clock) {
         this.worker = worker;
         Plan plan = worker.plan;
-        spareSlots = plan.posts() || plan.kind().isLatency() ? 0 : layout.depths().rxDepth();
+        ringSlots = plan.posts() || plan.kind().isLatency() ? 0 : layout.depths().rxDepth();
+        mayNap =
+                ringSlots > layout.depths().txDepth()
+                        && plan.ownPeer()
+                        && (plan.usesCredits() || plan.transport() == Transport.RC);
         samples = new Samples(worker.run.rawSamples(), log);
         if (worker.run.samplesIntervals()) {
             samples.keepIntervals();
@@ -274,11 +284,14 @@ final class Workload implements Resource {
         return sent;
     }
 
+    /** The messages taken since this size began. */
+    long taken() {
+        return receiver == null ? 0 : receiver.taken();
+    }
+
     /** The messages posted and taken since this size began. */
     synchronized long moved() {
-        return movedInEarlierRuns
-                + (sender == null ? 0 : sender.meter().count())
-                + (receiver == null ? 0 : receiver.taken());
+        return movedInEarlierRuns + (sender == null ? 0 : sender.meter().count()) + taken();
     }
 
     /** How often receives or credits ran out in this run. */

@@ -12,9 +12,13 @@ import org.jperftest.pool.Tally;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jspecify.annotations.Nullable;
 
 /** What a run says on stderr besides perftest's table. */
 public final class Remarks {
+    /** Queues hide a thread's absence up to about this share of the time. */
+    private static final double NOTABLE_OFF_CORE = 0.05;
+
     private Remarks() {}
 
     /** One line on what was checked, and how much that covers. */
@@ -83,11 +87,22 @@ public final class Remarks {
     public static List<String> influences(Plan plan, List<Measurement> rows) {
         long stalls = 0;
         long bounced = 0;
+        double seconds = 0;
+        long offCore = 0;
         for (Measurement row : rows) {
             stalls += row.bandwidth() == null ? 0 : row.bandwidth().receiverStalls();
             bounced += row.bandwidth() == null ? 0 : row.bandwidth().bouncedBytes();
+            seconds += row.seconds();
+            offCore += Math.max(offCoreMicros(row.jvm()), offCoreMicros(row.remoteJvm()));
         }
         var lines = new ArrayList<String>();
+        if (seconds > 0 && offCore / 1e6 > NOTABLE_OFF_CORE * seconds) {
+            lines.add(
+                    format(
+                            "The host is busy: a measuring thread was kept off its core for %.1f of"
+                                + " %.1f ms.",
+                            offCore / 1e3, seconds * 1e3));
+        }
         if (stalls > 0) {
             lines.add(
                     "The receiver's ring ran dry " + stalls + (stalls == 1 ? " time." : " times."));
@@ -113,6 +128,10 @@ public final class Remarks {
                     plan);
         }
         return lines;
+    }
+
+    private static long offCoreMicros(@Nullable JvmActivity jvm) {
+        return jvm == null ? 0 : jvm.offCoreMicros();
     }
 
     /** A latency test always says, so that a clean run is known to be clean. */

@@ -75,7 +75,6 @@ final class Findings {
         messagesPerSecond.accept(row.messagesPerSecond());
         bytesPerSecond.accept(row.messagesPerSecond() * row.messageBytes());
         observer.measured(row, samples);
-        noticeOnce("disturbance", Notices.disturbance(requireNonNull(plan), row));
     }
 
     /** Takes the measured run of -D, or one of its margins, which limits must see too. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JperftestProtocol implements Runnable, Resource {
     private static final long LONGEST_LAP_NANOS = 1_000_000_000;
-    private static final int MOST_SETTLING_LAPS = 20;
+
     private static final int ORDER_NUMBERS = 5;
 
     private final ConnectedEnd end;
@@ -214,7 +214,7 @@ final class JperftestProtocol implements Runnable, Resource {
         EndReport mine;
         try {
             if (lap != null) {
-                runLaps(current, lap);
+                runLap(current, lap);
                 lap = null;
             }
             mine =
@@ -251,31 +251,14 @@ final class JperftestProtocol implements Runnable, Resource {
         }
     }
 
-    /**
-     * The first laps touch the pools, and show the JIT what the warm-up's private queue pairs could
-     * not. The last leaves the caches as a long run would.
-     */
-    private void runLaps(Trial current, Quota each) {
+    /** Uses each slot once, so that the measurement meets no page for the first time. */
+    private void runLap(Trial current, Quota each) {
         end.progress().enter(plan, current, each);
-        // Among other tests the JIT is seldom still, and the caches are not one test's own.
-        boolean alone = !Thread.currentThread().isVirtual();
-        boolean polls = alone && !plan.isPassive();
-        long deadline = System.nanoTime() + plan.get(Flags.WARMUP).toNanos() / 4;
-        boolean again = true;
-        for (int count = 1; again; count++) {
-            long compiledBefore = Jvm.compilationMillis();
-            current.lap(each, channel);
-            if (polls) {
-                Jvm.awaitCompilers();
-            }
-            boolean wish =
-                    polls
-                            && Jvm.compilationMillis() > compiledBefore
-                            && count < MOST_SETTLING_LAPS
-                            && deadline - System.nanoTime() > 0;
-            again = eitherWishes(wish);
+        current.lap(each, channel);
+        // The set-up has given the JIT work. Among other tests it is seldom still.
+        if (!Thread.currentThread().isVirtual() && !plan.isPassive()) {
+            Jvm.awaitCompilers();
         }
-        current.lap(alone || !plan.leads() ? each : Quota.count(0, false), channel);
     }
 
     private boolean eitherWishes(boolean mine) {
