@@ -3,7 +3,6 @@ package org.jperftest.connect;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.jperftest.verbs.Devices;
@@ -63,20 +62,13 @@ public record PortChoice(String device, int port, @Nullable GidEntry gid, boolea
     }
 
     /**
-     * Throws if one GID is RoCE v1 and the other v2. They look alike, but their packets do not.
-     *
-     * @param local a {@link HostSurvey#label(GidEntry.Type)}, or null without a GID
+     * For two ends of which only one has a RoCE v1 GID. The GIDs look alike; their packets do not.
      */
-    public static void requireSameRoceVersion(@Nullable String local, @Nullable String remote) {
-        var types = Arrays.asList(local, remote);
-        if (types.contains(HostSurvey.label(GidEntry.Type.ROCE_V1))
-                && types.contains(HostSurvey.label(GidEntry.Type.ROCE_V2))) {
-            throw Failure.broken(
-                    "One end's GID is RoCE v1 and the other's RoCE v2, which cannot reach each"
-                            + " other.",
-                    "leave -x out, or choose entries of one version on both ends; `jperftest"
-                            + " devices` lists them.");
-        }
+    public static Failure unlikeRoceVersions() {
+        return Failure.broken(
+                "One end's GID is RoCE v1 and the other's RoCE v2, which cannot reach each other.",
+                "leave -x out, or choose entries of one version on both ends; `jperftest devices`"
+                        + " lists them.");
     }
 
     /** Whether the side channel's peer is on this host. */

@@ -145,9 +145,7 @@ final class Preparation {
     Connected connect(Greeting peer, long salt, Progress progress, CloseStack owner) {
         if (plan.ownPeer()) {
             introduce();
-        } else if (!plan.get(RDMA_CM)
-                && site.gid() != null
-                && site.gid().type() == GidEntry.Type.ROCE_V1) {
+        } else if (!plan.get(RDMA_CM) && usesRoceV1(local)) {
             findings.notice(
                     "This end's GID is RoCE v1. Stock does not say what its own is: if that is v2,"
                             + " no packet will arrive. Choose one version with -x on both ends.");
@@ -251,10 +249,13 @@ final class Preparation {
                     "use ports of one link layer, and on InfiniBand give -x to both ends: a port"
                             + " that requires a GRH always uses a GID.");
         }
-        if (!plan.get(RDMA_CM)) {
-            PortChoice.requireSameRoceVersion(
-                    local.adapter().gidType(), theirs.host().adapter().gidType());
+        if (!plan.get(RDMA_CM) && usesRoceV1(local) != usesRoceV1(theirs.host())) {
+            throw PortChoice.unlikeRoceVersions();
         }
+    }
+
+    private static boolean usesRoceV1(Host host) {
+        return HostSurvey.label(GidEntry.Type.ROCE_V1).equals(host.adapter().gidType());
     }
 
     private int agreeOnMtu(int theirs) {

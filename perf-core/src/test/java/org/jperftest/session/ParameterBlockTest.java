@@ -41,7 +41,7 @@ class ParameterBlockTest {
     void aClientSendsStocksNumbersItsReadsAndNoMlx5Feature(
             TestKind kind, String flags, int size, String words) {
         var given = new HashMap<String, String>();
-        for (String flag : flags.split(" ")) {
+        for (String flag : flags.split(" ", -1)) {
             given.put(flag.substring(0, flag.indexOf('=')), flag.substring(flag.indexOf('=') + 1));
         }
         byte[] theirs = block(words, 320);

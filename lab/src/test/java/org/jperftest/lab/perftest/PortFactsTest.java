@@ -52,6 +52,16 @@ class PortFactsTest {
         pair.server().explains("RoCE v1 and the other's RoCE v2");
     }
 
+    @Test
+    void facingStockAV1GidGetsANotice() {
+        Pair pair =
+                Pair.run(
+                        roce(End.stock("read-bw", "-x 3 -n 5 --use_old_post_send")),
+                        roce(End.process("read-bw", "-x 2 -n 5")));
+        assertThat(pair.client().expect(1).err())
+                .contains("This end's GID is RoCE v1", "one RoCE version");
+    }
+
     private static End roce(End end) {
         return end.env("SIMNIC_PROFILE", "connectx-roce");
     }
