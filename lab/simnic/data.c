@@ -1,8 +1,6 @@
 // The data path: posting, carrying out requests and polling. It is the baseline of our speed figures, so keep it cheap.
 #include "simnic.h"
 
-enum { FAULT_MIN = 256 };
-
 static inline int allows(const struct region *r, uint32_t key, uint64_t addr, uint64_t length, uint32_t access) {
     return key && r->key == key && addr >= r->addr && length <= r->length && addr - r->addr <= r->length - length && (r->access & access) == access;
 }
@@ -61,6 +59,11 @@ __attribute__((cold)) static int arrive_again(struct qp *qp, const struct ibv_se
     return ready ? arrive(qp, wr, length, NONE, qp->due) : qp->owes_copy ? WAIT : IBV_WC_SUCCESS;
 }
 
+static inline uint64_t apply_atomic(char *far, const struct ibv_send_wr *wr) {
+    return wr->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD ? __sync_fetch_and_add((uint64_t *)far, wr->wr.atomic.compare_add)
+        : __sync_val_compare_and_swap((uint64_t *)far, wr->wr.atomic.compare_add, wr->wr.atomic.swap);
+}
+
 // Carries out one request: a completion status, or WAIT while the receiver is not ready.
 static inline int transfer(struct qp *qp, const struct ibv_send_wr *wr, uint32_t *size) {
     static const uint8_t needs[] = { IBV_ACCESS_REMOTE_WRITE, IBV_ACCESS_REMOTE_WRITE, 0, 0, IBV_ACCESS_REMOTE_READ, IBV_ACCESS_REMOTE_ATOMIC, IBV_ACCESS_REMOTE_ATOMIC };
@@ -87,10 +90,10 @@ static inline int transfer(struct qp *qp, const struct ibv_send_wr *wr, uint32_t
     int lost = consumes && !receive_ready(qp->target);
     if (lost && reliable) return qp->attr.rnr_retry == 7 ? WAIT : IBV_WC_RNR_RETRY_EXC_ERR;
     qp->tally->messages++, qp->tally->bytes += length;
-    int harm = NONE;
+    int harm = NONE, atomic = op > IBV_WR_RDMA_READ;
     struct fault *fault = qp->peer->fault;
-    if (fault && length >= FAULT_MIN && !lost && (consumes || fault->kind != DUPLICATE) && __sync_add_and_fetch(&fault->eligible, 1) % fault->every == 0)
-        harm = fault->kind, qp->tally->faults += harm != DUPLICATE;
+    if (fault && length >= fault->least && !lost && (consumes || atomic || fault->kind != DUPLICATE) && __sync_add_and_fetch(&fault->eligible, 1) % fault->every == 0)
+        harm = fault->kind, qp->tally->faults += atomic || harm != DUPLICATE;
     uint64_t due = qp->peer->timed ? due_time(qp, length, op == IBV_WR_RDMA_READ) : 0;
     if (lost || harm == DROP) return IBV_WC_SUCCESS;
 
@@ -116,8 +119,10 @@ static inline int transfer(struct qp *qp, const struct ibv_send_wr *wr, uint32_t
     case IBV_WR_ATOMIC_FETCH_AND_ADD:
         if (length != 8 || wr->wr.atomic.remote_addr % 8) return IBV_WC_REM_INV_REQ_ERR;
         if (!(far = remote(qp->peer, wr->wr.atomic.rkey, wr->wr.atomic.remote_addr, 8, IBV_ACCESS_REMOTE_ATOMIC))) return IBV_WC_REM_ACCESS_ERR;
-        *(uint64_t *)wr->sg_list->addr = op == IBV_WR_ATOMIC_FETCH_AND_ADD ? __sync_fetch_and_add((uint64_t *)far, wr->wr.atomic.compare_add)
-            : __sync_val_compare_and_swap((uint64_t *)far, wr->wr.atomic.compare_add, wr->wr.atomic.swap);
+        if (harm == DUPLICATE) apply_atomic(far, wr);
+        uint64_t fetched = apply_atomic(far, wr);
+        if (harm != STALE) *(uint64_t *)wr->sg_list->addr = harm == CORRUPT ? fetched ^ 4ULL << 32 : fetched;
+        return IBV_WC_SUCCESS;
     }
     int status = consumes ? arrive(qp, wr, length, harm, due) : IBV_WC_SUCCESS;
     return harm == DUPLICATE && !status ? arrive_again(qp, wr, length) : status;

@@ -29,9 +29,10 @@ static void parse_fault(const char *name, const char *text, struct fault *fault)
     static const char *kinds[] = { "", "drop", "duplicate", "stale", "corrupt" };
     char kind[16] = "";
     if (!text) return;
-    sscanf(text, "%15[a-z]:%lu", kind, &fault->every);
+    fault->least = 256;
+    sscanf(text, "%15[a-z]:%lu:%lu", kind, &fault->every, &fault->least);
     for (int i = DROP; i <= CORRUPT; i++) if (!strcmp(kind, kinds[i])) fault->kind = i;
-    if (!fault->kind || !fault->every) refuse(name, "drop|duplicate|stale|corrupt:N");
+    if (!fault->kind || !fault->every || !fault->least) refuse(name, "drop|duplicate|stale|corrupt:N[:BYTES]");
 }
 
 int device_count(void) {

@@ -56,7 +56,7 @@ _Static_assert(sizeof(struct control) < PAGES - 4096, "the control block overlap
 
 // ---- What stays private.
 enum harm { NONE, DROP, DUPLICATE, STALE, CORRUPT };
-struct fault { enum harm kind; uint64_t every; _Alignas(64) uint64_t eligible; };
+struct fault { enum harm kind; uint64_t every, least; _Alignas(64) uint64_t eligible; };
 struct egress { _Alignas(64) double ns_per_byte; double free; };  // a sending rate: first posted, first sent
 struct map { uint32_t key; char *base, *start; uint64_t size, replaced; struct map *next; };
 struct peer {

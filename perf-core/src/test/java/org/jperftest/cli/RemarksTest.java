@@ -22,11 +22,11 @@ class RemarksTest {
     @TempDir Path folder;
 
     @Test
-    void aDefaultRunShowsItsPoolsAndTheLatencyOfEveryMessage() {
-        for (Outcome end : Tool.pair(SEND_BW, "", "").expect(0).both()) {
+    void aRunShowsItsPoolsAndTheLatencyOfEveryMessage() {
+        for (Outcome end : Tool.pair(SEND_BW, "", "-n 1000").expect(0).both()) {
             assertThat(end.err())
                     .contains(
-                            "Pools: 128 buffers of 65536 bytes on the client, 171 on the server.\n")
+                            "Pools: 128 buffers of 65536 bytes on the client, 256 on the server.\n")
                     .containsPattern(
                             "Latency from post to completion, in us: p50 [\\d.]+, p99 [\\d.]+, max"
                                     + " [\\d.]+ \\(1000 samples\\)");
@@ -74,7 +74,7 @@ class RemarksTest {
     @Test
     void aDeepSendQueueIsKept() throws IOException {
         assertThat(
-                        Tool.result(folder, WRITE_BW, "-t 2048 -s 4096")
+                        Tool.result(folder, WRITE_BW, "-t 2048 -s 4096 -n 5000")
                                 .results()
                                 .getFirst()
                                 .depths()

@@ -63,7 +63,7 @@ class ToolsTest {
                     .containsOnly(true);
             assertThat(result.tool()).isEqualTo(kind.tool());
             assertThat(result.results().getFirst().validation())
-                    .isEqualTo(new Validation("sequence", checked, 0L, 0L, 0L, 0L, null, null));
+                    .isEqualTo(new Validation("auto", checked, 0L, 0L, 0L, 0L, null, null, 100.0));
         }
         assertThat(server.results())
                 .usingRecursiveComparison()
@@ -75,7 +75,10 @@ class ToolsTest {
                         end ->
                                 assertThat(end.err())
                                         .contains(
-                                                "Validation passed", checked + " checked, 0 lost"));
+                                                "Validation passed: "
+                                                        + checked
+                                                        + " messages in order, every byte"
+                                                        + " compared."));
     }
 
     /** Each row: the tools, their flags, and how many streams of messages those make. */
@@ -91,7 +94,9 @@ class ToolsTest {
         bw       | -R -b -q 2                                       | 4
         bw       | --threads 2 -q 3                                 | 3
         bw       | -t 7 -l 3 -Q 2                                   | 1
-        bw       | -t 1 -r 1                                        | 1
+        bw                     | -t 1 -r 1                           | 1
+            bw                     | -b -t 5 -r 3 --threads 2            | 4
+            send|write|read        | --validate sequence                 | 1
         bw       | -e -t 16 -Q 1024                                 | 1
         (send|read|atomic)-lat | -e                                 | 1
         read|atomic | -o 1                                          | 1
@@ -203,7 +208,7 @@ class ToolsTest {
     void aSmallPoolShrinksTheDepthsAndSaysSo() throws IOException {
         TestResult result = Tool.result(folder, SEND_BW, "-n 200 -l 16 -Q 50 --pool-memory 512k");
         assertThat(result.results().getFirst().depths())
-                .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true, null));
+                .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true, 2));
         assertThat(result.notices())
                 .anyMatch(notice -> notice.contains("--cq-mod is 8, not 50"))
                 .first()

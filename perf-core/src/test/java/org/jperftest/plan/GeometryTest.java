@@ -1,5 +1,6 @@
 package org.jperftest.plan;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jperftest.plan.TestKind.READ_BW;
@@ -52,7 +53,8 @@ class GeometryTest {
             assertThat(depths.postList()).isBetween(1, depths.txDepth());
             assertThat(depths.recvPostList()).isBetween(1, Math.max(1, depths.rxDepth() / 4));
             if (geometry.plan().posts()) {
-                assertThat(depths.txDepth() * geometry.stride(size))
+                int spare = kind == READ_BW ? requireNonNullElse(depths.spareSlots(), 0) : 0;
+                assertThat((depths.txDepth() + spare) * geometry.stride(size))
                         .isLessThanOrEqualTo(geometry.localBytes());
             }
             if (geometry.plan().isTarget()) {
@@ -65,7 +67,7 @@ class GeometryTest {
     @Test
     void theDefaultsAreNotShrunk() {
         assertThat(fit(SEND_BW, "", true, 65536, Room.UNLIMITED).depths(65536, 512))
-                .isEqualTo(new Depths(128, 171, 1, 1, 16, null, false, null));
+                .isEqualTo(new Depths(128, 256, 1, 1, 16, null, false, 64));
     }
 
     @Test
@@ -82,7 +84,7 @@ class GeometryTest {
     @Test
     void aRingFollowsTheSendQueueAndTheSizeUnlessItIsGiven() {
         assertThat(fit(WRITE_BW, "tx-depth=2048", false, 4096, Room.UNLIMITED).exposedSlots(4096))
-                .isEqualTo(2731);
+                .isEqualTo(4096);
         assertThat(
                         fit(WRITE_BW, "tx-depth=2048 rx-depth=64", false, 4096, Room.UNLIMITED)
                                 .exposedSlots(4096))
@@ -102,7 +104,7 @@ class GeometryTest {
         assertThat(geometry.depths(2, 512))
                 .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false, null));
         assertThat(geometry.depths(8 << 20, 512))
-                .isEqualTo(new Depths(32, 171, 32, 32, 16, null, true, null));
+                .isEqualTo(new Depths(32, 256, 32, 32, 16, null, true, 64));
     }
 
     @Test
@@ -110,7 +112,7 @@ class GeometryTest {
         Geometry geometry =
                 fit(WRITE_BW, "bidirectional", true, 1 << 30, new Room(8 << 20, Long.MAX_VALUE));
         assertThat(List.of(geometry.localBytes(), geometry.exposedBytes())).containsOnly(1L << 30);
-        assertThat(geometry.depths(1 << 30, 1)).isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true, null));
+        assertThat(geometry.depths(1 << 30, 1)).isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true, 0));
     }
 
     @Test

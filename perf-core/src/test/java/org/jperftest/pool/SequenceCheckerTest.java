@@ -51,7 +51,7 @@ class SequenceCheckerTest {
             }
         }
         Tally tally = checker.settle(end);
-        assertThat(tally)
+        assertThat(tally.withoutBytes())
                 .isEqualTo(
                         new Tally(
                                 MESSAGES - lost + duplicated,
@@ -88,10 +88,12 @@ class SequenceCheckerTest {
                 transfer,
                 checker,
                 Arrays.stream(arrivals.split(" ")).mapToLong(Long::parseLong).toArray());
-        assertThat(checker.settle(4))
+        assertThat(checker.settle(4).withoutBytes())
                 .isEqualTo(new Tally(checked, lost, duplicated, reordered, 0, first));
         deliver(transfer, checker, 4, 5);
-        assertThat(checker.settle(6)).as("the next run").isEqualTo(new Tally(2, 0, 0, 0, 0, null));
+        assertThat(checker.settle(6).withoutBytes())
+                .as("the next run")
+                .isEqualTo(new Tally(2, 0, 0, 0, 0, null));
     }
 
     @Test
@@ -128,7 +130,7 @@ class SequenceCheckerTest {
             deliver(transfer, checker, next++);
         }
         Tally tally = checker.settle(next);
-        assertThat(tally)
+        assertThat(tally.withoutBytes())
                 .isEqualTo(new Tally(MESSAGES, next - MESSAGES, 0, 0, 0, tally.firstBad()));
         assertThat(tally.isDamaged(Transport.UD)).isFalse();
     }
@@ -150,7 +152,8 @@ class SequenceCheckerTest {
         checker.written(0, true);
         transfer.send(2);
         checker.written(0, true);
-        assertThat(checker.settle(3)).isEqualTo(new Tally(2, 1, 0, 0, 1, "message 1 was lost"));
+        assertThat(checker.settle(3).withoutBytes())
+                .isEqualTo(new Tally(2, 1, 0, 0, 1, "message 1 was lost"));
     }
 
     @Test

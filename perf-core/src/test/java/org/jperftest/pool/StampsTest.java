@@ -11,6 +11,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class StampsTest {
     private static final int BLOCK = 256;
@@ -51,7 +53,7 @@ class StampsTest {
                 checker.received(0, true);
                 checker.settle(ring);
                 checker.received(0, true);
-                assertThat(checker.settle(ring + 1))
+                assertThat(checker.settle(ring + 1).withoutBytes())
                         .as("%d bytes, %d later", size, ring)
                         .isEqualTo(
                                 new Tally(
@@ -124,13 +126,15 @@ class StampsTest {
         checker.fetched(0, 9);
         transfer.sendExcept(9, 4 * BLOCK, 5 * BLOCK);
         checker.fetched(0, 9);
-        assertThat(checker.settle(2)).isEqualTo(new Tally(2, 0, 0, 0, 1, "message 2 was damaged"));
+        assertThat(checker.settle(2).withoutBytes())
+                .isEqualTo(new Tally(2, 0, 0, 0, 1, "message 2 was damaged"));
     }
 
-    @Test
-    void fullFindsAnyFlippedBit() {
+    @ParameterizedTest
+    @EnumSource(names = {"AUTO", "FULL"})
+    void anyFlippedBitIsFound(Level level) {
         for (int size : SIZES) {
-            var transfer = new Transfer(size, Level.FULL, size);
+            var transfer = new Transfer(size, level, size);
             transfer.send(77);
             long bits = (long) size * Byte.SIZE;
             for (long bit = 0; bit < bits; bit += size < 300 || bits - bit < 400 ? 1 : 331) {

@@ -14,7 +14,8 @@ class ReadLatTest {
         try (var tool = new Spawned(folder, ReadLat.class, "--loopback -d shm0 --warmup 0 -n 10")) {
             Outcome outcome = tool.outcome().expect(0);
             assertThat(outcome.out()).contains("RDMA_Read Latency Test");
-            assertThat(outcome.err()).contains("Validation passed", "10 checked");
+            assertThat(outcome.err())
+                    .contains("Validation passed: 10 messages in order, every byte compared.");
         }
     }
 }

@@ -14,7 +14,8 @@ class WriteBwTest {
         try (var tool = new Spawned(folder, WriteBw.class, "--loopback -d shm0 --warmup 0 -n 10")) {
             Outcome outcome = tool.outcome().expect(0);
             assertThat(outcome.out()).contains("RDMA_Write BW Test");
-            assertThat(outcome.err()).contains("Validation passed", "10 checked");
+            assertThat(outcome.err())
+                    .contains("Validation passed: 10 messages in order, every byte compared.");
         }
     }
 }
