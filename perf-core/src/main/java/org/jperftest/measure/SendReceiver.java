@@ -51,12 +51,9 @@ final class SendReceiver implements Receiver {
         this.delay = delay;
         this.clock = clock;
         completions = worker.receiveCompletions;
-        nearlyAll =
-                Math.max(
-                        1,
-                        layout.depths().rxDepth()
-                                - layout.depths().recvPostList()
-                                - requireNonNullElse(layout.depths().spareSlots(), 0));
+        int ring = layout.depths().rxDepth();
+        int spare = Math.min(requireNonNullElse(layout.depths().spareSlots(), 0), ring / 4);
+        nearlyAll = Math.max(1, ring - layout.depths().recvPostList() - spare);
         polledPerPool = new int[receives.poolCount()];
         credits =
                 worker.geometry.creditsSends()

@@ -408,8 +408,15 @@ public record Geometry(
                 announce,
                 shrunk,
                 defersBodies(messageBytes)
-                        ? Integer.valueOf(plan.kind().fetches() ? local - pooled : (rx + 1) / 4)
+                        ? Integer.valueOf(plan.kind().fetches() ? local - pooled : spareSlots(rx))
                         : null);
+    }
+
+    /**
+     * A quarter of the ring; or all of it, if it holds the whole run and no slot is needed twice.
+     */
+    private int spareSlots(int ring) {
+        return ring >= plan.mostMessages() && !plan.get(SHARED_RECEIVES) ? ring : (ring + 1) / 4;
     }
 
     private int cqMod(int messageBytes, int postList) {

@@ -40,7 +40,7 @@ class StockFlagsTest {
                     SEND_BW  | -n 9 -m 1500             | no RDMA MTU
                     SEND_BW  | -n 9 --cpu_util          | rough without -D
                     SEND_BW  | -n 9 -X 1 --no_lock --no_ddp --inline_recv 8 --force-link IB | always use vector 0
-                    SEND_BW  | -n 9 --data_validation --data_validation_debug | passed (full: every byte)
+                    SEND_BW  | -n 9 --data_validation --data_validation_debug | every byte compared
                     SEND_BW  | -n 9 --disable_dynamic_polling | size of a poll never changes
                     SEND_BW  | -n 9 -R -x 3             | rdma_cm chooses the path
                     """)

@@ -58,14 +58,14 @@ class SettingsTest {
 
     @Test
     void everyConflictIsNamed() {
-        Settings server = settings(SEND_BW, "size=64 bidirectional iters=1000 ib-dev=a");
+        Settings server = settings(SEND_BW, "size=64 bidirectional qp=1 ib-dev=a");
         assertThatThrownBy(() -> server.following(settings(SEND_BW, "size=128 remote-ib-dev=b")))
                 .hasMessageContaining("--size is 128 on the client and 64 on the server")
                 .hasMessageContaining(
                         "--bidirectional is false on the client and true on the server")
                 .hasMessageContaining(
                         "--remote-ib-dev is b on the client and --ib-dev is a on the server")
-                .hasMessageNotContaining("--iters");
+                .hasMessageNotContaining("--qp");
     }
 
     @Test
