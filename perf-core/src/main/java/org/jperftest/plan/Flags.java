@@ -570,10 +570,9 @@ public final class Flags {
     public static final Flag<Boolean> IN_ORDER =
             add(
                     toggle(
-                                    "--no_enhanced_reorder --no_ddp",
-                                    OUTPUT,
-                                    "Out-of-order placement is never turned on.")
-                            .idleIn(EVERY));
+                            "--no_enhanced_reorder --no_ddp",
+                            OUTPUT,
+                            "Give it if a stock server has it. We always place in order."));
     public static final Flag<Boolean> VALIDATION_DEBUG =
             add(
                     toggle(

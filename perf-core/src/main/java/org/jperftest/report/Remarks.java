@@ -2,6 +2,7 @@ package org.jperftest.report;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -29,23 +30,34 @@ public final class Remarks {
                     + (plan.ownPeer() ? "" : "a stock peer's messages have no counters, so ")
                     + "no order and no bytes were checked"
                     + (total.lost() > 0
-                            ? format("; %,d of %,d messages were lost.", total.lost(), sent)
+                            ? String.format(
+                                    Locale.ROOT,
+                                    "; %,d of %,d messages were lost.",
+                                    total.lost(),
+                                    sent)
                             : ".");
         }
         String messages =
-                format(total.checked() == 1 ? "%,d message" : "%,d messages", total.checked());
+                String.format(
+                        Locale.ROOT,
+                        "%,d message%s",
+                        total.checked(),
+                        total.checked() == 1 ? "" : "s");
         if (damaged || total.reordered() > 0 || total.lost() > 0) {
             // On UC and UD loss is no failure, but it must not hide behind the word "passed".
-            return format(
+            return String.format(
+                    Locale.ROOT,
                     "%s: %s, %,d lost, %,d duplicated, %,d reordered, %,d corrupt; %s.",
                     damaged
                             ? "Validation FAILED"
                             : total.lost() == 0
                                     ? "Validation passed"
-                                    : format(
+                                    : String.format(
+                                            Locale.ROOT,
                                             "Lost %.3g%% of the messages, which %s allows. The rest"
                                                     + " passed",
-                                            100.0 * total.lost() / sent, plan.transport()),
+                                            100.0 * total.lost() / sent,
+                                            plan.transport()),
                     messages,
                     total.lost(),
                     total.duplicated(),
@@ -62,16 +74,11 @@ public final class Remarks {
             return "every byte compared";
         }
         // Near the ends of the scale, whole percents would say "all" or "none".
-        return (percent < 0.01
+        double shown = percent < 1 || percent > 99 ? percent : Math.floor(percent);
+        return (shown == 0
                         ? "under 0.01"
-                        : format(
-                                percent < 1 || percent > 99 ? "%.2f" : "%.0f",
-                                percent < 1 || percent > 99 ? percent : Math.floor(percent)))
+                        : BigDecimal.valueOf(shown).stripTrailingZeros().toPlainString())
                 + "% of their bytes compared (--validate full compares all)";
-    }
-
-    private static String format(String format, Object... values) {
-        return String.format(Locale.ROOT, format, values);
     }
 
     /** The percentiles that the table of a timed latency test has no columns for. */
@@ -98,10 +105,12 @@ public final class Remarks {
         var lines = new ArrayList<String>();
         if (seconds > 0 && offCore / 1e6 > NOTABLE_OFF_CORE * seconds) {
             lines.add(
-                    format(
+                    String.format(
+                            Locale.ROOT,
                             "The host is busy: a measuring thread was kept off its core for %.1f of"
-                                + " %.1f ms.",
-                            offCore / 1e3, seconds * 1e3));
+                                    + " %.1f ms.",
+                            offCore / 1e3,
+                            seconds * 1e3));
         }
         if (stalls > 0) {
             lines.add(

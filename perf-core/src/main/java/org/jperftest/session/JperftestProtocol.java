@@ -163,6 +163,7 @@ final class JperftestProtocol implements Runnable, Resource {
         } while (step != Step.END);
     }
 
+    @SuppressWarnings("EnumOrdinal") // Likewise.
     private Step perform(long[] order) {
         if (order[0] >= Step.values().length || order[4] >= Quota.Use.values().length) {
             throw PeerTrouble.garbled("an order that this release does not know");
