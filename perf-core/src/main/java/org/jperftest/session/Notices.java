@@ -13,10 +13,8 @@ import static org.jperftest.plan.Flags.SIZE;
 import static org.jperftest.plan.Flags.TX_DEPTH;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jperftest.connect.Greeting;
@@ -24,10 +22,7 @@ import org.jperftest.connect.StockReport;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
-import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Depths;
-import org.jperftest.result.JvmActivity;
-import org.jperftest.result.Measurement;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
@@ -173,46 +168,5 @@ final class Notices {
             }
         }
         return notices;
-    }
-
-    /** Null unless the host took a share of the run that may show in its figure. */
-    static @Nullable String disturbance(Plan plan, Measurement row) {
-        BandwidthDetail bandwidth = row.bandwidth();
-        // The queue hides a short pause, and then the run is even all the same.
-        if (bandwidth == null
-                || (bandwidth.peakGigabitsPerSecond() < row.gigabitsPerSecond() * 1.003
-                        && bandwidth.worstGigabitsPerSecond() > row.gigabitsPerSecond() * 0.97
-                        && bandwidth.worstGigabitsPerSecond() < row.gigabitsPerSecond())) {
-            return null;
-        }
-        double offCore = 0;
-        long compiling = 0;
-        long collecting = 0;
-        for (JvmActivity jvm :
-                Arrays.asList(
-                        plan.isPassive() ? null : row.jvm(),
-                        plan.peer().isPassive() ? null : row.remoteJvm())) {
-            if (jvm != null) {
-                offCore = Math.max(offCore, jvm.offCoreMicros() / 1e3);
-                compiling = Math.max(compiling, jvm.compilationMillis());
-                collecting = Math.max(collecting, jvm.gcMillis());
-            }
-        }
-        double millis = row.seconds() * 1e3;
-        if (Math.max(offCore, (double) Math.max(compiling, collecting))
-                < Math.max(millis * 0.005, 0.2)) {
-            return null;
-        }
-        return String.format(
-                Locale.ROOT,
-                "The run at %d bytes was disturbed, so its average may be low: in its %.1f ms a"
-                    + " measuring thread was off its core for %.1f ms, and a JVM compiled for %d ms"
-                    + " and collected for %d ms. Use an idle host, --cpus, or a longer run with"
-                    + " -D.",
-                row.messageBytes(),
-                millis,
-                offCore,
-                compiling,
-                collecting);
     }
 }
