@@ -278,8 +278,8 @@ class ReportPageTest {
             assertThat(browser.texts(".outcome .statement"))
                     .filteredOn(text -> text.contains("firmware"))
                     .containsExactly(
-                            "write-bw bandwidth at 23 sizes (2 to 8388608 bytes): -20% since"
-                                    + " 2027-01-06; firmware changed from 28.39 to 28.41");
+                            "Worse now: write-bw bandwidth at 23 sizes (2 to 8388608 bytes): -20%"
+                                    + " since 2027-01-06; firmware changed from 28.39 to 28.41");
             assertThat(browser.texts(".outcome.bad .statement.bad"))
                     .anyMatch(text -> text.contains(failed.toString()));
             assertThat(browser.evaluate("document.body.scrollHeight").asInt()).isLessThan(1500);

@@ -38,7 +38,8 @@ public record Conclusion(List<Statement> statements, List<String> notes) {
                         .distinct()
                         .sorted(
                                 comparing(Statement::tone)
-                                        .thenComparing(one -> GRAVEST_FIRST.indexOf(one.status())))
+                                        .thenComparingInt(
+                                                one -> GRAVEST_FIRST.indexOf(one.status())))
                         .toList();
         notes = notes.stream().map(Text::plain).distinct().toList();
     }

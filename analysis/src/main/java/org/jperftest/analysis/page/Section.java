@@ -102,18 +102,8 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
             Map<Metric, Comparison.Row> verdicts,
             IdentityHashMap<Run, Integer> seriesOf) {
         var changes = new EnumMap<Metric, Change>(Metric.class);
-        verdicts.forEach(
-                (metric, row) ->
-                        changes.put(
-                                metric,
-                                new Change(
-                                        index(row.pair().before(), seriesOf),
-                                        Text.percent(row.finding().change()),
-                                        Changes.interval(row),
-                                        row.beyond() || row.tone() == null
-                                                ? row.verdict().word()
-                                                : row.words(),
-                                        row.tone())));
+        verdicts.forEach((metric, row) -> changes.put(metric, change(row, seriesOf)));
+
         var figures = new LinkedHashMap<String, Figure>();
         for (Metric metric : repeats.metrics()) {
             figures.put(metric.label(), figure(metric, repeats, changes.get(metric)));
@@ -128,6 +118,17 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
                 validation(repeats),
                 Curve.percentiles(repeats),
                 Curve.overTime(repeats));
+    }
+
+    private static Change change(Comparison.Row row, IdentityHashMap<Run, Integer> seriesOf) {
+        // The words for a real change within the threshold hold its size already.
+        boolean slight = !row.beyond() && row.tone() != null;
+        return new Change(
+                index(row.pair().before(), seriesOf),
+                slight ? "" : Text.percent(row.finding().change()),
+                Changes.interval(row),
+                slight ? row.words() : row.verdict().word(),
+                row.tone());
     }
 
     private static int index(Repeats repeats, IdentityHashMap<Run, Integer> seriesOf) {

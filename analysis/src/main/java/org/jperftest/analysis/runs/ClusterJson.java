@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jperftest.analysis.runs.internal.Found.Rejected;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.connect.ExitStatus;
@@ -66,7 +65,7 @@ public record ClusterJson(
                                 ? UnusableFile.Kind.SLOW_CLUSTER
                                 : UnusableFile.Kind.BROKEN;
         List<String> names =
-                Stream.ofNullable(suspects).flatMap(List::stream).map(Headline::headline).toList();
+                suspects == null ? List.of() : suspects.stream().map(Headline::headline).toList();
         return new UnusableFile(
                 kind,
                 "records a cluster that did not pass"

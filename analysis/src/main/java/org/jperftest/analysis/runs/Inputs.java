@@ -190,22 +190,22 @@ public final class Inputs {
         // The same folder may be on both sides of a comparison.
         List<String> sentences = some.stream().map(Rejected::sentence).distinct().toList();
         List<String> files = some.stream().map(one -> one.file().toString()).distinct().toList();
+        boolean skippable =
+                kind.status() != ExitStatus.PASSED && kind != Kind.DAMAGED && !onlyFailures;
+        boolean skipped = skippable && skipBad;
         String text =
-                kind.count(kind == Kind.FOREIGN ? files.size() : sentences.size())
-                        + ": "
-                        + Text.shortList(files, MOST_FILES_IN_HEADLINE)
-                        + ".";
-        if (kind.status() == ExitStatus.PASSED) {
-            return Statement.of(kind.tone(), text, sentences);
-        }
-        boolean skippable = kind != Kind.DAMAGED && !onlyFailures;
-        return skippable && skipBad
-                ? Statement.of(kind.tone(), text + " Only --skip-bad lets that pass.", sentences)
-                : Statement.of(kind.tone(), text, sentences)
-                        .failing(
-                                kind.status(),
-                                "find the cause, then repeat the run or resume the sweep"
-                                        + (skippable ? ", or give --skip-bad." : "."));
+                "%s%s: %s."
+                        .formatted(
+                                kind.count(kind == Kind.FOREIGN ? files.size() : sentences.size()),
+                                skipped ? " (allowed by --skip-bad)" : "",
+                                Text.shortList(files, MOST_FILES_IN_HEADLINE));
+        Statement statement = Statement.of(kind.tone(), text, sentences);
+        return skipped || kind.status() == ExitStatus.PASSED
+                ? statement
+                : statement.failing(
+                        kind.status(),
+                        "find the cause, then repeat the run or resume the sweep"
+                                + (skippable ? ", or give --skip-bad." : "."));
     }
 
     private void readRuns(Path file, Found found) {

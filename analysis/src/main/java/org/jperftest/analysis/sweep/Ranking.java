@@ -102,9 +102,12 @@ public final class Ranking {
 
     /** For a single table, how far its last row lies behind, unless that may be noise. */
     private String worst() {
+        if (tables.size() > 1) {
+            return "";
+        }
         List<Entry> ranked = tables.getFirst();
         Finding last = allPairs(ranked).judge(contrast(ranked.getFirst(), ranked.getLast()));
-        return tables.size() > 1 || (last.interval() != null && !last.isReal())
+        return last.interval() != null && !last.isReal()
                 ? ""
                 : " Worst: %s, %s slower."
                         .formatted(ranked.getLast().label(), Text.magnitude(last.change()));

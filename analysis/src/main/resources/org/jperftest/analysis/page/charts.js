@@ -56,7 +56,7 @@ const LATENCY_AXIS = {
   text: latencyText,
   scale: {distr: 3, range: (_, min, max) => [min / 1.5, max * 1.5]},
   ticks: {splits: (_, axis, min, max) => logTicks(min, max), filter: (_, ticks) => ticks,
-          values: (_, ticks) => ticks.map(latencyText), size: 66},
+          values: (_, ticks) => ticks.map(latencyText)},
 };
 
 function logTicks(min, max) {
@@ -112,7 +112,8 @@ function plotOptions(lines, xAxis, yAxis, tip) {
     scales: {x: {time: false, range: xAxis.range}, y: yAxis.scale},
     axes: [
       {...AXIS, size: 26, label: xAxis.label, values: (_, ticks) => ticks.map(xAxis.text), ...xAxis.ticks},
-      {...AXIS, size: 58, label: yAxis.unit, values: (_, ticks) => tickTexts(ticks), ...yAxis.ticks},
+      {...AXIS, size: (_, texts) => 12 + 7 * Math.max(6, ...(texts ?? []).map(text => text.length)),
+       label: yAxis.unit, values: (_, ticks) => tickTexts(ticks), ...yAxis.ticks},
     ],
     series: [{}, ...lines.map(line => ({
       stroke: colour(line.series),

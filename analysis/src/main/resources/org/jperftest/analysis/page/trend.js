@@ -37,7 +37,7 @@ function drawTrend({title, version, scope, noun, conclusion, worseNow, panels}) 
       .filter(time => time !== undefined);
   const span = [Math.min(...ends), Math.max(...ends)];
   drawPage(title, `${scope} jperftest ${version}`,
-      verdictBox(conclusion.statements, worseNow.map(sentence => el("p.statement", sentence))),
+      verdictBox(conclusion.statements, worseNow.map(sentence => el("p.statement", `Worse now: ${sentence}`))),
       conclusion.notes.map(note => el("p.notice", note)),
       Object.entries(GROUPS).map(([group, heading]) => {
         const members = panels.filter(one => one.group === group);

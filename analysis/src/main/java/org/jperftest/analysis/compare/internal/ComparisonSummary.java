@@ -19,7 +19,7 @@ import org.jperftest.analysis.text.Text;
 /** What a comparison comes to, in the words that {@code compare} and {@code report} both use. */
 public record ComparisonSummary(Comparison comparison) {
     private static final int MOST_NAMES_SHOWN = 8;
-    private static final int MOST_FIGURES_IN_HEADLINE = 3;
+    private static final int MOST_REGRESSIONS_NAMED = 3;
     private static final int USUAL_RUNS = 5;
 
     /**
@@ -49,9 +49,9 @@ public record ComparisonSummary(Comparison comparison) {
                                 prefix,
                                 answer,
                                 Text.threshold(comparison.threshold()),
-                                phrases(": ", regressions, ""),
-                                phrases(" Worse, though not gated: ", ungated, "."),
-                                phrases(" ", slight, "."),
+                                phrases(": ", regressions, MOST_REGRESSIONS_NAMED, ""),
+                                phrases(" Worse, though not gated: ", ungated, 1, "."),
+                                phrases(" ", slight, 1, "."),
                                 Arrays.stream(Verdict.values())
                                         .filter(verdict -> gatedWith(verdict) > 0)
                                         .map(verdict -> gatedWith(verdict) + " " + verdict.word())
@@ -129,13 +129,10 @@ public record ComparisonSummary(Comparison comparison) {
                 .formatted(undecided, needed, moreBefore, moreAfter);
     }
 
-    private static String phrases(String before, List<Row> rows, String after) {
+    private static String phrases(String before, List<Row> rows, int most, String after) {
         return rows.isEmpty()
                 ? ""
-                : before
-                        + Text.shortList(
-                                rows.stream().map(Row::phrase).toList(), MOST_FIGURES_IN_HEADLINE)
-                        + after;
+                : before + Text.shortList(rows.stream().map(Row::phrase).toList(), most) + after;
     }
 
     private static void list(List<String> notes, String heading, List<String> names) {
