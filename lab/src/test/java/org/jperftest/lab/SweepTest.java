@@ -97,6 +97,26 @@ class SweepTest {
                                 .expect(1)
                                 .out())
                 .contains("Broke off  iters=60");
+        assertThat(Lab.run("report", "" + out, "--out", out + "/page.html").expect(1).err())
+                .contains("1 run failed", "iters=60/run-1.error")
+                .doesNotContain("none failed");
+    }
+
+    @Test
+    @Tag("simnic")
+    void twoAdaptersStepInLockstepAndThePageNamesTheFaster() {
+        sweep("write-bw --vary ib-dev+remote-ib-dev=simnic0,simnic1 --repeat 1 -n 100 --loopback")
+                .env("SIMNIC_DEVICES", 2)
+                .env("SIMNIC_GBPS", "0.1,1")
+                .run()
+                .expect(0);
+
+        assertThat(out.toFile().list((_, name) -> name.contains("=")))
+                .containsExactlyInAnyOrder(
+                        "ib-dev=simnic0,remote-ib-dev=simnic0",
+                        "ib-dev=simnic1,remote-ib-dev=simnic1");
+        assertThat(Lab.run("report", "" + out, "--out", out + "/page.html").expect(0).err())
+                .contains("Best bandwidth: ib-dev=simnic1");
     }
 
     @Test
@@ -129,6 +149,7 @@ class SweepTest {
             Lab.await("the run to stop", () -> children.stream().noneMatch(ProcessHandle::isAlive));
         }
         String saved = Files.readString(first);
+        assertThat(Lab.run("trend", "" + out).expect(1).out()).contains("1 sweep did not finish");
         var resumed = sweep(line).withoutSimnic().run().expect(0);
         assertThat(resumed.err()).contains("Resuming");
         assertThat(resumed.out())
