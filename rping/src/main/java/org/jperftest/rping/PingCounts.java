@@ -1,10 +1,10 @@
 package org.jperftest.rping;
 
 import java.net.InetSocketAddress;
+import org.jperftest.connect.CounterWatch;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.HostSurvey;
 import org.jperftest.connect.PortChoice;
-import org.jperftest.connect.PortCounters;
 import org.jperftest.result.Host;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
@@ -31,7 +31,7 @@ final class PingCounts {
     @Nullable JvmActivity jvm;
 
     private final String level;
-    private @Nullable PortCounters countersBefore;
+    private @Nullable CounterWatch counters;
     private volatile long pings;
     private long corrupt;
     private @Nullable String firstBad;
@@ -60,7 +60,7 @@ final class PingCounts {
                             .orElse(null);
             loopback = PortChoice.sameHost(local, peer.getAddress());
             host = HostSurvey.describe(link.device, port, gid);
-            countersBefore = PortCounters.read(device, port);
+            counters = link.resources.push(new CounterWatch(device, port));
         }
     }
 
@@ -87,9 +87,8 @@ final class PingCounts {
     }
 
     PingCounts finish() {
-        if (host != null && countersBefore != null) {
-            var after = PortCounters.read(device, host.adapter().port());
-            host = host.withCounters(after.changeSince(countersBefore));
+        if (host != null && counters != null) {
+            host = host.withCounters(counters.readFresh().changeSince(counters.first()));
         }
         return this;
     }

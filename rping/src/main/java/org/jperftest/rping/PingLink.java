@@ -41,7 +41,7 @@ final class PingLink implements Resource {
 
     private final PingSettings settings;
     private final Terminal terminal;
-    private final CloseStack resources;
+    final CloseStack resources;
     private final QueuePair queuePair;
     private final MemoryRegion messages;
     private final Requests receives;

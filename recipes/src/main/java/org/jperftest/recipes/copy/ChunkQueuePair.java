@@ -82,6 +82,7 @@ final class ChunkQueuePair {
                 info.name().equals(Devices.SHARED_MEMORY),
                 port.lid(),
                 gid == null ? Gid.ZERO : gid.gid(),
+                gid != null && gid.type() == GidEntry.Type.ROCE_V1,
                 queuePair.number(),
                 ThreadLocalRandom.current().nextInt(PSNS),
                 port.activeMtu(),
@@ -122,6 +123,9 @@ final class ChunkQueuePair {
         Route route = Route.to(choice.port(), peer.lid(), null, 0);
         if (gid != null) {
             PortChoice.requireSameFamily(gid.gid(), peer.gid());
+            if (address.roceV1() != peer.roceV1()) {
+                throw PortChoice.unlikeRoceVersions();
+            }
             route = Route.to(choice.port(), peer.lid(), peer.gid(), gid.index());
         }
         int reads = Math.min(address.reads(), peer.reads());

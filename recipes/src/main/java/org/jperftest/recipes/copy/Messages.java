@@ -27,6 +27,7 @@ final class Messages {
             boolean sharedMemory,
             int lid,
             Gid gid,
+            boolean roceV1,
             int queuePair,
             int psn,
             int mtu,
@@ -97,6 +98,7 @@ final class Messages {
                         .put((byte) (address.sharedMemory() ? 1 : 0))
                         .putChar((char) address.lid())
                         .put(address.gid().bytes())
+                        .put((byte) (address.roceV1() ? 1 : 0))
                         .putInt(address.queuePair())
                         .putInt(address.psn())
                         .putInt(address.mtu())
@@ -115,6 +117,7 @@ final class Messages {
                                         in.get() != 0,
                                         in.getChar(),
                                         new Gid(in.getLong(), in.getLong()),
+                                        in.get() != 0,
                                         in.getInt(),
                                         in.getInt(),
                                         in.getInt(),
