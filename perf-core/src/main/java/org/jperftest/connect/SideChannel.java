@@ -114,11 +114,6 @@ public final class SideChannel implements Channel {
         this.counts = counts;
     }
 
-    /** Sends the next heartbeat now, so that a short run that starts soon fits between two. */
-    public void beatEarly() {
-        LockSupport.unpark(heart);
-    }
-
     /**
      * Asks the peer for a heartbeat and waits up to 100 ms for it, so that {@link #peerCounts} is
      * current. A peer that still owes an answer is not asked again. For one thread at a time.

@@ -87,11 +87,14 @@ class LostPeerTest {
         }
     }
 
-    /** Every {@code stride}-th message, from a start that differs from tool to tool. */
+    /**
+     * Every {@code stride}-th message, from a start that differs from tool to tool. Message 0 is
+     * the client's greeting, without which the server has no peer to lose.
+     */
     private static List<Integer> faultyMessages(TestKind kind, int stride) throws IOException {
         Relayed whole = Relayed.start(kind, "", Relay.Fault.FREEZE, Integer.MAX_VALUE);
         whole.run().expect(0);
-        int first = List.of(TestKind.values()).indexOf(kind) % stride;
+        int first = 1 + List.of(TestKind.values()).indexOf(kind) % stride;
         return IntStream.iterate(
                         first, at -> at < whole.relay().messages() - CLOSINGS, at -> at + stride)
                 .boxed()

@@ -77,7 +77,10 @@ public final class Lab {
                 () -> String.valueOf(server.getNow(null)));
     }
 
-    /** Reads the kernel's tables, because a server would take a probe for its client. */
+    /**
+     * Reads the kernel's tables, because a server would report a probe, and stock would take it for
+     * its client.
+     */
     public static boolean isListening(int port) {
         String suffix = ":%04X".formatted(port);
         return List.of("/proc/net/tcp", "/proc/net/tcp6").stream()
