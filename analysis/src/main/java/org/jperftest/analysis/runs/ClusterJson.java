@@ -54,7 +54,7 @@ public record ClusterJson(
         }
     }
 
-    private UnusableFile reason() {
+    UnusableFile reason() {
         if (passed) {
             return UnusableFile.foreign("is the result of a cluster, not of one test");
         }
