@@ -70,7 +70,8 @@ class SoakTest {
                             "had 0 Gb/s");
             server.await().expect(4);
         }
-        assertThat(Files.readString(csv)).containsPattern("Z,[\\d.]+,0,0,0,0,0,0,0,0,0\n");
+        assertThat(Files.readString(csv))
+                .containsPattern("Z,[\\d.]+(,0){10},[\\d.]+,\\S+Z/\\S+Z\n");
         Path page = folder.resolve("soak.html");
         Lab.run("report", "" + csv, "--out", "" + page).expect(0);
         assertThat(Files.readString(page)).containsPattern("soak.csv: \\d+ outages? in");
@@ -98,7 +99,7 @@ class SoakTest {
             run.signal("KILL").await();
         }
         assertThat(Files.readString(csv))
-                .endsWith(",0,0,0,0\n")
+                .containsPattern("(,0){5},[\\d.]+,[^,]*\n\\z")
                 .containsPattern("Z(,[\\d.]+){3}(,[1-9]\\d*){3},");
     }
 

@@ -1,6 +1,7 @@
 package org.jperftest.session;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
@@ -11,25 +12,33 @@ import org.jperftest.measure.Samples;
 import org.jperftest.measure.Trial;
 import org.jperftest.plan.Flags;
 import org.jperftest.plan.Plan;
+import org.jperftest.pool.Tally;
+import org.jperftest.result.Depths;
 import org.jperftest.result.Interval;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a running test's totals once an interval, on a thread of its own, so that no loop pauses.
+ * Reads a running test's totals on a thread of its own, so that no loop pauses or does anything
+ * more: its count of messages many times a second, and all else once an interval.
  */
 final class IntervalSampler implements Resource {
+    /** The error in the length of a wait is at most this. */
+    private static final long LOOK_NANOS = 25_000_000;
+
     private final Plan plan;
     private final Progress progress;
     private final Supplier<PortCounters> counters;
     private final Intervals intervals;
     private final @Nullable Histogram samples;
     private @Nullable Trial trial;
-    private @Nullable Thread thread;
+    private @Nullable ProgressWatch waits;
+    private Tally counts = Tally.EMPTY;
+    private volatile @Nullable Thread thread;
     private volatile boolean stopping;
 
     /** When the last run returned, unless another has begun. What follows it is no outage. */
-    private @Nullable Long idleSince;
+    private volatile @Nullable Long idleSince;
 
     /** It does nothing unless the flags ask for intervals and this end sees messages move. */
     IntervalSampler(
@@ -38,10 +47,9 @@ final class IntervalSampler implements Resource {
         this.progress = progress;
         this.counters = counters;
         intervals = new Intervals(plan, observer);
-        samples =
-                plan.settings().samplesIntervals() && !plan.isPassive()
-                        ? Samples.newHistogram()
-                        : null;
+        boolean wanted =
+                plan.settings().samplesIntervals() || plan.settings().has(Flags.HISTOGRAM_LOG);
+        samples = wanted && !plan.isPassive() ? Samples.newHistogram() : null;
     }
 
     /** Says that a run is about to start. The first one of a size starts the intervals. */
@@ -53,8 +61,9 @@ final class IntervalSampler implements Resource {
         trial = current;
         current.drainSamples(samples); // Those of the laps.
         samples.reset();
-        Intervals.Reading first = read(0);
+        Intervals.Reading first = read(gotThrough(), System.nanoTime());
         intervals.begin(current.messageBytes(), first);
+        waits = watch(current, first);
         stopping = false;
         thread =
                 Thread.ofPlatform()
@@ -63,44 +72,73 @@ final class IntervalSampler implements Resource {
                         .start(() -> sampleUntilStopped(first.nanos()));
     }
 
-    /** Says that a run has returned. */
+    private ProgressWatch watch(Trial current, Intervals.Reading first) {
+        Depths depths = current.depths();
+        long batch =
+                (long) plan.get(Flags.QUEUE_PAIRS)
+                        * Math.max(
+                                Math.max(depths.cqMod(), depths.postList()),
+                                Math.max(
+                                        requireNonNullElse(depths.announce(), 1),
+                                        plan.get(Flags.BURST)));
+        double pace = plan.pace(current.messageBytes());
+        return new ProgressWatch(
+                first,
+                batch,
+                plan.get(Flags.TIMEOUT).toNanos() / 1e9 + (pace > 0 ? (double) batch / pace : 0));
+    }
+
+    /** Says that a run has returned. In an endless test the next one is due at once. */
     void ran() {
-        idleSince = System.nanoTime();
+        idleSince = plan.get(Flags.INFINITE) ? null : System.nanoTime();
     }
 
     private void sampleUntilStopped(long start) {
         long length = plan.get(Flags.INTERVAL).toNanos();
         long plannedEnd = plan.get(Flags.INFINITE) ? 0 : plan.get(Flags.DURATION).toNanos();
         long due = length;
-        while (!stopping) {
-            long elapsed = System.nanoTime() - start;
-            if (elapsed < due) {
-                LockSupport.parkNanos(due - elapsed);
+        while (true) {
+            LockSupport.parkNanos(Math.min(start + due - System.nanoTime(), LOOK_NANOS));
+            if (stopping) {
+                return;
+            }
+            if (idleSince != null) {
+                LockSupport.parkNanos(LOOK_NANOS);
+                continue;
+            }
+            long messages = gotThrough();
+            long now = System.nanoTime();
+            requireNonNull(waits).look(now, Instant.now(), messages);
+            if (now - start < due) {
                 continue;
             }
             // The last interval of a timed run takes in the little that follows it.
             if (Math.abs(due - plannedEnd) >= length / 2) {
-                sample(0);
+                sample(messages, now);
             }
             // After a pause of this process, the next one is on the old grid and not too short.
             due = (Math.max(due, System.nanoTime() - start + length / 2) / length + 1) * length;
         }
     }
 
-    private void sample(long nanosAgo) {
+    private long gotThrough() {
+        counts = progress.counts();
+        return requireNonNull(trial).moved();
+    }
+
+    private void sample(long messages, long nanos) {
         Histogram sum = requireNonNull(samples);
         requireNonNull(trial).drainSamples(sum);
-        intervals.next(read(nanosAgo), sum);
+        intervals.next(read(messages, nanos), sum, requireNonNull(waits));
         sum.reset();
     }
 
-    private Intervals.Reading read(long nanosAgo) {
-        return new Intervals.Reading(
-                System.nanoTime() - nanosAgo,
-                Instant.now().minusNanos(nanosAgo),
-                requireNonNull(trial).moved(),
-                progress.counts(),
-                counters.get());
+    private Intervals.Reading read(long messages, long nanos) {
+        return new Intervals.Reading(nanos, timeAt(nanos), messages, counts, counters.get());
+    }
+
+    private static Instant timeAt(long nanos) {
+        return Instant.now().minusNanos(System.nanoTime() - nanos);
     }
 
     /** After {@link #close}: the slowest interval of all sizes. */
@@ -120,7 +158,9 @@ final class IntervalSampler implements Resource {
         LockSupport.unpark(sampling);
         try {
             sampling.join();
-            sample(idleSince == null ? 0 : System.nanoTime() - idleSince);
+            long messages = gotThrough();
+            long end = requireNonNullElse(idleSince, System.nanoTime());
+            sample(messages, requireNonNull(waits).finish(end, timeAt(end), messages));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -45,10 +45,10 @@ final class Intervals {
     }
 
     /** Ends the interval under way, whose latency samples these are. */
-    void next(Reading now, Histogram samples) {
+    void next(Reading now, Histogram samples, ProgressWatch waits) {
         Reading before = requireNonNull(last);
-        long nanos = now.nanos() - before.nanos();
-        long messages = now.messages() - before.messages();
+        // A run's last message may have come before the last interval ended.
+        long nanos = Math.max(now.nanos() - before.nanos(), 0);
         Tally from = before.counts();
         Tally to = now.counts();
         var change =
@@ -59,11 +59,14 @@ final class Intervals {
                         to.reordered() - from.reordered(),
                         to.corrupt() - from.corrupt(),
                         null);
+        long bad = change.corrupt() + (plan.posts() ? change.lost() : change.duplicated());
+        long messages = Math.max(now.messages() - before.messages() - bad, 0);
         boolean harmed =
                 change.lost() != 0
                         || change.passed() != change.checked()
                         || change.reordered() != 0;
-        if (anyShown && !harmed && nanos < SHORTEST_SHOWN * (double) lengthNanos) {
+        boolean hasNews = harmed || !waits.outages().isEmpty();
+        if (anyShown && !hasNews && nanos < SHORTEST_SHOWN * (double) lengthNanos) {
             return;
         }
         var counters = new TreeMap<String, Long>(now.counters().changeSince(before.counters()));
@@ -77,7 +80,11 @@ final class Intervals {
                         (double) messages * messageBytes * Byte.SIZE / 1e9 / seconds,
                         latency(samples),
                         RowCounts.validation(plan, change, null),
-                        counters);
+                        counters,
+                        to.violates(plan.transport()),
+                        waits.longestWaitSeconds(),
+                        waits.outages());
+        waits.startInterval();
         if (nanos >= SHORTEST_JUDGED * (double) lengthNanos
                 && (worst == null || interval.gigabitsPerSecond() < worst.gigabitsPerSecond())) {
             worst = interval;

@@ -44,7 +44,9 @@ class SoakTest {
                         });
         PortCounters none = PortCounters.read("shm0", 1);
         var samples = new Histogram(1);
-        intervals.begin(1000, new Intervals.Reading(0, Instant.EPOCH, 0, Tally.EMPTY, none));
+        var first = new Intervals.Reading(0, Instant.EPOCH, 0, Tally.EMPTY, none);
+        intervals.begin(1000, first);
+        var waits = new ProgressWatch(first, 1, 10);
         long messages = 0;
         for (int second = 1; second <= DAY; second++) {
             messages += second == 40_000 ? 0 : 125_000;
@@ -55,7 +57,8 @@ class SoakTest {
                             messages,
                             Tally.EMPTY,
                             none),
-                    samples);
+                    samples,
+                    waits);
         }
         System.gc();
         assertThat(seen).hasSize(DAY);

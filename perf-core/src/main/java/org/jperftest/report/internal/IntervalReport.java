@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import java.io.PrintStream;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jperftest.connect.Failure;
 import org.jperftest.connect.PortCounters;
 import org.jperftest.report.OutputFile;
@@ -28,6 +30,7 @@ public final class IntervalReport implements Resource {
                     .withZone(ZoneOffset.UTC);
     private static final String COLUMNS =
             "time,seconds,gigabitsPerSecond,messagesPerSecond,p50Nanos,p99Nanos,maxNanos,lost,duplicated,reordered,corrupt";
+    private static final String LAST_COLUMNS = ",damaged,longestWaitSeconds,outages\n";
 
     private final OutputFile file;
     private @Nullable PrintStream out;
@@ -56,7 +59,7 @@ public final class IntervalReport implements Resource {
             counters = List.copyOf(interval.counters().keySet());
             text.append(COLUMNS);
             counters.forEach(name -> text.append(',').append(name));
-            text.append('\n');
+            text.append(LAST_COLUMNS);
         }
         text.append(TIME.format(interval.time()));
         Latency latency = interval.latencyNanos();
@@ -74,8 +77,18 @@ public final class IntervalReport implements Resource {
         cells.add(counts.reordered());
         cells.add(counts.corrupt());
         counters.forEach(name -> cells.add(interval.counters().get(name)));
+        cells.add(interval.damaged() ? 1 : 0);
+        cells.add(String.format(Locale.ROOT, "%.3f", interval.longestWaitSeconds()));
+        cells.add(outages(interval));
         cells.forEach(cell -> text.append(',').append(cell == null ? "" : cell));
         requireNonNull(out).writeBytes(text.append('\n').toString().getBytes(UTF_8));
+    }
+
+    /** Its outages as ISO 8601 time intervals, with spaces between them. */
+    public static String outages(Interval interval) {
+        return interval.outages().stream()
+                .map(outage -> TIME.format(outage.from()) + "/" + TIME.format(outage.to()))
+                .collect(Collectors.joining(" "));
     }
 
     /** True once: when a write has first failed. The run goes on, and {@link #close} throws. */
@@ -100,6 +113,10 @@ public final class IntervalReport implements Resource {
             line.append(micros("max", latency.max()));
         }
         line.append(interval.messages() == 0 ? "  no message got through" : "");
+        for (Interval.Wait outage : interval.outages()) {
+            double seconds = Duration.between(outage.from(), outage.to()).toMillis() / 1e3;
+            line.append(String.format(Locale.ROOT, "  outage %.1f s", seconds));
+        }
         Validation counts = interval.validation();
         line.append(change("lost", counts.lost()))
                 .append(change("duplicated", counts.duplicated()))
