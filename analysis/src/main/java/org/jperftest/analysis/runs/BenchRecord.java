@@ -17,10 +17,15 @@ record BenchRecord(Map<String, String> facts, Provenance provenance) {
             Pattern.compile(".*, firmware (.*), (\\w+) at (\\S+ Gb/s), MTU (\\d+)");
     private static final Pattern PROCESSOR = Pattern.compile("(.*), (\\d+) cores");
 
-    static BenchRecord of(Path file, JsonNode benchmark) {
+    /** What the folder of a file says. Release 0.1.0 wrote these facts only into its README. */
+    static BenchRecord beside(Path file) {
+        return fromReadme(readme(file));
+    }
+
+    static BenchRecord of(JsonNode benchmark, BenchRecord beside) {
         JsonNode record = benchmark.path("jperftest");
         if (!record.isObject()) {
-            return fromReadme(readme(file));
+            return beside;
         }
         Map<String, String> facts = HostFacts.facts(record);
         HostFacts.put(facts, "remote device", record.at("/remote/adapter/name"));
@@ -35,7 +40,6 @@ record BenchRecord(Map<String, String> facts, Provenance provenance) {
                         null));
     }
 
-    /** Release 0.1.0 wrote these facts only into the folder's README. */
     private static BenchRecord fromReadme(String readme) {
         var rows = new LinkedHashMap<String, String>();
         ROW.matcher(readme).results().forEach(row -> rows.put(row.group(1), row.group(2)));

@@ -2,14 +2,13 @@ package org.jperftest.analysis.runs;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.stream.Collectors;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
 import org.jperftest.analysis.runs.internal.IntervalFile;
@@ -27,10 +26,12 @@ public final class IntervalSeries {
     public static final String P50 = "p50Nanos";
     public static final String P99 = "p99Nanos";
     public static final String MAX = "maxNanos";
-    public static final List<String> BAD_MESSAGES = List.of("lost", "duplicated", "reordered", "corrupt");
+    static final String DAMAGED = "damaged";
+    public static final List<String> BAD_MESSAGES =
+            List.of("lost", "duplicated", "reordered", "corrupt");
 
     private static final int MOST_BUCKETS = 2000;
-    private static final int MOST_OUTAGES_KEPT = 1000;
+    private static final Comparator<Bucket> BY_START = Comparator.comparingDouble(one -> one.start);
 
     /** Some intervals, and the values that each column took in them. */
     public static final class Bucket {
@@ -47,19 +48,26 @@ public final class IntervalSeries {
             return (start + end) / 2;
         }
 
-        private void add(double until, Map<String, Double> values) {
-            end = until;
-            intervals++;
-            values.forEach((name, value) -> column(name).accept(value));
+        private void add(List<String> names, double[] values) {
+            for (int i = 0; i < values.length; i++) {
+                if (!Double.isNaN(values[i])) {
+                    column(columns, names.get(i)).accept(values[i]);
+                }
+            }
         }
 
         private void absorb(Bucket next) {
             end = next.end;
             intervals += next.intervals;
-            next.columns.forEach((name, values) -> column(name).combine(values));
+            next.addTo(columns);
         }
 
-        private DoubleSummaryStatistics column(String name) {
+        private void addTo(Map<String, DoubleSummaryStatistics> sums) {
+            columns.forEach((name, values) -> column(sums, name).combine(values));
+        }
+
+        private static DoubleSummaryStatistics column(
+                Map<String, DoubleSummaryStatistics> columns, String name) {
             return columns.computeIfAbsent(name, _ -> new DoubleSummaryStatistics());
         }
     }
@@ -76,8 +84,10 @@ public final class IntervalSeries {
     /** Each column over the whole run. */
     public final Map<String, DoubleSummaryStatistics> totals = new LinkedHashMap<>();
 
+    final Outages outages = new Outages();
+
     /** The lengths of all outages. */
-    public final DoubleSummaryStatistics outageSeconds = new DoubleSummaryStatistics();
+    public final DoubleSummaryStatistics outageSeconds = outages.lengths;
 
     /** The lines that could not be read: their number, and what was wrong with the first. */
     private long badLines;
@@ -87,9 +97,6 @@ public final class IntervalSeries {
     private @Nullable String unreadable;
     private long count;
 
-    private final Queue<Outage> longest =
-            new PriorityQueue<>(Comparator.comparingDouble(Outage::seconds));
-    private @Nullable Outage ongoing;
     private long perBucket = 1;
 
     /** Reads as much as can be read. See {@link #problem} for the rest. */
@@ -103,14 +110,13 @@ public final class IntervalSeries {
         } catch (IOException e) {
             series.unreadable = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
         }
-        series.closeOutage();
+        series.finish();
         return series;
     }
 
     /** Present if the file records damage, or else if it cannot be read whole. */
     public Optional<UnusableFile> problem() {
-        // The file does not name its transport, and on UC and UD a loss is no damage.
-        if (BAD_MESSAGES.stream().skip(1).anyMatch(column -> total(column) > 0)) {
+        if (isDamaged()) {
             return Optional.of(
                     new UnusableFile(Kind.DAMAGED, "records damaged data: " + badMessages()));
         }
@@ -127,6 +133,16 @@ public final class IntervalSeries {
             return Optional.empty();
         }
         return Optional.of(UnusableFile.broken(cause));
+    }
+
+    private boolean isDamaged() {
+        DoubleSummaryStatistics rates = totals.get(MESSAGES);
+        boolean nothingArrived = total("lost") > 0 && rates != null && rates.getMax() == 0;
+        // An older file does not say, and on UC and UD a loss is no damage.
+        boolean says = totals.containsKey(DAMAGED);
+        return nothingArrived
+                || total(DAMAGED) + total("corrupt") + total("duplicated") > 0
+                || (!says && total("reordered") > 0);
     }
 
     /** What is wrong with the last line, if no other is bad. A kill may have cut it short. */
@@ -157,20 +173,22 @@ public final class IntervalSeries {
         return values == null ? 0 : Math.round(values.getSum());
     }
 
-    /** Adds the next interval that the file has. */
-    void add(double start, double end, Map<String, Double> values, boolean outage) {
-        count++;
-        values.forEach(
-                (name, value) ->
-                        totals.computeIfAbsent(name, _ -> new DoubleSummaryStatistics())
-                                .accept(value));
+    /** Adds a line, in which NaN is no value. One for a time that has a line joins that one. */
+    void add(double start, double end, List<String> names, double[] values) {
         endsMidLine = false;
-        place(start, end, values, outage);
+        double middle = (start + end) / 2;
+        if (count > 0 && middle < end()) {
+            int found = Collections.binarySearch(buckets, new Bucket(middle), BY_START);
+            buckets.get(found >= 0 ? found : Math.max(-found - 2, 0)).add(names, values);
+        } else {
+            count++;
+            extend(start, end).add(names, values);
+        }
     }
 
-    /** Adds a time for which the file has no line. */
-    void addGap(double from, double to) {
-        place(from, to, Map.of(), true);
+    /** Says that the file has no line from its end so far until then. */
+    void addGap(double until) {
+        extend(end(), until);
     }
 
     void addBadLine(String what) {
@@ -195,22 +213,20 @@ public final class IntervalSeries {
 
     /** The longest ones, in the order of time. */
     public List<Outage> outages() {
-        return longest.stream().sorted(Comparator.comparingDouble(Outage::from)).toList();
+        return outages.longest();
     }
 
-    private void place(double start, double end, Map<String, Double> values, boolean outage) {
+    private Bucket extend(double start, double end) {
         if (buckets.isEmpty() || buckets.getLast().intervals >= perBucket) {
             if (buckets.size() == MOST_BUCKETS) {
                 halve();
             }
             buckets.add(new Bucket(start));
         }
-        buckets.getLast().add(end, values);
-        if (outage) {
-            ongoing = new Outage(ongoing == null ? start : ongoing.from(), end);
-        } else {
-            closeOutage();
-        }
+        Bucket last = buckets.getLast();
+        last.end = end;
+        last.intervals++;
+        return last;
     }
 
     private void halve() {
@@ -223,14 +239,12 @@ public final class IntervalSeries {
         perBucket *= 2;
     }
 
-    private void closeOutage() {
-        if (ongoing != null) {
-            outageSeconds.accept(ongoing.seconds());
-            longest.add(ongoing);
-            if (longest.size() > MOST_OUTAGES_KEPT) {
-                longest.remove();
-            }
-            ongoing = null;
+    private void finish() {
+        if (count > 0) {
+            outages.finish(end());
+            // A --hlog has no line for an outage that ended its run.
+            outages().stream().filter(one -> one.to() > end() + 1).forEach(one -> addGap(one.to()));
         }
+        buckets.forEach(bucket -> bucket.addTo(totals));
     }
 }

@@ -17,6 +17,8 @@ import picocli.CommandLine.TypeConversionException;
  * and memory layout, so they are not independent.
  */
 final class JmhJson {
+    private static final String PACKAGE = "package";
+    private static final String OUR_PACKAGE = "org.jperftest.benchmarks";
     private static final Map<String, Double> NANOS =
             Map.of(
                     "ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 6e10, "hr", 3.6e12, "day",
@@ -32,25 +34,13 @@ final class JmhJson {
     private JmhJson() {}
 
     static boolean recognises(JsonNode json) {
-        return json.isArray() && (json.isEmpty() || json.path(0).has("primaryMetric"));
+        return json.has("primaryMetric");
     }
 
-    static List<Run> read(Path file, JsonNode json) {
-        if (json.isEmpty()) {
-            throw UnusableFile.broken(
-                    "is an empty list, which JMH writes if every benchmark fails");
-        }
-        var runs = new ArrayList<Run>();
-        for (JsonNode benchmark : json) {
-            runs.addAll(forks(file, benchmark, BenchRecord.of(file, benchmark)));
-        }
-        return runs;
-    }
-
-    private static List<Run> forks(Path file, JsonNode benchmark, BenchRecord bench) {
-        // The class and the method name it well enough.
-        String name =
-                benchmark.path("benchmark").asText().replaceFirst("^(\\p{Lower}\\w*\\.)+", "");
+    /** The forks of one benchmark. */
+    static List<Run> read(Path file, JsonNode benchmark, BenchRecord bench) {
+        String whole = benchmark.path("benchmark").asText();
+        String name = whole.replaceFirst("^(\\p{Lower}\\w*\\.)+", "");
         JsonNode primary = benchmark.path("primaryMetric");
         JsonNode forks = primary.path(primary.has("rawData") ? "rawData" : "rawDataHistogram");
         if (forks.isEmpty()) {
@@ -60,6 +50,9 @@ final class JmhJson {
         double scale = scale(mode, primary.path("scoreUnit").asText());
         long bytes = size(benchmark);
         Setup setup = setup(benchmark, bytes, bench);
+        // As a setting it keeps two classes of one name apart, and shows only where it differs.
+        setup.settings()
+                .put(PACKAGE, whole.substring(0, Math.max(whole.length() - name.length() - 1, 0)));
 
         var runs = new ArrayList<Run>();
         for (int fork = 0; fork < forks.size(); fork++) {
@@ -75,6 +68,21 @@ final class JmhJson {
             runs.add(new Run(file, name, false, setup, points, bench.provenance()));
         }
         return runs;
+    }
+
+    /**
+     * Our suites' default changed from sequence to auto, and their series go on. JMH does not say
+     * whether a parameter was given, so sequence is a choice only in a file that also has auto.
+     */
+    static void nameDefaults(List<Run> ofOneFile) {
+        List<Map<String, String>> ours =
+                ofOneFile.stream()
+                        .map(run -> run.setup().settings())
+                        .filter(settings -> OUR_PACKAGE.equals(settings.get(PACKAGE)))
+                        .toList();
+        boolean hasAuto = ours.stream().anyMatch(one -> "auto".equals(one.get("validation")));
+        ours.forEach(
+                one -> one.replace("validation", hasAuto ? "auto" : "sequence", Setup.DEFAULT));
     }
 
     /** NaN if the fork has none. */

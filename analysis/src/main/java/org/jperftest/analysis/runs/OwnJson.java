@@ -21,6 +21,9 @@ import org.HdrHistogram.Histogram;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
 import org.jperftest.analysis.runs.internal.Histograms;
+import org.jperftest.plan.Flags;
+import org.jperftest.plan.Settings;
+import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
@@ -47,7 +50,7 @@ final class OwnJson {
 
     static Run read(Path file, JsonNode json) {
         if (json.path("tool").asText().equals("cluster")) {
-            throw UnusableFile.foreign("is the result of a cluster, not of one test");
+            throw bind(json, ClusterJson.class).reason();
         }
         TestResult result = bind(json);
         String problem = json.at("/problem/kind").asText();
@@ -85,8 +88,12 @@ final class OwnJson {
         ObjectNode known = Json.mapper().createObjectNode();
         json.forEachEntry(known::set);
         known.remove("problem");
+        return bind(known, TestResult.class);
+    }
+
+    private static <T> T bind(JsonNode json, Class<T> type) {
         try {
-            return Json.mapper().treeToValue(known, TestResult.class);
+            return Json.mapper().treeToValue(json, type);
         } catch (JsonProcessingException e) {
             throw UnusableFile.broken("has a malformed field: " + fieldOf(e));
         }
@@ -214,6 +221,29 @@ final class OwnJson {
         return values;
     }
 
+    /** Gives the defaults of release 0.1.0 and today's one name, so that their runs are repeats. */
+    private static void nameDefaults(TestResult result, Map<String, String> settings) {
+        // Only 0.1.0, whose default it was, validates by sequence and leaves out the share
+        // compared.
+        boolean old =
+                result.results().stream()
+                        .allMatch(row -> row.validation().bytesCheckedPercent() == null);
+        settings.replace("validate", "auto", Setup.DEFAULT);
+        if (old) {
+            settings.replace("validate", "sequence", Setup.DEFAULT);
+        }
+        for (TestKind kind : TestKind.values()) {
+            if (kind.tool().equals(result.tool())
+                    && !kind.isLatency()
+                    && !settings.containsKey("duration")) {
+                // 0.1.0 wrote stock's count whether or not -n gave it. Today there is no count.
+                String stocks = new Settings(kind, Map.of()).get(Flags.ITERATIONS).toString();
+                settings.putIfAbsent("iters", stocks);
+                settings.replace("iters", stocks, Setup.DEFAULT);
+            }
+        }
+    }
+
     private static Setup setup(TestResult result, JsonNode json) {
         var settings = new LinkedHashMap<String, String>();
         settings.put(Setup.SOURCE, "jperftest");
@@ -221,6 +251,7 @@ final class OwnJson {
         HostFacts.put(settings, "remote-ib-dev", json.at("/remote/adapter/name"));
         json.path("settings").forEachEntry((name, value) -> HostFacts.put(settings, name, value));
         settings.keySet().removeAll(INCIDENTAL);
+        nameDefaults(result, settings);
         settings.putIfAbsent(Setup.MEMORY, Setup.HOST_MEMORY);
         HostFacts.put(settings, Setup.HOST, json.at("/local/hostname"));
         HostFacts.put(settings, Setup.REMOTE_HOST, json.at("/remote/hostname"));

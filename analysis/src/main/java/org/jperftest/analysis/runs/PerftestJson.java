@@ -49,7 +49,18 @@ final class PerftestJson {
                 bytes.longValue(),
                 Double.NaN,
                 row.containsKey("MsgRate") ? bandwidth(row, bytes.longValue()) : latency(row));
-        return run.finish(file);
+        Run read = run.finish(file);
+        // Stock writes the file anew for each table. With --report-both the last is one direction,
+        // and nothing in the file shows that. So it must not meet a figure that is surely the sum.
+        return title.group("kind").contains("Bidirectional")
+                ? new Run(
+                        file,
+                        read.test() + " -b --out_json",
+                        false,
+                        read.setup(),
+                        read.points(),
+                        read.provenance())
+                : read;
     }
 
     private static Map<Metric, Double> bandwidth(Map<String, Double> row, long bytes) {

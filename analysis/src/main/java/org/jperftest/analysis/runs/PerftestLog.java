@@ -1,11 +1,16 @@
 package org.jperftest.analysis.runs;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jperftest.analysis.runs.Complaints.Topic;
 import org.jperftest.analysis.runs.Log.Line;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +30,10 @@ final class PerftestLog {
                             + "|(?<rocm>Using ROCm Device)"
                             + "|device name = \\[(?<name>[^]]+)]");
 
+    private static final List<String> GPU_WORDS = List.of("CUDA", "cuMem", "ROCm", "device name");
+    private static final int MOST_BANNER_LINES = 1000;
+    private static final String RULE = "-".repeat(87);
+
     private static final Pattern JSON_RESULT =
             Pattern.compile("test_info\"?: ?\\{|\"primaryMetric\" ?:|\"messageBytes\" ?:");
 
@@ -41,9 +50,13 @@ final class PerftestLog {
     }
 
     private final Path file;
-    private final Log log;
+    private final String label;
     private final @Nullable String untitledTest;
     private final Contents contents;
+
+    /** The names and values in lines that have been seen. Most lines of a long log are repeats. */
+    private final Map<String, List<String[]>> bannerLines;
+
     private final Complaints complaints = new Complaints();
 
     // What the lines before a title say of the run to come.
@@ -61,55 +74,104 @@ final class PerftestLog {
     private @Nullable UnusableFile defect;
     private int lineNumber;
 
-    private PerftestLog(Path file, Log log, @Nullable String untitledTest, Contents contents) {
+    /** perftest's first sign of life. It refuses most options after that and before its title. */
+    private @Nullable Line started;
+
+    private boolean anyRun;
+    private boolean hasJson;
+
+    /** Reads a log, with a reader for the lines of each prefix. */
+    static void read(Path name, Path file, @Nullable String untitledTest, Contents contents)
+            throws IOException {
+        var readers = new LinkedHashMap<String, PerftestLog>();
+        var bannerLines = new HashMap<String, List<String[]>>();
+        Log.read(
+                file,
+                (prefix, line) ->
+                        readers.computeIfAbsent(
+                                        prefix,
+                                        _ ->
+                                                new PerftestLog(
+                                                        name,
+                                                        Log.label(prefix),
+                                                        untitledTest,
+                                                        contents,
+                                                        bannerLines))
+                                .line(line));
+        readers.values().forEach(PerftestLog::finish);
+    }
+
+    private PerftestLog(
+            Path file,
+            String label,
+            @Nullable String untitledTest,
+            Contents contents,
+            Map<String, List<String[]>> bannerLines) {
+        this.bannerLines = bannerLines;
         this.file = file;
-        this.log = log;
+        this.label = label;
         this.untitledTest = untitledTest;
         this.contents = contents;
     }
 
-    static void read(Path file, Log log, @Nullable String untitledTest, Contents contents) {
-        var reader = new PerftestLog(file, log, untitledTest, contents);
-        for (int index = 0; index < log.lines().size(); index++) {
-            reader.line(index);
+    private void finish() {
+        boolean explained = anyRun || !complaints.isEmpty();
+        endRun();
+        if (started != null && !explained) {
+            contents.add(
+                    UnusableFile.broken(
+                            "shows that perftest started at line %d, but no test"
+                                    .formatted(started.number())));
         }
-        reader.endRun();
-        log.lines().stream()
-                .filter(line -> JSON_RESULT.matcher(line.text()).find())
-                .findFirst()
-                .map(
-                        line ->
-                                UnusableFile.broken(
-                                        "has a JSON result among other text at line %d. Save it by itself"
-                                                .formatted(line.number())))
-                .ifPresent(contents.problems::add);
     }
 
-    private void line(int index) {
-        Line line = log.lines().get(index);
+    private void line(Line line) {
         String text = line.text();
         lineNumber = line.number();
-        Matcher title = PerftestRun.TITLE.matcher(text);
-        Matcher gpuLine = GPU.matcher(text);
-        if (title.matches()) {
+        if (part == Part.TABLE && run != null && PerftestTable.isOnlyNumbers(text)) {
+            row(run, line); // Most of a long log, and none of the searches below could match.
+            return;
+        }
+        if (part == Part.BANNER && run != null && bannerLines.containsKey(text)) {
+            bannerLine(run, text);
+            return;
+        }
+        if (text.equals(RULE)) {
+            started = started == null ? line : started;
+            if (run != null) {
+                inRun(run, line);
+            }
+            return;
+        }
+        Topic topic = complaints.topic(line);
+        Matcher title = text.endsWith("Test") ? PerftestRun.TITLE.matcher(text) : null;
+        Matcher gpuLine = GPU_WORDS.stream().anyMatch(text::contains) ? GPU.matcher(text) : null;
+        if (title != null && title.matches()) {
             endRun();
             begin(new PerftestRun("perftest", title, serverIsNext), line, true);
         } else if (text.contains("Waiting for client to connect")) {
             endRun();
             serverIsNext = true;
-        } else if (Complaints.isPerftests(text)) {
-            if (part == Part.END && run != null) {
+            started = started == null ? line : started;
+        } else if (topic == Topic.LIMIT && run != null) {
+            run.missedLimit(text);
+        } else if (topic != Topic.NONE) {
+            if (topic == Topic.GAVE_UP && part == Part.END && run != null && complaints.isEmpty()) {
                 endRun(); // That run is whole. This is the next, which failed before its title.
             }
             complaints.add(line);
-        } else if (Complaints.isOurs(log.lines(), index)) {
-            complaints.add(line); // Our verdict follows the closing dashes of its run.
-        } else if (gpuLine.find()) {
+        } else if (!hasJson && text.indexOf(':') >= 0 && isJsonResult(text)) {
+            hasJson = true;
+            contents.add(
+                    UnusableFile.broken(
+                            "has a JSON result among other text at line %d. Save it by itself"
+                                    .formatted(lineNumber)));
+        } else if (gpuLine != null && gpuLine.find()) {
             noteGpu(gpuLine);
         } else if (text.contains("#bytes")
                 && text.contains("#iterations")
                 && !PerftestTable.isHeader(text)) {
-            contents.problems.add(
+            contents.add(
                     UnusableFile.broken(
                             "has a table at line %d whose lines begin with something unknown"
                                     .formatted(lineNumber)));
@@ -120,12 +182,18 @@ final class PerftestLog {
         }
     }
 
+    private static boolean isJsonResult(String text) {
+        return (text.indexOf('"') >= 0 || text.contains("test_info"))
+                && JSON_RESULT.matcher(text).find();
+    }
+
     private void begin(PerftestRun next, Line line, boolean hasTitle) {
         run = next;
+        anyRun = true;
         titled = hasTitle;
         part = Part.BANNER;
         serverIsNext = false;
-        next.loggedAs(log.label(), line.date());
+        next.loggedAs(label, line.date());
         if (hasTitle) {
             next.memory(Setup.HOST_MEMORY);
         }
@@ -188,7 +256,7 @@ final class PerftestLog {
             part = Part.SAMPLES;
         } else if (text.startsWith("#, ")) {
             part = Part.SAMPLES;
-        } else if (text.matches("(Local|Remote) results:")) {
+        } else if (text.equals("Local results:") || text.equals("Remote results:")) {
             part = Part.SHARE;
         } else if (part == Part.SHARE) {
             part = table.fits(text) ? Part.END : Part.SHARE;
@@ -196,19 +264,32 @@ final class PerftestLog {
             // In a pasted table, dashes may stand between the header and the rows.
             part = run.sizes() > 0 ? Part.END : titled ? Part.ADDRESSES : part;
         } else if (part == Part.BANNER && !text.startsWith("WARNING")) {
-            SETTING.matcher(text)
-                    .results()
-                    .forEach(pair -> run.setting(pair.group(1), pair.group(2)));
+            bannerLine(run, text);
         } else if (part == Part.ADDRESSES) {
             address(run, text);
         } else if (part == Part.TABLE && PerftestTable.looksLikeARow(text)) {
             row(run, line);
         } else if (part == Part.END && table.fits(text)) {
-            contents.problems.add(
+            contents.add(
                     UnusableFile.foreign(
                             "has a row at line %d that is outside any table"
                                     .formatted(lineNumber)));
         }
+    }
+
+    private void bannerLine(PerftestRun run, String text) {
+        if (bannerLines.size() > MOST_BANNER_LINES) {
+            bannerLines.clear();
+        }
+        bannerLines
+                .computeIfAbsent(
+                        text,
+                        _ ->
+                                SETTING.matcher(text)
+                                        .results()
+                                        .map(pair -> new String[] {pair.group(1), pair.group(2)})
+                                        .toList())
+                .forEach(pair -> run.setting(pair[0], pair[1]));
     }
 
     private void address(PerftestRun run, String text) {
@@ -264,8 +345,7 @@ final class PerftestLog {
     private void endRun() {
         PerftestRun ended = run;
         if (!complaints.isEmpty()) {
-            contents.problems.add(
-                    complaints.take(log.label(), ended == null ? null : ended.finish(file)));
+            contents.add(complaints.take(label, ended == null ? null : ended.finish(file)));
         } else if (ended != null) {
             contents.part(() -> contents.add(whole(ended)));
         }
@@ -294,7 +374,7 @@ final class PerftestLog {
             if (!ended.repeatsASize() || part == Part.END) {
                 throw misfit(cutRow);
             }
-            contents.problems.add(
+            contents.add(
                     UnusableFile.foreign(
                             "has an endless run whose last row, line %d, is cut short. The others count"
                                     .formatted(cutRow.number())));
@@ -306,7 +386,7 @@ final class PerftestLog {
                             "is truncated, or its run failed: by line %d perftest's table%s has no %s"
                                     .formatted(
                                             lineNumber,
-                                            log.label().isEmpty() ? "" : " of " + log.label(),
+                                            label.isEmpty() ? "" : " of " + label,
                                             ended.sizes() > 0 ? "closing line of dashes" : "rows"))
                     .about(ended.finish(file), "");
         }

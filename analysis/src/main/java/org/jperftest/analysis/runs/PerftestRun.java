@@ -49,6 +49,7 @@ final class PerftestRun {
     private final Map<Long, Periods> rows = new LinkedHashMap<>();
     private String host = "";
     private @Nullable Instant date;
+    private @Nullable String missedLimit;
 
     /** Starts at a match of {@link #TITLE}. */
     PerftestRun(String source, Matcher title, boolean server) {
@@ -113,6 +114,10 @@ final class PerftestRun {
         rows.computeIfAbsent(bytes, _ -> new Periods()).add(weight, values);
     }
 
+    void missedLimit(String itsWords) {
+        missedLimit = itsWords;
+    }
+
     boolean isServer() {
         return server;
     }
@@ -138,7 +143,7 @@ final class PerftestRun {
                 server,
                 new Setup(fabric, settings, facts),
                 points,
-                new Provenance(date, addresses, Map.of(), null));
+                new Provenance(date, addresses, Map.of(), missedLimit));
     }
 
     /** perftest names no host, but an adapter's address stands for one. A software LID does not. */

@@ -1,5 +1,6 @@
 package org.jperftest.analysis.runs;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -11,11 +12,6 @@ import java.util.regex.Pattern;
 record PerftestTable(List<String> columns) {
     private static final Pattern COLUMN =
             Pattern.compile("#\\w+|tps average|\\S[^\\[]*+\\[[^]]*+]");
-    private static final Pattern ROW_START = Pattern.compile("\\d+( \\d|$)");
-
-    // perftest flushes a row before its line end, so with 2>&1 a warning can follow at once.
-    private static final Pattern CELL =
-            Pattern.compile("\\G ?(\\d{1,18}(?:\\.\\d++)?+)(?![\\d.,])");
 
     /** No peak, as in an endless run, and a message rate that has all its six decimals. */
     private static final Pattern WHOLE_PERIOD =
@@ -42,15 +38,53 @@ record PerftestTable(List<String> columns) {
     }
 
     static boolean looksLikeARow(String line) {
-        return ROW_START.matcher(line).lookingAt();
+        int end = digitsEnd(line, 0);
+        return end > 0
+                && (end == line.length()
+                        || (line.charAt(end) == ' ' && digitsEnd(line, end + 1) > end + 1));
+    }
+
+    static boolean isOnlyNumbers(String line) {
+        int at = digitsEnd(line, 0);
+        while (line.startsWith(" ", at) || line.startsWith(".", at)) {
+            at = digitsEnd(line, at + 1);
+        }
+        return at == line.length() && looksLikeARow(line);
     }
 
     static boolean isWholePeriod(String line) {
         return WHOLE_PERIOD.matcher(line).lookingAt();
     }
 
+    /**
+     * The numbers that a line begins with. perftest flushes a row before its line end, so with 2>&1
+     * a warning can follow the last at once.
+     */
     static List<String> cells(String line) {
-        return CELL.matcher(line).results().map(cell -> cell.group(1)).toList();
+        var cells = new ArrayList<String>();
+        for (int start = 0, end; ; start = end + 1) {
+            int whole = digitsEnd(line, start);
+            int decimals = line.startsWith(".", whole) ? digitsEnd(line, whole + 1) : whole;
+            end = decimals > whole + 1 ? decimals : whole;
+            if (whole == start
+                    || whole - start > 18
+                    || line.startsWith(".", end)
+                    || line.startsWith(",", end)) {
+                return cells;
+            }
+            cells.add(line.substring(start, end));
+            if (!line.startsWith(" ", end)) {
+                return cells;
+            }
+        }
+    }
+
+    private static int digitsEnd(String line, int from) {
+        int at = from;
+        while (at < line.length() && line.charAt(at) >= '0' && line.charAt(at) <= '9') {
+            at++;
+        }
+        return at;
     }
 
     boolean fits(String line) {

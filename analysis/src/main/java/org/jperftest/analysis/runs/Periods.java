@@ -1,17 +1,24 @@
 package org.jperftest.analysis.runs;
 
-import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.commons.math3.stat.StatUtils;
-import org.apache.commons.math3.stat.descriptive.moment.Mean;
 
 /** Sums up the rows that one process printed for one size, as an endless run does. */
 final class Periods {
-    private record Period(double weight, Map<Metric, Double> values) {}
+    /** One metric's values, apart by whether their rows had a weight. */
+    private static final class Sums {
+        double weighted;
+        double weights;
+        double unweighted;
+        long withoutWeight;
+        double max;
+    }
 
-    private final List<Period> periods = new ArrayList<>();
+    private final Map<Metric, Sums> sums = new EnumMap<>(Metric.class);
+    private Map<Metric, Double> last = Map.of();
+    private int count;
+    private double weights;
+    private int withWeight;
 
     /**
      * Adds a row.
@@ -20,44 +27,47 @@ final class Periods {
      *     shows neither. It then counts like an average row
      */
     void add(double weight, Map<Metric, Double> values) {
-        periods.add(new Period(weight > 0 && Double.isFinite(weight) ? weight : 0, values));
+        boolean known = weight > 0 && Double.isFinite(weight);
+        count++;
+        last = values;
+        weights += known ? weight : 0;
+        withWeight += known ? 1 : 0;
+        values.forEach(
+                (metric, value) -> {
+                    // No bandwidth is an outage and counts. No latency was not measured.
+                    if (metric.higherIsBetter() || value > 0) {
+                        Sums sum = sums.computeIfAbsent(metric, _ -> new Sums());
+                        sum.max = Math.max(sum.max, value);
+                        if (known) {
+                            sum.weighted += weight * value;
+                            sum.weights += weight;
+                        } else {
+                            sum.unweighted += value;
+                            sum.withoutWeight++;
+                        }
+                    }
+                });
     }
 
     int count() {
-        return periods.size();
+        return count;
     }
 
     Map<Metric, Double> summary() {
-        if (periods.size() == 1) {
-            return periods.getFirst().values();
+        if (count == 1) {
+            return last;
         }
-        double usual =
-                periods.stream().mapToDouble(Period::weight).filter(w -> w > 0).average().orElse(1);
+        double usual = withWeight == 0 ? 1 : weights / withWeight;
         var summary = new EnumMap<Metric, Double>(Metric.class);
-        for (Metric metric : Metric.values()) {
-            // No bandwidth is an outage and counts. No latency is a figure that was not measured.
-            List<Period> known =
-                    periods.stream()
-                            .filter(period -> period.values().containsKey(metric))
-                            .filter(period -> metric.higherIsBetter() || value(period, metric) > 0)
-                            .toList();
-            double[] values = known.stream().mapToDouble(one -> value(one, metric)).toArray();
-            double[] weights =
-                    known.stream()
-                            .mapToDouble(one -> one.weight > 0 ? one.weight : usual)
-                            .toArray();
-            if (values.length > 0) {
-                summary.put(
-                        metric,
-                        metric == Metric.PEAK || metric == Metric.MAX
-                                ? StatUtils.max(values)
-                                : new Mean().evaluate(values, weights));
-            }
-        }
+        sums.forEach(
+                (metric, sum) ->
+                        summary.put(
+                                metric,
+                                metric == Metric.PEAK || metric == Metric.MAX
+                                        ? sum.max
+                                        : (sum.weighted + usual * sum.unweighted)
+                                                / (sum.weights
+                                                        + usual * (double) sum.withoutWeight)));
         return summary;
-    }
-
-    private static double value(Period period, Metric metric) {
-        return period.values().getOrDefault(metric, 0.0);
     }
 }

@@ -1,6 +1,5 @@
 package org.jperftest.analysis.runs;
 
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jperftest.result.Measurement;
@@ -26,13 +25,6 @@ public record Point(
     }
 
     public Point {
-        var measured = new EnumMap<Metric, Double>(Metric.class);
-        values.forEach(
-                (metric, value) -> {
-                    if (Double.isFinite(value) && value + metric.offset() > 0) {
-                        measured.put(metric, value);
-                    }
-                });
-        values = measured;
+        values = new Figures(values);
     }
 }

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jperftest.analysis.stats.LogSample;
 import org.jperftest.result.Measurement;
 
@@ -42,7 +42,8 @@ public record Repeats(List<Entry> entries) {
     public Optional<LogSample> sample(Metric metric) {
         double[] values =
                 entries.stream()
-                        .flatMap(entry -> Stream.ofNullable(entry.point().values().get(metric)))
+                        .map(entry -> entry.point().values().get(metric))
+                        .filter(Objects::nonNull)
                         .mapToDouble(Double::doubleValue)
                         .toArray();
         return values.length == 0

@@ -28,6 +28,9 @@ public record Setup(Fabric fabric, Map<String, String> settings, Map<String, Str
 
     static final String HOST_MEMORY = "host";
 
+    /** Stands for a value that is one release's default, where the default has changed. */
+    static final String DEFAULT = "default";
+
     /** Stands for a setting or fact that a run does not record. */
     public static final String UNSET = "-";
 

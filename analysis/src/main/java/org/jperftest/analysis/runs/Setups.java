@@ -1,6 +1,8 @@
 package org.jperftest.analysis.runs;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,12 +22,13 @@ public final class Setups {
      */
     public static List<String> varyingWithin(List<List<Run>> groups) {
         var names = new LinkedHashSet<String>();
-        groups.forEach(runs -> runs.forEach(run -> names.addAll(run.setup().settings().keySet())));
+        List<List<Setup>> setups = groups.stream().map(Setups::distinct).toList();
+        setups.forEach(group -> group.forEach(setup -> names.addAll(setup.settings().keySet())));
         var varying = new ArrayList<String>();
-        long known = configurations(groups, varying);
+        long known = configurations(setups, varying);
         for (String name : names) {
             varying.add(name);
-            long found = configurations(groups, varying);
+            long found = configurations(setups, varying);
             if (found == known) {
                 varying.removeLast();
             }
@@ -37,9 +40,8 @@ public final class Setups {
     /** Each setting and fact of the runs, with all the values that it took. */
     public static Map<String, String> summary(List<Run> runs) {
         var values = new LinkedHashMap<String, Set<String>>();
-        for (Run run : runs) {
-            run.setup()
-                    .all()
+        for (Setup setup : distinct(runs)) {
+            setup.all()
                     .forEach(
                             (name, value) ->
                                     values.computeIfAbsent(name, _ -> new TreeSet<>()).add(value));
@@ -53,9 +55,15 @@ public final class Setups {
         return runs.stream().anyMatch(run -> run.setup().fabric() == fabric);
     }
 
-    private static long configurations(List<List<Run>> groups, List<String> names) {
+    /** The runs of one file share their equal set-ups, which makes this quick for a long log. */
+    private static List<Setup> distinct(List<Run> runs) {
+        Set<Setup> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        return runs.stream().map(Run::setup).filter(seen::add).toList();
+    }
+
+    private static long configurations(List<List<Setup>> groups, List<String> names) {
         return groups.stream()
-                .flatMap(runs -> runs.stream().map(run -> run.setup().describe(names)).distinct())
+                .flatMap(group -> group.stream().map(setup -> setup.describe(names)).distinct())
                 .count();
     }
 

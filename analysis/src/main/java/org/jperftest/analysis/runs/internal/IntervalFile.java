@@ -3,9 +3,10 @@ package org.jperftest.analysis.runs.internal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.commons.io.IOUtils;
 
 /** A file with a line for each interval of a run. It makes a timeline, and is no sample. */
 public record IntervalFile(Path path, Format format) {
@@ -17,7 +18,7 @@ public record IntervalFile(Path path, Format format) {
 
     private static final int HEAD_CHARACTERS = 1024;
     private static final Pattern CSV_HEADER =
-            Pattern.compile("\\s*(?=.*\\btime\\b).*\\b(gigabits|messages)PerSecond\\b");
+            Pattern.compile("(?mi)^(?=.*\\btime\\b).*\\b(gigabits|messages)[ _]?Per[ _]?Second\\b");
     private static final Pattern HLOG_HEADER =
             Pattern.compile("(?m)^(#\\[Histogram log format|\"StartTimestamp\",)");
 
@@ -26,17 +27,23 @@ public record IntervalFile(Path path, Format format) {
         if (!Files.isRegularFile(path)) {
             return Optional.empty();
         }
-        var buffer = new char[HEAD_CHARACTERS];
-        try (var in = TextFile.open(path)) {
-            String head = new String(buffer, 0, IOUtils.read(in, buffer));
+        try {
+            String head = TextFile.head(path, HEAD_CHARACTERS);
             if (HLOG_HEADER.matcher(head).find()) {
                 return Optional.of(new IntervalFile(path, Format.HLOG));
             }
-            return !head.contains("{") && CSV_HEADER.matcher(head).lookingAt()
+            return !head.contains("{") && CSV_HEADER.matcher(head).find()
                     ? Optional.of(new IntervalFile(path, Format.CSV))
                     : Optional.empty();
         } catch (IOException e) {
-            return Optional.empty(); // It is read again as a result, which names the cause.
+            // Whoever reads it again names the cause.
+            return Arrays.stream(Format.values())
+                    .filter(
+                            as ->
+                                    path.toString()
+                                            .endsWith("." + as.name().toLowerCase(Locale.ROOT)))
+                    .findAny()
+                    .map(as -> new IntervalFile(path, as));
         }
     }
 }
