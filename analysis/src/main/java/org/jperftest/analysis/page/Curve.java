@@ -32,7 +32,9 @@ record Curve(List<Double> x, List<Double> y) {
      */
     static Curve percentiles(Repeats repeats) {
         var merged = new Histogram(3);
-        repeats.entries().forEach(entry -> merged.add(histogram(entry)));
+        repeats.entries().stream()
+                .filter(entry -> entry.point().detail() != null)
+                .forEach(entry -> merged.add(histogram(entry)));
         var curve = new Curve();
         if (merged.getTotalCount() == 0) {
             for (var known :

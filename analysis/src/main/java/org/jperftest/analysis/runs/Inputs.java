@@ -211,8 +211,11 @@ public final class Inputs {
     private void readRuns(Path file, Found found) {
         Contents contents = ResultFile.contents(file, untitledTest);
         contents.problems.forEach(problem -> found.rejected().add(new Rejected(file, problem)));
+        if (poolHosts) {
+            contents.poolHosts();
+        }
         for (Run run : contents.runs) {
-            found.runs().add(poolHosts ? run.withHostsPooled() : run);
+            found.runs().add(run);
             String words = run.provenance().missedLimit();
             if (words != null) {
                 var missed =

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -122,10 +123,14 @@ public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String
     }
 
     static Map<String, Repeats> groups(Repeats repeats, Function<Run, String> key) {
+        // A key depends on the set-up alone, which the many runs of a long log share.
+        var keys = new IdentityHashMap<Setup, String>();
         return repeats.entries().stream()
                 .collect(
                         groupingBy(
-                                entry -> key.apply(entry.run()),
+                                entry ->
+                                        keys.computeIfAbsent(
+                                                entry.run().setup(), _ -> key.apply(entry.run())),
                                 TreeMap::new,
                                 collectingAndThen(toList(), Repeats::new)));
     }
