@@ -58,6 +58,9 @@ class ViewsAgreeTest {
                 3, Tone.BAD, "qp=5/run-1.error", "Bad.", "qp=5/run-1.partial", problem("DAMAGE")),
         FAILED_RESULT(1, Tone.BAD, "a.json", failed("STALL")),
         FAILED_LOG(1, Tone.BAD, "a.log", " Unable to init the socket connection\n"),
+        FAILED_SETUP(1, Tone.BAD, "a.log", "Couldn't allocate MR\n"),
+        DAMAGED_CLUSTER_IN_AN_ARRAY(3, Tone.BAD, "a.json", "[" + CLUSTER.formatted(3) + "]"),
+        JSON_UNDER_A_COMMENT(1, Tone.BAD, "a.json", "// Rack 4\n" + CLUSTER.formatted(3)),
         FAILED_CLUSTER(1, Tone.BAD, "cluster.json", CLUSTER.formatted(1)),
         FAILED_IN_SWEEP(
                 1, Tone.BAD, "qp=5/run-1.error", "Down.", "qp=5/run-1.partial", failed("DEVICE")),
