@@ -162,6 +162,9 @@ final class Printer implements Observer, Resource {
 
     @Override
     public void sampled(Interval interval) {
+        if (log != null) {
+            log.noteOutages(interval);
+        }
         if (csv != null) {
             csv.write(interval);
             if (csv.hasJustFailed()) {

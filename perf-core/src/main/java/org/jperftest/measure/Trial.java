@@ -177,10 +177,12 @@ public final class Trial implements Resource {
      * What this end has checked since its last report. Any thread may ask, while the run goes on.
      */
     public Tally unreported() {
-        Tally current = Ledger.soFar(ledgers);
+        // In this order a run that ends meanwhile is missed for a moment, and not counted twice.
+        Tally current = Tally.EMPTY;
         for (Workload work : workloads) {
-            current = work.checkedInAll().plus(current);
+            current = current.plus(work.checkedInAll());
         }
+        current = current.plus(Ledger.soFar(ledgers));
         return inLap
                 ? counted(Tally.sum(lapped).plus(current), Tally.EMPTY)
                 : counted(Tally.sum(lapped), current);

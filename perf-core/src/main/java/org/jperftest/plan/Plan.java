@@ -156,6 +156,14 @@ public record Plan(Settings settings, boolean client, boolean ownPeer) {
                 && (operation() == Operation.SEND || usesCredits() || kind().isPingPong());
     }
 
+    /** Whether messages may be lost, and one of the two ends counts those that arrive. */
+    public boolean countsArrivals() {
+        return ownPeer
+                && transport() != Transport.RC
+                && !kind().isLatency()
+                && (hasSink() || peer().hasSink());
+    }
+
     /** Whether this end has nothing to do while the peer runs. */
     public boolean isPassive() {
         return !posts() && !hasSink();

@@ -9,12 +9,15 @@ import org.HdrHistogram.HistogramLogWriter;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.connect.Failure;
 import org.jperftest.measure.Samples;
+import org.jperftest.report.internal.IntervalReport;
+import org.jperftest.result.Interval;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
 /** Writes latency samples as an HdrHistogram interval log, from a thread of its own. */
 public final class IntervalLog implements Resource {
     private static final long INTERVAL_NANOS = 1_000_000_000;
+    private static final String OUTAGES = "[Outages:";
 
     private final OutputFile output;
     private final SingleWriterRecorder recorder = Samples.newRecorder();
@@ -42,6 +45,15 @@ public final class IntervalLog implements Resource {
         this.tag = tag;
     }
 
+    /** Notes an interval's outages in a comment, which other readers of the format pass over. */
+    public synchronized void noteOutages(Interval interval) {
+        if (file != null && !closed && !interval.outages().isEmpty()) {
+            new HistogramLogWriter(file)
+                    .outputComment(OUTAGES + " " + IntervalReport.outages(interval) + "]");
+            file.flush();
+        }
+    }
+
     private void open() {
         // Flushed in whole lines, so that on a shared stream nothing lands inside one.
         file =
@@ -50,6 +62,8 @@ public final class IntervalLog implements Resource {
         var writer = new HistogramLogWriter(file);
         writer.outputLogFormatVersion();
         writer.outputStartTime(startMillis);
+        // Tells a reader that a log without such comments further down had no outage.
+        writer.outputComment(OUTAGES + "]");
         writer.outputLegend();
         file.flush();
         Thread.ofPlatform()

@@ -121,9 +121,16 @@ final class IntervalSampler implements Resource {
         }
     }
 
+    /**
+     * The messages that have got through so far. On UC and UD a completion does not show that, so a
+     * sender asks its peer.
+     */
     private long gotThrough() {
-        counts = progress.counts();
-        return requireNonNull(trial).moved();
+        boolean asks = plan.countsArrivals() && plan.posts() && thread != null;
+        Tally now = asks ? progress.currentCounts() : progress.counts();
+        // Between two runs, one end's part is missing for a moment.
+        counts = now.checked() >= counts.checked() ? now : counts;
+        return plan.countsArrivals() ? counts.passed() : requireNonNull(trial).moved();
     }
 
     private void sample(long messages, long nanos) {

@@ -60,7 +60,8 @@ final class Intervals {
                         to.corrupt() - from.corrupt(),
                         null);
         long bad = change.corrupt() + (plan.posts() ? change.lost() : change.duplicated());
-        long messages = Math.max(now.messages() - before.messages() - bad, 0);
+        long messages =
+                Math.max(now.messages() - before.messages() - (plan.countsArrivals() ? 0 : bad), 0);
         boolean harmed =
                 change.lost() != 0
                         || change.passed() != change.checked()

@@ -80,6 +80,7 @@ final class JperftestProtocol implements Runnable, Resource {
         channel.publish(() -> myCounts().encode());
         end.progress()
                 .countWith(
+                        channel::refreshPeerCounts,
                         () -> {
                             synchronized (handOver) {
                                 return end.findings()

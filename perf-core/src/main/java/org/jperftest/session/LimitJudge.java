@@ -14,6 +14,7 @@ import org.jperftest.result.Adapter;
 import org.jperftest.result.Latency;
 import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
+import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,18 +86,28 @@ final class LimitJudge {
     private LimitCheck check(Limit limit) {
         return switch (limit.figure()) {
             case INTERVAL_BANDWIDTH ->
-                    worst == null
+                    plan.transport() != Transport.RC
+                                    && !plan.countsArrivals()
+                                    && (plan.posts() || !plan.hasSink())
                             ? unknown(
                                     limit,
-                                    plan.isPassive()
-                                            ? "the end that posts took no interval. Give it"
-                                                    + " --interval, and the run -D"
-                                            : "the run was shorter than an interval. Give it -D")
-                            : bandwidth(
-                                    limit,
-                                    "The interval that ended at " + worst.endedAt() + " had",
-                                    worst.gigabitsPerSecond(),
-                                    worst.directions());
+                                    "on UC and UD that takes a count of arrivals, and this end has"
+                                            + " none")
+                            : worst == null
+                                    ? unknown(
+                                            limit,
+                                            plan.isPassive()
+                                                    ? "the end that posts took no interval. Give it"
+                                                            + " --interval, and the run -D"
+                                                    : "the run was shorter than an interval. Give"
+                                                            + " it -D")
+                                    : bandwidth(
+                                            limit,
+                                            "The interval that ended at "
+                                                    + worst.endedAt()
+                                                    + " had",
+                                            worst.gigabitsPerSecond(),
+                                            worst.directions());
             case LOSS -> loss(limit);
             case PORT_ERRORS -> portErrors(limit);
             default -> {

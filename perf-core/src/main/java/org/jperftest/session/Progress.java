@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Progress {
     private volatile Problem.Phase phase = Problem.Phase.GREETING;
     private volatile Supplier<Tally> counts = () -> Tally.EMPTY;
+    private volatile Runnable askPeer = () -> {};
     private volatile @Nullable Run run;
 
     /** A run that is under way. */
@@ -54,7 +55,14 @@ public final class Progress {
         return counts.get();
     }
 
-    void countWith(Supplier<Tally> counts) {
+    /** The same, with the peer's part as it is now if the peer answers. For one thread only. */
+    Tally currentCounts() {
+        askPeer.run();
+        return counts();
+    }
+
+    void countWith(Runnable askPeer, Supplier<Tally> counts) {
+        this.askPeer = askPeer;
         this.counts = counts;
     }
 
