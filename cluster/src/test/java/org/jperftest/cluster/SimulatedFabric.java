@@ -204,7 +204,7 @@ public final class SimulatedFabric implements Fabric {
         }
         Trouble missed = kind == null ? null : new Trouble(kind, "Too slow.");
         double scatter = 1 + noise * random.nextGaussian();
-        var validation = new Validation("sequence", 747_000L, 0L, 0L, 0L, 0L, null, null);
+        var validation = new Validation("sequence", 747_000L, 0L, 0L, 0L, 0L, null, null, null);
         if (flow.workload().kind().isLatency()) {
             long p50 = Math.round(LATENCY_NANOS * latency.applyAsDouble(flow) * scatter);
             return new Figures(

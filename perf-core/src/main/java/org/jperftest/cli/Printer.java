@@ -240,7 +240,7 @@ final class Printer implements Observer, Resource {
     private boolean save(@Nullable TestResult result, @Nullable Failure failure) {
         var writes = new ArrayList<Runnable>();
         if (result != null && resultFile != null) {
-            writes.add(() -> resultFile.write(Json.writeMeasured(result)));
+            writes.add(() -> resultFile.write(Json.write(result)));
         }
         if (result != null && setup != null && stockFile != null) {
             Measurement last = result.results().isEmpty() ? null : result.results().getLast();

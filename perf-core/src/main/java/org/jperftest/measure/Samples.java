@@ -128,16 +128,7 @@ public final class Samples {
         for (Samples thread : threads) {
             squares += thread.squares + (double) thread.count * Math.pow(thread.mean - mean, 2);
         }
-        return new Latency(
-                min,
-                percentile(all, 50, min, max),
-                percentile(all, 99, min, max),
-                percentile(all, 99.9, min, max),
-                max,
-                mean,
-                Math.sqrt(squares / (double) count),
-                count,
-                encode(all));
+        return Latency.of(all, min, max, mean, Math.sqrt(squares / (double) count), encode(all));
     }
 
     /** The samples of two runs together. */
@@ -161,16 +152,7 @@ public final class Samples {
                     (double) part.samples()
                             * (Math.pow(part.stdev(), 2) + Math.pow(part.mean() - mean, 2));
         }
-        return new Latency(
-                min,
-                percentile(all, 50, min, max),
-                percentile(all, 99, min, max),
-                percentile(all, 99.9, min, max),
-                max,
-                mean,
-                Math.sqrt(squares / (double) count),
-                count,
-                encode(all));
+        return Latency.of(all, min, max, mean, Math.sqrt(squares / (double) count), encode(all));
     }
 
     /** Reads {@link Latency#histogram}. */
@@ -181,10 +163,6 @@ public final class Samples {
         } catch (DataFormatException e) {
             throw new IllegalArgumentException("The latency's histogram is damaged.", e);
         }
-    }
-
-    private static long percentile(Histogram histogram, double percent, long min, long max) {
-        return Math.clamp(histogram.getValueAtPercentile(percent), min, max);
     }
 
     private static String encode(Histogram histogram) {

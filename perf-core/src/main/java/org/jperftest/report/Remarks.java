@@ -84,7 +84,7 @@ public final class Remarks {
     /** The percentiles that the table of a timed latency test has no columns for. */
     public static String percentiles(Latency latency) {
         return "Latency in us: min %.2f, p50 %.2f, "
-                        .formatted(latency.min() / 1e3, latency.p50() / 1e3)
+                        .formatted(latency.min() / 1e3, latency.median() / 1e3)
                 + (latency.supports(99) ? "p99 %.2f, ".formatted(latency.p99() / 1e3) : "")
                 + (latency.supports(99.9) ? "p99.9 %.2f, ".formatted(latency.p999() / 1e3) : "")
                 + "max %.2f, stdev %.2f.".formatted(latency.max() / 1e3, latency.stdev() / 1e3);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** perftest's header and rows, character for character, and the same figures as its JSON. */
 public record Table(Plan plan) {
-    private static final Latency NO_SAMPLES = new Latency(0, 0, 0, 0, 0, 0, 0, 0, null);
+    private static final Latency NO_SAMPLES = new Latency(0, 0, null, null, 0, 0, 0, 0, null);
 
     public String header() {
         String columns;
@@ -188,11 +188,16 @@ public record Table(Plan plan) {
         } else {
             figures.put("t_min", time((double) latency.min()));
             figures.put("t_max", time((double) latency.max()));
-            figures.put("t_typical", time((double) latency.p50()));
+            figures.put("t_typical", time((double) latency.median()));
             figures.put("t_avg", time(latency.mean()));
             figures.put("t_stdev", time(latency.stdev()));
-            figures.put("percentile_99", time((double) latency.p99()));
-            figures.put("percentile_99.9", time((double) latency.p999()));
+            // The columns are perftest's, whose percentile of too few samples is their maximum.
+            figures.put(
+                    "percentile_99",
+                    time((double) requireNonNullElse(latency.knownP99(), latency.max())));
+            figures.put(
+                    "percentile_99.9",
+                    time((double) requireNonNullElse(latency.knownP999(), latency.max())));
         }
         if (plan.get(CPU_LOAD)) {
             figures.put("CPU_util", requireNonNullElse(row.cpuPercent(), 0.0));

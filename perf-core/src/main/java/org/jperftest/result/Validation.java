@@ -24,17 +24,4 @@ public record Validation(
         @Nullable Double bytesCheckedPercent) {
     public static final Validation OFF =
             new Validation("off", null, null, null, null, null, null, null, null);
-
-    /** Without the share of the bytes. */
-    public Validation(
-            String level,
-            @Nullable Long checked,
-            @Nullable Long lost,
-            @Nullable Long duplicated,
-            @Nullable Long reordered,
-            @Nullable Long corrupt,
-            @Nullable String firstBad,
-            @Nullable List<Validation> queuePairs) {
-        this(level, checked, lost, duplicated, reordered, corrupt, firstBad, queuePairs, null);
-    }
 }

@@ -103,15 +103,12 @@ final class Intervals {
     private static @Nullable Latency latency(Histogram samples) {
         return samples.getTotalCount() == 0
                 ? null
-                : new Latency(
+                : Latency.of(
+                        samples,
                         samples.getMinValue(),
-                        samples.getValueAtPercentile(50),
-                        samples.getValueAtPercentile(99),
-                        samples.getValueAtPercentile(99.9),
                         samples.getMaxValue(),
                         samples.getMean(),
                         samples.getStdDeviation(),
-                        samples.getTotalCount(),
                         null);
     }
 }

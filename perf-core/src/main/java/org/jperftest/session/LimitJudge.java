@@ -84,30 +84,30 @@ final class LimitJudge {
     }
 
     private LimitCheck check(Limit limit) {
+        boolean countsOnlySent =
+                plan.transport() != Transport.RC
+                        && !plan.kind().isLatency()
+                        && !plan.countsArrivals()
+                        && (plan.posts() || !plan.hasSink());
+        if (countsOnlySent && limit.figure().isLeast()) {
+            return unknown(
+                    limit, "on UC and UD that takes a count of arrivals, and this end has none");
+        }
         return switch (limit.figure()) {
             case INTERVAL_BANDWIDTH ->
-                    plan.transport() != Transport.RC
-                                    && !plan.countsArrivals()
-                                    && (plan.posts() || !plan.hasSink())
+                    worst == null
                             ? unknown(
                                     limit,
-                                    "on UC and UD that takes a count of arrivals, and this end has"
-                                            + " none")
-                            : worst == null
-                                    ? unknown(
-                                            limit,
-                                            plan.isPassive()
-                                                    ? "the end that posts took no interval. Give it"
-                                                            + " --interval, and the run -D"
-                                                    : "the run was shorter than an interval. Give"
-                                                            + " it -D")
-                                    : bandwidth(
-                                            limit,
-                                            "The interval that ended at "
-                                                    + worst.endedAt()
-                                                    + " had",
-                                            worst.gigabitsPerSecond(),
-                                            worst.directions());
+                                    plan.isPassive()
+                                            ? "the end that posts took no interval. Give it"
+                                                    + " --interval, and the run -D"
+                                            : "the run was shorter than an interval. Give"
+                                                    + " it -D")
+                            : bandwidth(
+                                    limit,
+                                    "The interval that ended at " + worst.endedAt() + " had",
+                                    worst.gigabitsPerSecond(),
+                                    worst.directions());
             case LOSS -> loss(limit);
             case PORT_ERRORS -> portErrors(limit);
             default -> {

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jperftest.connect.Failure;
 import org.jperftest.plan.TestKind;
+import org.jperftest.result.Latency;
 import org.jperftest.result.Problem;
 import org.jperftest.session.Observer;
 import org.jperftest.testing.Ports;
@@ -21,6 +22,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class NodeTest {
+    @Test
+    void aPercentileThatTheSamplesCannotSupportHasNoAnswer() {
+        try (Node node = Node.open("shm0")) {
+            Outcome outcome =
+                    node.loopback(TestSpec.readLatency().iterations(50).warmup(Duration.ZERO));
+            Latency latency = outcome.result().results().getFirst().latencyNanos();
+            assertThat(latency.p50()).isBetween(latency.min(), latency.max());
+            assertThatThrownBy(latency::p99)
+                    .hasMessage(
+                            "Cannot tell: it takes 100 or more latency samples, and there are 50.");
+        }
+    }
+
     private static final InetSocketAddress ANY_PORT =
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     private static final TestSpec.WriteBandwidth SMALL =

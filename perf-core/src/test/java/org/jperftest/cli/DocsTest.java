@@ -2,8 +2,8 @@ package org.jperftest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import java.io.IOException;
-import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jperftest.plan.Flag;
 import org.jperftest.plan.Flags;
+import org.jperftest.report.Json;
 import org.jperftest.result.Adapter;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Depths;
@@ -78,8 +79,12 @@ class DocsTest {
             })
     void thePageNamesEachFieldOfTheResult(Class<?> type) throws IOException {
         String page = Files.readString(DOCS.resolve("result-file.md"));
-        assertThat(type.getRecordComponents())
-                .extracting(RecordComponent::getName)
+        var mapper = Json.mapper();
+        assertThat(
+                        mapper.getSerializationConfig()
+                                .introspect(mapper.constructType(type))
+                                .findProperties())
+                .extracting(BeanPropertyDefinition::getName)
                 .filteredOn(name -> !page.contains("`" + name + "`"))
                 .isEmpty();
     }

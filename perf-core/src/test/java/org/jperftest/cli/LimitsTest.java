@@ -24,6 +24,17 @@ import org.w3c.dom.Element;
 
 class LimitsTest {
     @Test
+    void writesThatNobodyCountsOnUcCannotMeetAMinimum() {
+        assertThat(
+                        Tool.loopback(
+                                        TestKind.WRITE_BW,
+                                        "-n 10 -c UC --validate off --min bandwidth=0.000001")
+                                .expect(4)
+                                .err())
+                .contains("Cannot tell: on UC and UD");
+    }
+
+    @Test
     void eachSizeOfAListHasARow(@TempDir Path folder) throws IOException {
         TestResult result = Tool.result(folder, SEND_BW, "-n 20 -s 4K,64,64K,64");
         assertThat(result.results())

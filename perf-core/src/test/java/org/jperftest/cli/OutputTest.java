@@ -135,7 +135,7 @@ class OutputTest {
 
     @Test
     void rowsAreStocksCharacterForCharacter() {
-        var latency = new Latency(100, 110, 150, 160, 2500, 112, 4, 5, null);
+        var latency = new Latency(100, 110, 150L, 160L, 2500, 112, 4, 5, null);
         var bandwidth = new BandwidthDetail(16, 0, 0, List.of(), 0, 0);
         Function<BandwidthDetail, Measurement> row =
                 detail ->

@@ -31,7 +31,7 @@ class SamplesTest {
         assertThat(latency.max()).isEqualTo(1_234_567);
         assertThat(latency.mean()).isEqualTo(1_234_564);
         assertThat(latency.stdev()).isEqualTo(Math.sqrt(5), within(1e-6));
-        assertThat(latency.p999()).isBetween(latency.min(), latency.max());
+        assertThat(latency.median()).isBetween(latency.min(), latency.max());
     }
 
     @Test

@@ -1,5 +1,7 @@
 package org.jperftest.rping;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -85,9 +87,9 @@ final class Report {
         return "rtt min/p50/p99/p99.9/max = %.2f/%.2f/%.2f/%.2f/%.2f us, mean %.2f, stdev %.2f"
                 .formatted(
                         nanos.min() / 1e3,
-                        nanos.p50() / 1e3,
-                        nanos.p99() / 1e3,
-                        nanos.p999() / 1e3,
+                        nanos.median() / 1e3,
+                        requireNonNullElse(nanos.knownP99(), nanos.max()) / 1e3,
+                        requireNonNullElse(nanos.knownP999(), nanos.max()) / 1e3,
                         nanos.max() / 1e3,
                         nanos.mean() / 1e3,
                         nanos.stdev() / 1e3);
@@ -98,7 +100,7 @@ final class Report {
         int exit = failure == null ? ExitStatus.PASSED.code() : Cli.print(failure, err);
         if (file != null && !allCounts.isEmpty()) {
             try {
-                file.write(Json.writeMeasured(result(allCounts, interrupted, failure)));
+                file.write(Json.write(result(allCounts, interrupted, failure)));
             } catch (Failure unwritten) {
                 int code = Cli.print(unwritten, err);
                 // A full disk must not hide damaged data.

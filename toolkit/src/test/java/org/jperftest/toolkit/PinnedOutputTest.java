@@ -89,8 +89,10 @@ class PinnedOutputTest {
         return text.lines()
                 .filter(line -> !line.matches(".*(host is busy|ran dry|GC pauses|GID:).*"))
                 .map(line -> line.replaceAll("(QPN|PSN|RKey|VAddr) \\w+", "$1 X"))
-                .map(line -> line.replaceAll("\\d+\\.\\d+ *|[\\d.]+(?= us)", "X"))
-                .map(line -> line.replace("X ", "X").stripTrailing())
+                .map(line -> line.replaceAll("\\d+\\.\\d+|[\\d.]+(?= us)", "X"))
+                // The widths in a row follow its figures.
+                .map(line -> line.matches(" \\d.*") ? line.replaceAll("\\s+", " ") : line)
+                .map(String::stripTrailing)
                 .collect(joining("\n"));
     }
 }

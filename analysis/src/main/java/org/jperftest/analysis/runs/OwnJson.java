@@ -196,9 +196,9 @@ final class OwnJson {
                 periods.add(
                         (double) latency.samples(),
                         Map.of(
-                                Metric.P50, latency.p50() / 1e3,
-                                Metric.P99, latency.p99() / 1e3,
-                                Metric.P999, latency.p999() / 1e3,
+                                Metric.P50, latency.median() / 1e3,
+                                Metric.P99, requireNonNullElse(latency.knownP99(), 0L) / 1e3,
+                                Metric.P999, requireNonNullElse(latency.knownP999(), 0L) / 1e3,
                                 Metric.MEAN, latency.mean() / 1e3,
                                 Metric.MAX, latency.max() / 1e3));
             }

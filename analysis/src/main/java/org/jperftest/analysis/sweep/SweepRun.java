@@ -56,7 +56,7 @@ final class SweepRun implements Callable<Integer> {
         Outcome outcome;
         try {
             outcome = run();
-            output.write(Json.writeMeasured(outcome.result()));
+            output.write(Json.write(outcome.result()));
         } catch (Failure withoutResult) {
             output.write(Json.write(Map.of("problem", withoutResult.problem())));
             throw withoutResult;

@@ -25,8 +25,8 @@ class PercentileLadderTest {
                 new Latency(
                         sorted[0],
                         0,
-                        0,
-                        0,
+                        null,
+                        null,
                         sorted[sorted.length - 1],
                         0,
                         0,

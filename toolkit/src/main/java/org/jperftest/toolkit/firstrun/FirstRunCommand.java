@@ -228,7 +228,7 @@ public final class FirstRunCommand implements Callable<Integer> {
                 Runnable save =
                         () ->
                                 file.write(
-                                        Json.writeMeasured(
+                                        Json.write(
                                                 new FirstRunFile(
                                                         FirstRunFile.FORMAT,
                                                         startedAt,

@@ -35,7 +35,7 @@ final class LogLine {
         }
         return latency == null
                 ? messages
-                : messages + ", median %.2f us".formatted(latency.p50() / 1e3);
+                : messages + ", median %.2f us".formatted(latency.median() / 1e3);
     }
 
     private static String cause(Failure failure) {

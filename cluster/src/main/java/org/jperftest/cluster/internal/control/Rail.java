@@ -200,7 +200,8 @@ final class Rail implements Resource {
                         counts.reordered(),
                         counts.corrupt(),
                         counts.firstBad(),
-                        null);
+                        null,
+                        counts.bytesCheckedPercent());
     }
 
     private static Trouble.Kind kind(Problem.Kind kind) {

@@ -10,9 +10,9 @@ public record Percentiles(
         long p50, @Nullable Long p99, @Nullable Long p999, long max, long samples) {
     public static Percentiles of(Latency latency) {
         return new Percentiles(
-                latency.p50(),
-                latency.supports(99) ? latency.p99() : null,
-                latency.supports(99.9) ? latency.p999() : null,
+                latency.median(),
+                latency.knownP99(),
+                latency.knownP999(),
                 latency.max(),
                 latency.samples());
     }

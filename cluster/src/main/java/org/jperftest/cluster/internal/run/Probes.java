@@ -46,17 +46,13 @@ final class Probes {
         if (all.getTotalCount() == 0) {
             return null;
         }
-        // A bucket's upper edge can lie above the exact maximum.
         return Percentiles.of(
-                new Latency(
-                        all.getMinValue(),
-                        Math.min(max, all.getValueAtPercentile(50)),
-                        Math.min(max, all.getValueAtPercentile(99)),
-                        Math.min(max, all.getValueAtPercentile(99.9)),
+                Latency.of(
+                        all,
+                        Math.min(all.getMinValue(), max),
                         max,
                         all.getMean(),
                         all.getStdDeviation(),
-                        all.getTotalCount(),
                         null));
     }
 
