@@ -261,12 +261,17 @@
             <include>org/jperftest/api/*.java</include>
             <include>org/jperftest/result/*.java</include>
             <include>org/jperftest/verbs/*.java</include>
-            <include>org/jperftest/pool/*.java</include>
+            <include>org/jperftest/pool/ReceivePool.java</include>
             <include>org/jperftest/scatter/*.java</include>
             <include>org/jperftest/recipes/*/*.java</include>
             <include>org/jperftest/rping/*.java</include>
-            <include>org/jperftest/connect/Failure.java</include>
-            <include>org/jperftest/connect/ExitStatus.java</include>
+            <include>org/jperftest/spec/Flag.java</include>
+            <include>org/jperftest/spec/Flags.java</include>
+            <include>org/jperftest/spec/Limit.java</include>
+            <include>org/jperftest/spec/Observer.java</include>
+            <include>org/jperftest/spec/Settings.java</include>
+            <include>org/jperftest/spec/Setup.java</include>
+            <include>org/jperftest/spec/TestKind.java</include>
           </sourceFileIncludes>
           <doclint>none</doclint>
           <detectOfflineLinks>false</detectOfflineLinks>

@@ -13,9 +13,9 @@ import java.nio.channels.NetworkChannel;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Device;
 import org.junit.jupiter.api.Test;
 
@@ -24,14 +24,13 @@ class ArchitectureTest {
     /** A package may use those in earlier rows, and none in its own row or a later one. */
     private static final List<List<String>> LAYERS =
             List.of(
-                    List.of("result..", "verbs"),
-                    List.of("verbs.ibverbs..", "verbs.shm.."),
+                    List.of("verbs"),
+                    List.of("verbs.ibverbs..", "verbs.shm..", "result.."),
                     List.of("scatter.."),
                     List.of("pool.."),
-                    List.of("connect.."),
-                    List.of("plan.."),
-                    List.of("measure.."),
-                    List.of("node.."),
+                    List.of("host..", "channel.."),
+                    List.of("spec.."),
+                    List.of("engine.."),
                     List.of("session.."),
                     List.of("api..", "report.."),
                     List.of("cli.."));
@@ -65,7 +64,7 @@ class ArchitectureTest {
     void theLoopsSeeNoFlags() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("measure.."))
+                .resideInAnyPackage(packages("engine.."))
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Flags.class, Flag.class, Settings.class)
@@ -103,7 +102,7 @@ class ArchitectureTest {
     void onlyTheSideChannelAndSharedMemorySeeSockets() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages("connect..", "verbs.shm.."))
+                .resideOutsideOfPackages(packages("channel..", "verbs.shm.."))
                 .should()
                 .dependOnClassesThat(
                         assignableTo(Socket.class)

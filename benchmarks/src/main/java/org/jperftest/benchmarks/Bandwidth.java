@@ -2,9 +2,9 @@ package org.jperftest.benchmarks;
 
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;

@@ -3,7 +3,7 @@ package org.jperftest.benchmarks;
 import java.lang.reflect.Field;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Measurement;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;

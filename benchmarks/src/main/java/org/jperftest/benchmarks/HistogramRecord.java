@@ -2,7 +2,7 @@ package org.jperftest.benchmarks;
 
 import java.util.List;
 import java.util.SplittableRandom;
-import org.jperftest.measure.Samples;
+import org.jperftest.engine.Samples;
 import org.jperftest.result.Latency;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.BenchmarkParams;

@@ -2,14 +2,14 @@ package org.jperftest.benchmarks;
 
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Hosts;
-import org.jperftest.plan.Flags;
-import org.jperftest.pool.Level;
+import org.jperftest.channel.Hosts;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Level;
 import org.jperftest.rping.Fabric;
 import org.jperftest.rping.PingClient;
 import org.jperftest.rping.PingServer;
 import org.jperftest.rping.PingSettings;
+import org.jperftest.spec.Flags;
 import org.jperftest.verbs.Devices;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Measurement;

@@ -3,7 +3,7 @@ package org.jperftest.benchmarks;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.scatter.ScatterList;
 import org.jperftest.scatter.ScatterPoster;
 import org.jperftest.verbs.Capability;

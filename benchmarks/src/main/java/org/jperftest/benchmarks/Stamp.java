@@ -1,13 +1,13 @@
 package org.jperftest.benchmarks;
 
 import java.util.Set;
-import org.jperftest.plan.Flags;
 import org.jperftest.pool.BodyPattern;
-import org.jperftest.pool.Level;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
-import org.jperftest.pool.Tally;
+import org.jperftest.result.Level;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.MemoryRegion;

@@ -1,10 +1,10 @@
 package org.jperftest.benchmarks;
 
 import java.util.concurrent.TimeUnit;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.VerbsException;
 import org.openjdk.jmh.annotations.BenchmarkMode;

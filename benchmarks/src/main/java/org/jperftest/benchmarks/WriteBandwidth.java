@@ -1,7 +1,7 @@
 package org.jperftest.benchmarks;
 
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** The loop of {@code write-bw}. */

@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.jperftest.cluster.internal.report.ClusterFile;
-import org.jperftest.cluster.internal.report.ClusterPage;
-import org.jperftest.cluster.internal.result.ClusterResult;
+import org.jperftest.cluster.report.ClusterFile;
+import org.jperftest.cluster.report.ClusterPage;
+import org.jperftest.cluster.result.ClusterResult;
 import org.junit.jupiter.api.Test;
 
 /** The real rounds and diagnosis on a simulated fabric with 2% noise. */

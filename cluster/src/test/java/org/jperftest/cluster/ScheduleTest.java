@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jperftest.cluster.internal.plan.Schedule;
+import org.jperftest.cluster.plan.Schedule;
 import org.junit.jupiter.api.Test;
 
 class ScheduleTest {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.jperftest.cluster.internal.report.ClusterFile;
-import org.jperftest.cluster.internal.result.ClusterResult;
+import org.jperftest.cluster.report.ClusterFile;
+import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.SecondRxe;
 import org.jperftest.testing.Outcome;

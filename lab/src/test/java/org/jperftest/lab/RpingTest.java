@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.lab.harness.Subprocess;
-import org.jperftest.pool.Level;
+import org.jperftest.result.Level;
 import org.jperftest.rping.Fabric;
 import org.jperftest.rping.PingClient;
 import org.jperftest.rping.PingSettings;

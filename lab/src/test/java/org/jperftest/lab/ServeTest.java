@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.lab.harness.Subprocess;
-import org.jperftest.plan.TestKind;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
 import org.jperftest.toolkit.serve.ServeCommand;

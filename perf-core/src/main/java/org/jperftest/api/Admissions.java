@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Link;
+import org.jperftest.channel.Link;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
 
 /** The right to run a test, which only so many clients have at a time. */

@@ -1,17 +1,17 @@
 package org.jperftest.api;
 
-import static org.jperftest.plan.Flags.DEVICE;
-import static org.jperftest.plan.Flags.DEVICE_PORT;
-import static org.jperftest.plan.Flags.GID_INDEX;
-import static org.jperftest.plan.Flags.TIMEOUT;
+import static org.jperftest.spec.Flags.DEVICE;
+import static org.jperftest.spec.Flags.DEVICE_PORT;
+import static org.jperftest.spec.Flags.GID_INDEX;
+import static org.jperftest.spec.Flags.TIMEOUT;
 
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 
 /** What holds for all tests of a {@link Node}. Immutable: each method returns a changed copy. */
 public final class NodeOptions {

@@ -4,12 +4,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Flags.AtomicType;
-import org.jperftest.plan.Limit;
-import org.jperftest.pool.Level;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Level;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Flags.AtomicType;
+import org.jperftest.spec.Limit;
 import org.jperftest.verbs.Transport;
 
 /**

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.InetAddress;
 import java.util.Optional;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.pool.Tally;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
 import org.jperftest.result.TestResult;
 import org.jperftest.session.Conclusion;
 import org.jspecify.annotations.Nullable;

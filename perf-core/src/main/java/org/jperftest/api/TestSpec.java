@@ -2,10 +2,11 @@ package org.jperftest.api;
 
 import java.util.Map;
 import java.util.Objects;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 
 /**

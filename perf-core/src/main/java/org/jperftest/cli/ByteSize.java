@@ -1,6 +1,6 @@
 package org.jperftest.cli;
 
-import org.jperftest.plan.Syntax;
+import org.jperftest.spec.Syntax;
 
 /** Reads sizes such as {@code 4096}, {@code 0x1000}, {@code 64k} and {@code 1GiB}, all binary. */
 public final class ByteSize extends SyntaxConverter<Long> {

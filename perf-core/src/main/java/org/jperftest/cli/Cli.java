@@ -3,9 +3,8 @@ package org.jperftest.cli;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
-import org.jperftest.api.internal.SideChannels;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.PeerTrouble;
+import org.jperftest.result.Failure;
+import org.jperftest.session.SideChannels;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -54,7 +53,7 @@ public final class Cli {
 
     /** Prints the cause and remedy, and returns the exit code. */
     public static int print(Failure failure, PrintWriter err) {
-        err.println("Error: " + PeerTrouble.printable(failure.text()));
+        err.println("Error: " + Failure.printable(failure.text()));
         if (failure.getCause() != null && System.getenv("JPERFTEST_TRACE") != null) {
             failure.getCause().printStackTrace(err);
         }

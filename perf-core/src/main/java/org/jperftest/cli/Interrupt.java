@@ -3,7 +3,7 @@ package org.jperftest.cli;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.jperftest.connect.ExitStatus;
+import org.jperftest.result.ExitStatus;
 
 /** Turns Ctrl-C and SIGTERM into a request, so that a command can end with what it has. */
 public final class Interrupt {

@@ -2,12 +2,12 @@ package org.jperftest.cli;
 
 import java.net.InetSocketAddress;
 import org.jperftest.api.Node;
-import org.jperftest.api.internal.SideChannels;
-import org.jperftest.connect.Link;
-import org.jperftest.plan.Settings;
+import org.jperftest.channel.Link;
 import org.jperftest.session.Environment;
 import org.jperftest.session.Observer;
 import org.jperftest.session.Session;
+import org.jperftest.session.SideChannels;
+import org.jperftest.spec.Settings;
 
 /**
  * Opens a side channel and a session by hand. {@link Node} does both, and shares what tests can

@@ -1,9 +1,9 @@
 package org.jperftest.cli;
 
 import java.net.InetSocketAddress;
-import org.jperftest.api.internal.Loopback;
-import org.jperftest.plan.Settings;
 import org.jperftest.session.Environment;
+import org.jperftest.session.Loopback;
+import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Resource;
 
 /** The silent server of a loopback run, for a session that is opened with {@link Links}. */

@@ -1,23 +1,23 @@
 package org.jperftest.cli;
 
-import static org.jperftest.plan.Flags.BIND;
-import static org.jperftest.plan.Flags.FRESH_SERVER;
-import static org.jperftest.plan.Flags.LOOPBACK;
-import static org.jperftest.plan.Flags.REMOTE_DEVICE;
-import static org.jperftest.plan.Flags.REMOTE_DEVICE_PORT;
-import static org.jperftest.plan.Flags.REMOTE_GID_INDEX;
-import static org.jperftest.plan.Flags.SERVER;
+import static org.jperftest.spec.Flags.BIND;
+import static org.jperftest.spec.Flags.FRESH_SERVER;
+import static org.jperftest.spec.Flags.LOOPBACK;
+import static org.jperftest.spec.Flags.REMOTE_DEVICE;
+import static org.jperftest.spec.Flags.REMOTE_DEVICE_PORT;
+import static org.jperftest.spec.Flags.REMOTE_GID_INDEX;
+import static org.jperftest.spec.Flags.SERVER;
 
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Rules;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.Syntax;
-import org.jperftest.plan.TestKind;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Rules;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.Syntax;
+import org.jperftest.spec.TestKind;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;

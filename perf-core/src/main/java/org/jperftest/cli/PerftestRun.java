@@ -1,8 +1,8 @@
 package org.jperftest.cli;
 
-import static org.jperftest.plan.Flags.BIND;
-import static org.jperftest.plan.Flags.LOOPBACK;
-import static org.jperftest.plan.Flags.PORT;
+import static org.jperftest.spec.Flags.BIND;
+import static org.jperftest.spec.Flags.LOOPBACK;
+import static org.jperftest.spec.Flags.PORT;
 
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
@@ -11,8 +11,8 @@ import org.jperftest.api.Node;
 import org.jperftest.api.NodeOptions;
 import org.jperftest.api.Outcome;
 import org.jperftest.api.TestSpec;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Settings;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Settings;
 
 /** Runs a perftest tool as a client, a server or both, and prints what comes of it. */
 final class PerftestRun {

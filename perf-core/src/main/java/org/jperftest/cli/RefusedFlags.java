@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 
 /** perftest's flags that jperftest does not have. Each is refused by name, with the reason. */
 final class RefusedFlags {

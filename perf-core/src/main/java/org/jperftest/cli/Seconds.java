@@ -1,7 +1,7 @@
 package org.jperftest.cli;
 
 import java.time.Duration;
-import org.jperftest.plan.Syntax;
+import org.jperftest.spec.Syntax;
 
 /** Reads a time in seconds, which may have a fraction. */
 public final class Seconds extends SyntaxConverter<Duration> {

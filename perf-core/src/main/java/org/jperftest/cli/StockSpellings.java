@@ -1,28 +1,28 @@
 package org.jperftest.cli;
 
-import static org.jperftest.plan.Flags.BOTH_DIRECTIONS;
-import static org.jperftest.plan.Flags.BURST;
-import static org.jperftest.plan.Flags.INLINE;
-import static org.jperftest.plan.Flags.LATENCY_GAP;
-import static org.jperftest.plan.Flags.LEAST_BANDWIDTH;
-import static org.jperftest.plan.Flags.LEAST_MESSAGE_RATE;
-import static org.jperftest.plan.Flags.MTU;
-import static org.jperftest.plan.Flags.POST_LIST;
-import static org.jperftest.plan.Flags.QUEUE_PAIRS;
-import static org.jperftest.plan.Flags.RATE_LIMIT;
-import static org.jperftest.plan.Flags.RATE_LIMIT_TYPE;
-import static org.jperftest.plan.Flags.RATE_UNITS;
-import static org.jperftest.plan.Flags.RECEIVE_POST_LIST;
+import static org.jperftest.spec.Flags.BOTH_DIRECTIONS;
+import static org.jperftest.spec.Flags.BURST;
+import static org.jperftest.spec.Flags.INLINE;
+import static org.jperftest.spec.Flags.LATENCY_GAP;
+import static org.jperftest.spec.Flags.LEAST_BANDWIDTH;
+import static org.jperftest.spec.Flags.LEAST_MESSAGE_RATE;
+import static org.jperftest.spec.Flags.MTU;
+import static org.jperftest.spec.Flags.POST_LIST;
+import static org.jperftest.spec.Flags.QUEUE_PAIRS;
+import static org.jperftest.spec.Flags.RATE_LIMIT;
+import static org.jperftest.spec.Flags.RATE_LIMIT_TYPE;
+import static org.jperftest.spec.Flags.RATE_UNITS;
+import static org.jperftest.spec.Flags.RECEIVE_POST_LIST;
 
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 
 /** Reads what perftest lets pass in a command line, and says what became of it. */
 final class StockSpellings {

@@ -1,19 +1,19 @@
 package org.jperftest.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.plan.Flags.INFINITE;
-import static org.jperftest.plan.Flags.PERCENTILES;
-import static org.jperftest.plan.Flags.QUEUE_PAIRS;
-import static org.jperftest.plan.Flags.SHARED_RECEIVES;
-import static org.jperftest.plan.Flags.THREADS;
+import static org.jperftest.spec.Flags.INFINITE;
+import static org.jperftest.spec.Flags.PERCENTILES;
+import static org.jperftest.spec.Flags.QUEUE_PAIRS;
+import static org.jperftest.spec.Flags.SHARED_RECEIVES;
+import static org.jperftest.spec.Flags.THREADS;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jperftest.plan.Plan;
-import org.jperftest.report.internal.PercentileLadder;
+import org.jperftest.report.PercentileLadder;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.spec.Plan;
 
 /**
  * The lines on stderr that show what perftest's table has no place for: the pools and the latency.

@@ -1,6 +1,6 @@
 package org.jperftest.cli;
 
-import org.jperftest.plan.Syntax;
+import org.jperftest.spec.Syntax;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 

@@ -1,6 +1,7 @@
 package org.jperftest.pool;
 
-import org.jperftest.pool.Ledger.Fault;
+import org.jperftest.pool.MessageCounters.Fault;
+import org.jperftest.result.Tally;
 
 /** Checks the messages of one queue pair in the order of their arrival, and each only once. */
 public final class SequenceChecker {
@@ -8,14 +9,14 @@ public final class SequenceChecker {
     public static final long FAILED = Long.MIN_VALUE;
 
     private final Stamps stamps;
-    private final Ledger ledger;
+    private final MessageCounters ledger;
     private final boolean reliable;
     private final Gaps gaps = new Gaps();
     private long next;
     private long lastLeapFrom;
     private long lastLeapTo = -1;
 
-    public SequenceChecker(Stamps stamps, Ledger ledger, boolean reliable) {
+    public SequenceChecker(Stamps stamps, MessageCounters ledger, boolean reliable) {
         this.stamps = stamps;
         this.ledger = ledger;
         this.reliable = reliable;

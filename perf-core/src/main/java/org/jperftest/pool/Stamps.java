@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import org.jperftest.result.Level;
 
 /**
  * Writes and checks the sequence counter in the messages of one pool.
@@ -71,8 +72,9 @@ public final class Stamps {
     }
 
     /** A ledger for the messages that these stamps check, from this sequence number on. */
-    public Ledger newLedger(long first) {
-        return new Ledger(first, bytes, full || comparesPattern ? bytes : bytes - bodyBytes());
+    public MessageCounters newLedger(long first) {
+        return new MessageCounters(
+                first, bytes, full || comparesPattern ? bytes : bytes - bodyBytes());
     }
 
     /** The bytes between the first and the last counter. */

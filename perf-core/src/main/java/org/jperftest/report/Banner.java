@@ -1,27 +1,27 @@
 package org.jperftest.report;
 
-import static org.jperftest.plan.Flags.ATOMIC_TYPE;
-import static org.jperftest.plan.Flags.BIDIRECTIONAL;
-import static org.jperftest.plan.Flags.POST_LIST;
-import static org.jperftest.plan.Flags.QUEUE_PAIRS;
-import static org.jperftest.plan.Flags.RDMA_CM;
-import static org.jperftest.plan.Flags.RECEIVE_POST_LIST;
-import static org.jperftest.plan.Flags.REVERSED;
-import static org.jperftest.plan.Flags.SHARED_RECEIVES;
-import static org.jperftest.plan.Flags.STRICT_ORDERING;
-import static org.jperftest.plan.Flags.TYPE_OF_SERVICE;
+import static org.jperftest.spec.Flags.ATOMIC_TYPE;
+import static org.jperftest.spec.Flags.BIDIRECTIONAL;
+import static org.jperftest.spec.Flags.POST_LIST;
+import static org.jperftest.spec.Flags.QUEUE_PAIRS;
+import static org.jperftest.spec.Flags.RDMA_CM;
+import static org.jperftest.spec.Flags.RECEIVE_POST_LIST;
+import static org.jperftest.spec.Flags.REVERSED;
+import static org.jperftest.spec.Flags.SHARED_RECEIVES;
+import static org.jperftest.spec.Flags.STRICT_ORDERING;
+import static org.jperftest.spec.Flags.TYPE_OF_SERVICE;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
-import org.jperftest.connect.Key;
-import org.jperftest.measure.LocalPort;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.TestKind;
-import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.channel.Key;
+import org.jperftest.engine.LocalPath;
 import org.jperftest.result.Depths;
 import org.jperftest.session.Setup;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.TestKind;
+import org.jperftest.spec.TestKind.Operation;
 
 /** perftest's title, settings and addresses, character for character. */
 public record Banner(Setup setup) {
@@ -100,7 +100,7 @@ public record Banner(Setup setup) {
 
     private void addPath(List<Item> items) {
         Plan plan = setup.plan();
-        LocalPort port = setup.port();
+        LocalPath port = setup.port();
         items.add(new Item("Mtu", "Mtu", port.mtu(), "[B]", false));
         items.add(
                 item(

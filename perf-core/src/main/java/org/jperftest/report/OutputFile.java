@@ -15,7 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
 import org.jspecify.annotations.Nullable;
 

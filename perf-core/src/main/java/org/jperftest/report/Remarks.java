@@ -7,12 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** What a run says on stderr besides perftest's table. */

@@ -2,24 +2,23 @@ package org.jperftest.report;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.plan.Flags.BIDIRECTIONAL;
-import static org.jperftest.plan.Flags.CPU_LOAD;
-import static org.jperftest.plan.Flags.GIGABITS;
-import static org.jperftest.plan.Flags.NO_PEAK;
-import static org.jperftest.plan.Flags.ONE_NUMBER;
+import static org.jperftest.spec.Flags.BIDIRECTIONAL;
+import static org.jperftest.spec.Flags.CPU_LOAD;
+import static org.jperftest.spec.Flags.GIGABITS;
+import static org.jperftest.spec.Flags.NO_PEAK;
+import static org.jperftest.spec.Flags.ONE_NUMBER;
 
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.report.internal.Cycles;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Direction;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** perftest's header and rows, character for character, and the same figures as its JSON. */

@@ -1,22 +1,21 @@
 package org.jperftest.session;
 
-import static org.jperftest.plan.Flags.DEVICE;
+import static org.jperftest.spec.Flags.DEVICE;
 
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.SideChannel;
-import org.jperftest.plan.Flag.Scope;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
-import org.jperftest.plan.internal.Ineffective;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.result.Failure;
 import org.jperftest.session.ControlMessages.Hello;
+import org.jperftest.spec.Flag.Scope;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Ineffective;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jperftest.verbs.Devices;
 
 /**
@@ -72,7 +71,7 @@ record Agreement(Plan plan, long salt) {
                         .findAny()
                         .orElseThrow(
                                 () ->
-                                        PeerTrouble.garbled(
+                                        Failure.garbled(
                                                 "the name of a test that this release does not"
                                                         + " have"));
         Settings mine = own.apply(kind);

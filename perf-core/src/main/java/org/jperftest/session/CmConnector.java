@@ -2,15 +2,15 @@ package org.jperftest.session;
 
 import java.time.Duration;
 import java.util.Set;
-import org.jperftest.connect.Channel;
-import org.jperftest.connect.CmLink;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Redial;
-import org.jperftest.measure.Endpoint;
-import org.jperftest.measure.LocalPort;
-import org.jperftest.measure.QueuePairContext;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
+import org.jperftest.channel.Channel;
+import org.jperftest.channel.CmLink;
+import org.jperftest.channel.Redial;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.engine.LocalPath;
+import org.jperftest.engine.QueuePairContext;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionQueue;
@@ -58,7 +58,7 @@ final class CmConnector {
         this.device = device;
         this.owner = owner;
         timeout = plan.get(Flags.TIMEOUT);
-        reads = plan.kind().fetches() ? LocalPort.reads(plan, device.info()) : 0;
+        reads = plan.kind().fetches() ? LocalPath.reads(plan, device.info()) : 0;
         introduces =
                 plan.transport() == Transport.UD && (plan.client() ? plan.peer() : plan).posts();
     }
@@ -82,7 +82,7 @@ final class CmConnector {
                     qp.aim(destination);
                 }
                 if (plan.transport() == Transport.RC && !device.info().iwarp()) {
-                    qp.queuePair().setMinRnrTimer(LocalPort.minRnrTimer(plan));
+                    qp.queuePair().setMinRnrTimer(LocalPath.minRnrTimer(plan));
                 }
             }
         }

@@ -1,8 +1,8 @@
 package org.jperftest.session;
 
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.pool.Tally;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Tally;
 import org.jperftest.result.TestResult;
 import org.jspecify.annotations.Nullable;
 

@@ -3,13 +3,13 @@ package org.jperftest.session;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jperftest.measure.EndReport;
-import org.jperftest.measure.Endpoint;
-import org.jperftest.measure.PollingThreads;
-import org.jperftest.measure.Quota;
-import org.jperftest.measure.Trial;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
+import org.jperftest.engine.EndReport;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.engine.PollingThreads;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.engine.SizeRun;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** A connected end, ready to run: what both protocols work with. */
@@ -25,7 +25,7 @@ record ConnectedEnd(
         RowCounters counters,
         IntervalSampler sampler) {
     /** Does one run of a row, which intervals and the row's port counters cover. */
-    EndReport watch(Trial trial, Quota quota, Supplier<EndReport> run) {
+    EndReport watch(SizeRun trial, RunLimit quota, Supplier<EndReport> run) {
         counters.begin();
         sampler.running(trial);
         progress.enter(plan, trial, quota);
@@ -49,15 +49,15 @@ record ConnectedEnd(
         return counters.end(endless);
     }
 
-    Trial prepare(int messageBytes, int peerSlots) {
+    SizeRun prepare(int messageBytes, int peerSlots) {
         observer.starting(messageBytes);
         counters.newSize();
-        return new Trial(
+        return new SizeRun(
                 endpoint, messageBytes, peerSlots, environment.log(), environment.clock(), threads);
     }
 
     /** The runs behind one row, the measured one among its margins. */
-    List<Quota> quotas(boolean judgesMargins) {
+    List<RunLimit> quotas(boolean judgesMargins) {
         if (plan.runsDefaultTime()) {
             // However slow the link or its rate limit, there must be a figure, and one for each
             // limit.
@@ -66,27 +66,27 @@ record ConnectedEnd(
                             .mapToLong(limit -> limit.figure().fewestSamples())
                             .reduce(1, Math::max);
             return List.of(
-                    new Quota(
-                            Quota.ENDLESS,
+                    new RunLimit(
+                            RunLimit.ENDLESS,
                             Plan.defaultTime(sizes.size()).toNanos(),
                             least,
                             true,
-                            Quota.Use.MEASURED));
+                            RunLimit.Use.MEASURED));
         }
         if (!plan.isTimed()) {
-            return List.of(Quota.count(plan.get(Flags.ITERATIONS), true));
+            return List.of(RunLimit.count(plan.get(Flags.ITERATIONS), true));
         }
-        Quota window = Quota.time(plan.window(), plan.ownPeer(), Quota.Use.MEASURED);
-        Quota margin =
-                Quota.time(
+        RunLimit window = RunLimit.time(plan.window(), plan.ownPeer(), RunLimit.Use.MEASURED);
+        RunLimit margin =
+                RunLimit.time(
                         plan.get(Flags.MARGIN),
                         plan.ownPeer(),
-                        judgesMargins ? Quota.Use.JUDGED : Quota.Use.NONE);
+                        judgesMargins ? RunLimit.Use.JUDGED : RunLimit.Use.NONE);
         return margin.nanos() == 0 ? List.of(window) : List.of(margin, window, margin);
     }
 
     /** The same facing stock, where nothing is compared. */
-    List<Quota> quotas() {
+    List<RunLimit> quotas() {
         return quotas(true);
     }
 }

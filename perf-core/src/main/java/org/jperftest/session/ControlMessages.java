@@ -7,8 +7,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jperftest.connect.Channel;
-import org.jperftest.connect.PeerTrouble;
+import org.jperftest.channel.Channel;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +82,6 @@ final class ControlMessages {
         } catch (IOException | IllegalArgumentException e) {
             // Refused below, like a null.
         }
-        throw PeerTrouble.garbled("something other than its next message");
+        throw Failure.garbled("something other than its next message");
     }
 }

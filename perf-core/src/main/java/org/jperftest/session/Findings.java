@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Set;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 

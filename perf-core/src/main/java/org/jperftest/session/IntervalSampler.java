@@ -7,14 +7,14 @@ import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
-import org.jperftest.connect.PortCounters;
-import org.jperftest.measure.Samples;
-import org.jperftest.measure.Trial;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.engine.Samples;
+import org.jperftest.engine.SizeRun;
+import org.jperftest.host.PortCounters;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Interval;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ final class IntervalSampler implements Resource {
     private final Supplier<PortCounters> counters;
     private final Intervals intervals;
     private final @Nullable Histogram samples;
-    private @Nullable Trial trial;
+    private @Nullable SizeRun trial;
     private @Nullable ProgressWatch waits;
     private Tally counts = Tally.EMPTY;
     private volatile @Nullable Thread thread;
@@ -53,7 +53,7 @@ final class IntervalSampler implements Resource {
     }
 
     /** Says that a run is about to start. The first one of a size starts the intervals. */
-    void running(Trial current) {
+    void running(SizeRun current) {
         idleSince = null;
         if (samples == null || thread != null) {
             return;
@@ -72,7 +72,7 @@ final class IntervalSampler implements Resource {
                         .start(() -> sampleUntilStopped(first.nanos()));
     }
 
-    private ProgressWatch watch(Trial current, Intervals.Reading first) {
+    private ProgressWatch watch(SizeRun current, Intervals.Reading first) {
         Depths depths = current.depths();
         long batch =
                 (long) plan.get(Flags.QUEUE_PAIRS)

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
-import org.jperftest.connect.PortCounters;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.host.PortCounters;
 import org.jperftest.result.Interval;
 import org.jperftest.result.Latency;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** Turns readings of a running test's totals into intervals, and keeps only the worst of them. */

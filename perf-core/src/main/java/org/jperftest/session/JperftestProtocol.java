@@ -3,18 +3,18 @@ package org.jperftest.session;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jperftest.connect.Longs;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.SideChannel;
-import org.jperftest.measure.EndReport;
-import org.jperftest.measure.Jvm;
-import org.jperftest.measure.Quota;
-import org.jperftest.measure.Trial;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.channel.Longs;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.engine.EndReport;
+import org.jperftest.engine.Jvm;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.engine.SizeRun;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +33,15 @@ final class JperftestProtocol implements Runnable, Resource {
 
     private final boolean laps;
     private final RowCounts counts;
-    private volatile @Nullable Trial trial;
+    private volatile @Nullable SizeRun trial;
 
     /** Set from a change of size until the first run after it. */
-    private @Nullable Quota lap;
+    private @Nullable RunLimit lap;
 
     private @Nullable Reports measured;
 
     /** The run under way or last begun. */
-    private Quota quota = Quota.count(0, false);
+    private RunLimit quota = RunLimit.count(0, false);
 
     /** Whether either port has counters, and the ends trade them for each row. */
     private boolean tradesCounters;
@@ -120,13 +120,13 @@ final class JperftestProtocol implements Runnable, Resource {
     void prepareLastSize() {
         orderSize(end.sizes().getLast());
         if (laps) {
-            orderRun(Quota.count(0, false)); // The laps go before a size's first run.
+            orderRun(RunLimit.count(0, false)); // The laps go before a size's first run.
         }
     }
 
     /** As the client, has both ends do the runs of one row. */
-    void row(List<Quota> quotas) {
-        for (Quota each : quotas) {
+    void row(List<RunLimit> quotas) {
+        for (RunLimit each : quotas) {
             if (!channel.stopRequested()) {
                 orderRun(each);
             }
@@ -144,7 +144,7 @@ final class JperftestProtocol implements Runnable, Resource {
     }
 
     @SuppressWarnings("EnumOrdinal") // The greeting's revision covers this order.
-    private void orderRun(Quota run) {
+    private void orderRun(RunLimit run) {
         order(Step.RUN, run.messages(), run.nanos(), run.leastMessages(), run.use().ordinal());
     }
 
@@ -160,26 +160,26 @@ final class JperftestProtocol implements Runnable, Resource {
     private void follow() {
         Step step;
         do {
-            step = perform(Longs.decode(channel.receiveStep(), ORDER_NUMBERS, 0, Quota.ENDLESS));
+            step = perform(Longs.decode(channel.receiveStep(), ORDER_NUMBERS, 0, RunLimit.ENDLESS));
         } while (step != Step.END);
     }
 
     @SuppressWarnings("EnumOrdinal") // Likewise.
     private Step perform(long[] order) {
-        if (order[0] >= Step.values().length || order[4] >= Quota.Use.values().length) {
-            throw PeerTrouble.garbled("an order that this release does not know");
+        if (order[0] >= Step.values().length || order[4] >= RunLimit.Use.values().length) {
+            throw Failure.garbled("an order that this release does not know");
         }
         Step step = Step.values()[(int) order[0]];
         switch (step) {
             case SIZE -> changeSize(order[1]);
             case RUN ->
                     runBoth(
-                            new Quota(
+                            new RunLimit(
                                     order[1],
                                     order[2],
                                     order[3],
                                     true,
-                                    Quota.Use.values()[(int) order[4]]));
+                                    RunLimit.Use.values()[(int) order[4]]));
             case END_ROW -> endRow();
             case END -> {}
         }
@@ -189,7 +189,7 @@ final class JperftestProtocol implements Runnable, Resource {
     private void changeSize(long size) {
         end.progress().enter(Problem.Phase.POOLS);
         if (size > Integer.MAX_VALUE || !end.sizes().contains((int) size)) {
-            throw PeerTrouble.garbled("a message size that is not in the test");
+            throw Failure.garbled("a message size that is not in the test");
         }
         if (trial == null) {
             tradesCounters = eitherWishes(end.counters().exist());
@@ -202,14 +202,14 @@ final class JperftestProtocol implements Runnable, Resource {
             close();
         }
         SizeChange.Prepared prepared = change.prepare((int) size);
-        lap = laps ? Quota.unmeasured(prepared.lapMessages(), LONGEST_LAP_NANOS) : null;
+        lap = laps ? RunLimit.unmeasured(prepared.lapMessages(), LONGEST_LAP_NANOS) : null;
         trial = prepared.trial();
     }
 
-    private void runBoth(Quota next) {
-        Trial current = trial;
+    private void runBoth(RunLimit next) {
+        SizeRun current = trial;
         if (current == null) {
-            throw PeerTrouble.garbled("an order to run before any message size");
+            throw Failure.garbled("an order to run before any message size");
         }
         channel.exchange(new byte[0]);
         quota = next;
@@ -242,7 +242,7 @@ final class JperftestProtocol implements Runnable, Resource {
             untraded = null;
             runs.incrementAndGet();
         }
-        if (quota.use() != Quota.Use.NONE) {
+        if (quota.use() != RunLimit.Use.NONE) {
             end.findings()
                     .addRun(
                             new RowCalculator(plan, current.messageBytes())
@@ -254,7 +254,7 @@ final class JperftestProtocol implements Runnable, Resource {
     }
 
     /** Uses each slot once, so that the measurement meets no page for the first time. */
-    private void runLap(Trial current, Quota each) {
+    private void runLap(SizeRun current, RunLimit each) {
         end.progress().enter(plan, current, each);
         current.lap(each, channel);
         // The set-up has given the JIT work. Among other tests it is seldom still.
@@ -302,7 +302,7 @@ final class JperftestProtocol implements Runnable, Resource {
      * as far as it got.
      */
     void settleBrokenRun() {
-        Trial current = trial;
+        SizeRun current = trial;
         EndReport mine = untraded;
         if (current == null) {
             return;
@@ -313,7 +313,7 @@ final class JperftestProtocol implements Runnable, Resource {
                         mine,
                         peerCounts().checked(),
                         current.messageBytes(),
-                        lap == null ? quota.use() : Quota.Use.NONE);
+                        lap == null ? quota.use() : RunLimit.Use.NONE);
                 current.reported();
                 untraded = null;
                 runs.incrementAndGet();
@@ -340,7 +340,7 @@ final class JperftestProtocol implements Runnable, Resource {
     /** Any thread may ask. */
     private LiveCounts myCounts() {
         long run = runs.get();
-        Trial current = trial;
+        SizeRun current = trial;
         EndReport report = untraded;
         if (current == null) {
             return new LiveCounts(run, Tally.EMPTY, 0);
@@ -355,7 +355,7 @@ final class JperftestProtocol implements Runnable, Resource {
 
     @Override
     public void close() {
-        Trial last = trial;
+        SizeRun last = trial;
         trial = null;
         if (last != null) {
             last.close();

@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.jperftest.connect.Longs;
-import org.jperftest.measure.Quota;
-import org.jperftest.measure.Trial;
-import org.jperftest.pool.Tally;
+import org.jperftest.channel.Longs;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.engine.SizeRun;
+import org.jperftest.result.Tally;
 
 /**
  * What one end has checked in the run under way. It goes out with every heartbeat, so that damage
  * is known to both ends even if the run never gets to its report.
  *
  * @param run how many reports the ends have traded before this run
- * @param completedSends see {@link Trial#completedSends}
+ * @param completedSends see {@link SizeRun#completedSends}
  */
 record LiveCounts(long run, Tally checked, long completedSends) {
     private static final int NUMBERS = 9;
@@ -49,7 +49,7 @@ record LiveCounts(long run, Tally checked, long completedSends) {
         if (message.length < BYTES
                 || numbers[0] != run
                 || Arrays.stream(numbers)
-                        .anyMatch(number -> number < 0 || number > Quota.ENDLESS)) {
+                        .anyMatch(number -> number < 0 || number > RunLimit.ENDLESS)) {
             return new LiveCounts(run, Tally.EMPTY, 0);
         }
         String firstBad =

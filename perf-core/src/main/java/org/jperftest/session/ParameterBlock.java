@@ -5,10 +5,10 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.StockChannel;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
+import org.jperftest.channel.StockChannel;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jperftest.verbs.Opcode;
 
 /**

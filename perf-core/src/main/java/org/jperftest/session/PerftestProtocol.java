@@ -3,18 +3,18 @@ package org.jperftest.session;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
-import org.jperftest.connect.StockChannel;
-import org.jperftest.connect.StockReport;
-import org.jperftest.measure.EndReport;
-import org.jperftest.measure.Jvm;
-import org.jperftest.measure.Quota;
-import org.jperftest.measure.Trial;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.TestKind;
-import org.jperftest.plan.TestKind.Operation;
-import org.jperftest.pool.Tally;
+import org.jperftest.channel.StockChannel;
+import org.jperftest.channel.StockReport;
+import org.jperftest.engine.EndReport;
+import org.jperftest.engine.Jvm;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.engine.SizeRun;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.TestKind;
+import org.jperftest.spec.TestKind.Operation;
 
 /**
  * The runs against stock perftest, with the handshakes and reports that each of its tools expects.
@@ -48,7 +48,7 @@ final class PerftestProtocol implements Runnable {
         }
         StockReport last = StockReport.NONE;
         for (int size : end.sizes()) {
-            try (Trial trial = end.prepare(size, 1)) {
+            try (SizeRun trial = end.prepare(size, 1)) {
                 last = measure(trial);
             }
             if (channel.stopRequested()) {
@@ -82,10 +82,10 @@ final class PerftestProtocol implements Runnable {
         }
     }
 
-    private StockReport measure(Trial trial) {
+    private StockReport measure(SizeRun trial) {
         boolean severalSizes = plan.get(Flags.ALL_SIZES) && !plan.kind().isLatency();
         if (plan.get(Flags.WARM_LAP) && !sends && !plan.kind().isPingPong()) {
-            Quota lap = Quota.count(trial.depths().txDepth(), false);
+            RunLimit lap = RunLimit.count(trial.depths().txDepth(), false);
             end.progress().enter(plan, trial, lap);
             trial.run(lap, channel);
         }
@@ -154,9 +154,9 @@ final class PerftestProtocol implements Runnable {
     }
 
     /** Returns the report of the measured run. */
-    private EndReport runRow(Trial trial) {
+    private EndReport runRow(SizeRun trial) {
         EndReport measured = null;
-        for (Quota quota : end.quotas()) {
+        for (RunLimit quota : end.quotas()) {
             EndReport report = end.watch(trial, quota, () -> trial.run(quota, channel));
             measured = quota.measured() ? report : measured;
         }

@@ -1,19 +1,19 @@
 package org.jperftest.session;
 
-import static org.jperftest.plan.Flags.CORES;
-import static org.jperftest.plan.Flags.CPUS;
-import static org.jperftest.plan.Flags.LOOPBACK;
-import static org.jperftest.plan.Flags.NO_NUMA;
-import static org.jperftest.plan.Flags.NUMA_NODE;
-import static org.jperftest.plan.Flags.THREADS;
+import static org.jperftest.spec.Flags.CORES;
+import static org.jperftest.spec.Flags.CPUS;
+import static org.jperftest.spec.Flags.LOOPBACK;
+import static org.jperftest.spec.Flags.NO_NUMA;
+import static org.jperftest.spec.Flags.NUMA_NODE;
+import static org.jperftest.spec.Flags.THREADS;
 
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.Syntax;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.Syntax;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.PortCounters;
+import org.jperftest.host.PortCounters;
+import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** What the two ports counted in a test; null for one whose counts this end does not have. */
@@ -23,9 +23,7 @@ record PortTotals(RowCounters.@Nullable Total mine, RowCounters.@Nullable Total 
                                 .forEach(
                                         (name, change) -> {
                                             if (change > 0 && PortCounters.countsErrors(name)) {
-                                                errors.put(
-                                                        whose + PeerTrouble.printable(name),
-                                                        change);
+                                                errors.put(whose + Failure.printable(name), change);
                                             }
                                         }));
         return errors;
@@ -38,10 +36,7 @@ record PortTotals(RowCounters.@Nullable Total mine, RowCounters.@Nullable Total 
                 (whose, total) -> {
                     for (String name : total.stuck()) {
                         if (PortCounters.countsErrors(name)) {
-                            gaps.add(
-                                    whose
-                                            + PeerTrouble.printable(name)
-                                            + " is stuck at its maximum");
+                            gaps.add(whose + Failure.printable(name) + " is stuck at its maximum");
                         }
                     }
                     total.changes()
@@ -50,7 +45,7 @@ record PortTotals(RowCounters.@Nullable Total mine, RowCounters.@Nullable Total 
                                         if (change < 0 && PortCounters.countsErrors(name)) {
                                             gaps.add(
                                                     whose
-                                                            + PeerTrouble.printable(name)
+                                                            + Failure.printable(name)
                                                             + " was reset during the run");
                                         }
                                     });

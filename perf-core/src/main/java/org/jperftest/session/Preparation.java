@@ -1,46 +1,43 @@
 package org.jperftest.session;
 
-import static org.jperftest.plan.Flags.ACK_TIMEOUT;
-import static org.jperftest.plan.Flags.CPUS;
-import static org.jperftest.plan.Flags.INLINE;
-import static org.jperftest.plan.Flags.MTU;
-import static org.jperftest.plan.Flags.RDMA_CM;
-import static org.jperftest.plan.Flags.READS;
-import static org.jperftest.plan.Flags.WARMUP;
-import static org.jperftest.plan.Flags.WARM_LAP;
+import static org.jperftest.spec.Flags.ACK_TIMEOUT;
+import static org.jperftest.spec.Flags.CPUS;
+import static org.jperftest.spec.Flags.INLINE;
+import static org.jperftest.spec.Flags.MTU;
+import static org.jperftest.spec.Flags.RDMA_CM;
+import static org.jperftest.spec.Flags.READS;
+import static org.jperftest.spec.Flags.WARMUP;
+import static org.jperftest.spec.Flags.WARM_LAP;
 
 import java.util.List;
 import java.util.Map;
-import org.jperftest.connect.Channel;
-import org.jperftest.connect.CmLink;
-import org.jperftest.connect.CounterWatch;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Greeting;
-import org.jperftest.connect.HostSurvey;
-import org.jperftest.connect.Key;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.NumaNodes;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.PortChoice;
-import org.jperftest.connect.PortCounters;
-import org.jperftest.connect.Preamble;
-import org.jperftest.connect.StockChannel;
-import org.jperftest.measure.Affinity;
-import org.jperftest.measure.Endpoint;
-import org.jperftest.measure.LocalPort;
-import org.jperftest.node.internal.NodeResources;
-import org.jperftest.node.internal.Warmups;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Geometry;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.internal.WarmupPlan;
-import org.jperftest.pool.Tally;
+import org.jperftest.channel.Channel;
+import org.jperftest.channel.CmLink;
+import org.jperftest.channel.Greeting;
+import org.jperftest.channel.Key;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.Preamble;
+import org.jperftest.channel.StockChannel;
+import org.jperftest.engine.Affinity;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.engine.Geometry;
+import org.jperftest.engine.LocalPath;
+import org.jperftest.host.CounterWatch;
+import org.jperftest.host.HostSurvey;
+import org.jperftest.host.NumaNodes;
+import org.jperftest.host.PortChoice;
+import org.jperftest.host.PortCounters;
 import org.jperftest.result.Depths;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
 import org.jperftest.result.WarmupOutcome;
 import org.jperftest.session.ControlMessages.Introduction;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.WarmupPlan;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
@@ -154,7 +151,7 @@ final class Preparation {
         Notices.ofDevice(plan, device.info(), peer).forEach(findings::noticeOnce);
         Preamble preamble = Preamble.exchange(channel, site.mtu(plan));
         var port =
-                new LocalPort(
+                new LocalPath(
                         site.port(),
                         site.gid(),
                         agreeOnMtu(preamble.peerMtu()),
@@ -208,7 +205,7 @@ final class Preparation {
         int inline =
                 Math.min(plan.get(INLINE), endpoint.qps().getFirst().queuePair().inlineBytes());
         noticeIfLess(INLINE, inline);
-        noticeIfLess(READS, LocalPort.reads(plan, device.info()));
+        noticeIfLess(READS, LocalPath.reads(plan, device.info()));
         var setup =
                 new Setup(
                         plan,
@@ -233,7 +230,7 @@ final class Preparation {
         remote = theirs.host().at(link.peerAddress());
         laps = (warms && theirs.warmsUp()) || plan.get(WARM_LAP);
         String here = local.adapter().name();
-        String there = PeerTrouble.printable(theirs.host().adapter().name());
+        String there = Failure.printable(theirs.host().adapter().name());
         if (here.equals(Devices.SHARED_MEMORY) != there.equals(Devices.SHARED_MEMORY)) {
             throw Failure.unsupported(
                     "One end is on "
@@ -302,7 +299,7 @@ final class Preparation {
     }
 
     /** Returns the damage that the warm-up met. */
-    private Tally warmUp(LocalPort port, List<Integer> sizes, Depths depths) {
+    private Tally warmUp(LocalPath port, List<Integer> sizes, Depths depths) {
         if (plan.get(WARMUP).isZero() || !environment.warmsUp()) {
             return Tally.EMPTY;
         }

@@ -1,12 +1,12 @@
 package org.jperftest.session;
 
 import java.util.function.Supplier;
-import org.jperftest.measure.Quota;
-import org.jperftest.measure.Trial;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.engine.SizeRun;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** Where a session stands. Its own thread writes this, and any other may read it. */
@@ -17,7 +17,8 @@ public final class Progress {
     private volatile @Nullable Run run;
 
     /** A run that is under way. */
-    public record Run(Trial trial, Quota quota, long streams, long movedBefore, long startedAt) {
+    public record Run(
+            SizeRun trial, RunLimit quota, long streams, long movedBefore, long startedAt) {
         public int messageBytes() {
             return trial.messageBytes();
         }
@@ -75,7 +76,7 @@ public final class Progress {
         run = null;
     }
 
-    void enter(Plan plan, Trial trial, Quota quota) {
+    void enter(Plan plan, SizeRun trial, RunLimit quota) {
         phase = quota.measured() ? Problem.Phase.MEASUREMENT : Problem.Phase.UNMEASURED_RUN;
         long streams =
                 plan.get(Flags.QUEUE_PAIRS)

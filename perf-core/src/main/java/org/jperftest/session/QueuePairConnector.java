@@ -2,17 +2,17 @@ package org.jperftest.session;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jperftest.connect.Channel;
-import org.jperftest.connect.Key;
-import org.jperftest.connect.PortChoice;
-import org.jperftest.connect.StockChannel;
-import org.jperftest.measure.Endpoint;
-import org.jperftest.measure.LocalPort;
-import org.jperftest.measure.QueuePairContext;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.TestKind.Operation;
-import org.jperftest.plan.internal.PathOptions;
+import org.jperftest.channel.Channel;
+import org.jperftest.channel.Key;
+import org.jperftest.channel.StockChannel;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.engine.LocalPath;
+import org.jperftest.engine.QueuePairContext;
+import org.jperftest.host.PortChoice;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.PathOptions;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.TestKind.Operation;
 import org.jperftest.verbs.Device;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ final class QueuePairConnector {
     }
 
     /** Connects by trading keys, or through {@code cm} under -R. */
-    void connect(Endpoint endpoint, Device device, LocalPort port, @Nullable CmConnector cm) {
+    void connect(Endpoint endpoint, Device device, LocalPath port, @Nullable CmConnector cm) {
         if (cm != null) {
             cm.connect(endpoint, () -> trade(Key.EMPTY));
         }

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jperftest.connect.StockReport;
-import org.jperftest.measure.EndReport;
-import org.jperftest.measure.Throughput;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.channel.StockReport;
+import org.jperftest.engine.EndReport;
+import org.jperftest.engine.Throughput;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Direction;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.Tally;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the ends saw of a measured run into a row. Both ends come to the same one. */

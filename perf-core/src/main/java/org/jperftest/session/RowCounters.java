@@ -3,8 +3,8 @@ package org.jperftest.session;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jperftest.connect.CounterWatch;
-import org.jperftest.connect.PortCounters;
+import org.jperftest.host.CounterWatch;
+import org.jperftest.host.PortCounters;
 import org.jspecify.annotations.Nullable;
 
 /**

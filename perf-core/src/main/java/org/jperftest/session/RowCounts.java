@@ -4,13 +4,13 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.measure.EndReport;
-import org.jperftest.measure.Quota;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.engine.EndReport;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Tally;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up, for each queue pair, what both ends checked in the runs of one row. */
@@ -31,7 +31,7 @@ final class RowCounts {
      * Counts one run. Both ends do it in the same order, so that they name the same first bad
      * message.
      */
-    void add(EndReport mine, EndReport theirs, int messageBytes, Quota.Use use) {
+    void add(EndReport mine, EndReport theirs, int messageBytes, RunLimit.Use use) {
         EndReport client = plan.client() ? mine : theirs;
         EndReport server = plan.client() ? theirs : mine;
         addLaps(server, messageBytes, "server");
@@ -41,7 +41,7 @@ final class RowCounts {
     }
 
     /** Counts a run that broke off, of which the peer has told only the sum. */
-    void addBroken(EndReport mine, Tally theirs, int messageBytes, Quota.Use use) {
+    void addBroken(EndReport mine, Tally theirs, int messageBytes, RunLimit.Use use) {
         String me = plan.client() ? "client" : "server";
         String peer = plan.client() ? "server" : "client";
         addLaps(mine, messageBytes, me);
@@ -52,24 +52,24 @@ final class RowCounts {
     /** Clean laps are left out, so that a row's counts are those of the messages asked for. */
     private void addLaps(EndReport report, int messageBytes, String checker) {
         if (Tally.sum(report.lapTallies()).violates(plan.transport())) {
-            add(report.lapTallies(), messageBytes, Quota.Use.NONE, checker);
+            add(report.lapTallies(), messageBytes, RunLimit.Use.NONE, checker);
         }
     }
 
-    private static String where(int messageBytes, Quota.Use use) {
+    private static String where(int messageBytes, RunLimit.Use use) {
         return "at "
                 + messageBytes
                 + " bytes"
-                + (use == Quota.Use.MEASURED ? "" : ", in an unmeasured run");
+                + (use == RunLimit.Use.MEASURED ? "" : ", in an unmeasured run");
     }
 
-    private void add(List<Tally> tallies, int messageBytes, Quota.Use use, String checker) {
+    private void add(List<Tally> tallies, int messageBytes, RunLimit.Use use, String checker) {
         if (!tallies.isEmpty() && tallies.size() != byQueuePair.length) {
-            throw PeerTrouble.garbled("counts for " + tallies.size() + " queue pairs");
+            throw Failure.garbled("counts for " + tallies.size() + " queue pairs");
         }
         for (int i = 0; i < tallies.size(); i++) {
             Tally tally =
-                    (use == Quota.Use.NONE ? tallies.get(i).withoutBytes() : tallies.get(i))
+                    (use == RunLimit.Use.NONE ? tallies.get(i).withoutBytes() : tallies.get(i))
                             .at(
                                     where(messageBytes, use)
                                             + ", on the "

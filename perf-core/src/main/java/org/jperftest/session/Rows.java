@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.IntStream;
-import org.jperftest.measure.Samples;
+import org.jperftest.engine.Samples;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Direction;
 import org.jperftest.result.JvmActivity;

@@ -9,29 +9,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import org.jperftest.connect.Channel;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Greeting;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.PortChoice;
-import org.jperftest.connect.SideChannel;
-import org.jperftest.connect.StockChannel;
-import org.jperftest.measure.Affinity;
-import org.jperftest.measure.Quota;
-import org.jperftest.node.internal.NodeResources;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
-import org.jperftest.pool.Tally;
+import org.jperftest.channel.Channel;
+import org.jperftest.channel.Greeting;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.channel.StockChannel;
+import org.jperftest.engine.Affinity;
+import org.jperftest.engine.RunLimit;
+import org.jperftest.host.PortChoice;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
 import org.jperftest.result.Interval;
 import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
 import org.jperftest.result.TestResult;
 import org.jperftest.session.ControlMessages.Closing;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.VerbsException;
@@ -139,7 +138,7 @@ public final class Session implements Resource {
     public Measurement measure(long messages) {
         guard(
                 () -> {
-                    ownProtocol().row(List.of(Quota.count(messages, true)));
+                    ownProtocol().row(List.of(RunLimit.count(messages, true)));
                     if (findings.isDamaged()) {
                         throw Verdict.damage(findings.total());
                     }

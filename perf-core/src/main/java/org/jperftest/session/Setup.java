@@ -2,11 +2,11 @@ package org.jperftest.session;
 
 import java.util.List;
 import java.util.Map;
-import org.jperftest.connect.Key;
-import org.jperftest.measure.LocalPort;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
+import org.jperftest.channel.Key;
+import org.jperftest.engine.LocalPath;
 import org.jperftest.result.Depths;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jperftest.verbs.DeviceInfo;
 
 /**
@@ -18,7 +18,7 @@ import org.jperftest.verbs.DeviceInfo;
 public record Setup(
         Plan plan,
         DeviceInfo device,
-        LocalPort port,
+        LocalPath port,
         Depths depths,
         int inlineBytes,
         boolean overCm,
@@ -26,7 +26,7 @@ public record Setup(
         List<Key> remoteKeys) {
     /** The reads and atomics that the posting end keeps outstanding on a queue pair. */
     public int reads() {
-        int own = plan.posts() ? LocalPort.reads(plan, device) : localKeys.getFirst().reads();
+        int own = plan.posts() ? LocalPath.reads(plan, device) : localKeys.getFirst().reads();
         return Math.clamp(remoteKeys.getFirst().reads(), 1, own);
     }
 

@@ -1,39 +1,37 @@
 package org.jperftest.session;
 
-import static org.jperftest.plan.Flags.DEVICE;
-import static org.jperftest.plan.Flags.DEVICE_PORT;
-import static org.jperftest.plan.Flags.EVENTS;
-import static org.jperftest.plan.Flags.GID_INDEX;
-import static org.jperftest.plan.Flags.HUGE_PAGES;
-import static org.jperftest.plan.Flags.ITERATIONS;
-import static org.jperftest.plan.Flags.MTU;
-import static org.jperftest.plan.Flags.PARTITION;
-import static org.jperftest.plan.Flags.QUEUE_PAIRS;
-import static org.jperftest.plan.Flags.RDMA_CM;
-import static org.jperftest.plan.Flags.RX_DEPTH;
-import static org.jperftest.plan.Flags.SERVICE_LEVEL;
-import static org.jperftest.plan.Flags.SHARED_RECEIVES;
-import static org.jperftest.plan.Flags.THREADS;
-import static org.jperftest.plan.Flags.TRAFFIC_CLASS;
+import static org.jperftest.spec.Flags.DEVICE;
+import static org.jperftest.spec.Flags.DEVICE_PORT;
+import static org.jperftest.spec.Flags.EVENTS;
+import static org.jperftest.spec.Flags.GID_INDEX;
+import static org.jperftest.spec.Flags.HUGE_PAGES;
+import static org.jperftest.spec.Flags.ITERATIONS;
+import static org.jperftest.spec.Flags.MTU;
+import static org.jperftest.spec.Flags.PARTITION;
+import static org.jperftest.spec.Flags.QUEUE_PAIRS;
+import static org.jperftest.spec.Flags.RDMA_CM;
+import static org.jperftest.spec.Flags.RX_DEPTH;
+import static org.jperftest.spec.Flags.SERVICE_LEVEL;
+import static org.jperftest.spec.Flags.SHARED_RECEIVES;
+import static org.jperftest.spec.Flags.THREADS;
+import static org.jperftest.spec.Flags.TRAFFIC_CLASS;
 
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jperftest.connect.CmLink;
-import org.jperftest.connect.DevicePort;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.PortChoice;
-import org.jperftest.measure.LocalPort;
-import org.jperftest.node.internal.OpenDevices;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
-import org.jperftest.plan.TestKind.Operation;
+import org.jperftest.channel.CmLink;
+import org.jperftest.channel.Link;
+import org.jperftest.engine.LocalPath;
+import org.jperftest.host.DevicePort;
+import org.jperftest.host.PortChoice;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
+import org.jperftest.spec.TestKind.Operation;
 import org.jperftest.verbs.Capability;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
@@ -151,7 +149,7 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
         if (link instanceof CmLink control) {
             return control;
         }
-        throw PeerTrouble.garbled("-R over a TCP side channel");
+        throw Failure.garbled("-R over a TCP side channel");
     }
 
     private static PortChoice.Wishes chosenByCm(
@@ -260,7 +258,7 @@ public record Site(Device device, PortInfo port, @Nullable GidEntry gid) {
                     "is an iWARP device, where an answer that finds no receive ends the connection",
                     "raise -r and -n to 2 or more.");
         }
-        LocalPort.staticRate(plan, info);
+        LocalPath.staticRate(plan, info);
     }
 
     private void requireTransport(Plan plan) {

@@ -1,14 +1,14 @@
 package org.jperftest.session;
 
 import java.util.Arrays;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Longs;
-import org.jperftest.connect.SideChannel;
-import org.jperftest.measure.IdleTime;
-import org.jperftest.measure.Trial;
-import org.jperftest.plan.Geometry;
-import org.jperftest.plan.Plan;
+import org.jperftest.channel.Longs;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.engine.Geometry;
+import org.jperftest.engine.IdleTime;
+import org.jperftest.engine.SizeRun;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jperftest.spec.Plan;
 
 /** Gets two jperftest ends from one message size to the next. */
 record SizeChange(ConnectedEnd end, SideChannel channel) {
@@ -20,7 +20,7 @@ record SizeChange(ConnectedEnd end, SideChannel channel) {
      *
      * @param lapMessages how many messages it takes to touch every slot of both ends
      */
-    record Prepared(Trial trial, long lapMessages) {}
+    record Prepared(SizeRun trial, long lapMessages) {}
 
     /** Trades the depths that the pools allow at this size, and lays them out for it. */
     Prepared prepare(int size) {
@@ -40,7 +40,7 @@ record SizeChange(ConnectedEnd end, SideChannel channel) {
      * A posted receive cannot be taken back, so the peer fills those of the old size with empty
      * messages. On UC and UD these can be lost too, so it may take several rounds.
      */
-    void useUpReceives(Trial old) {
+    void useUpReceives(SizeRun old) {
         for (int round = 0; round < MOST_FLUSHES; round++) {
             long[] mine = old.retireReceives();
             long[] theirs =
@@ -64,8 +64,8 @@ record SizeChange(ConnectedEnd end, SideChannel channel) {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // Yields to a device or peer that shares this core.
-    private void awaitEmptyMessages(Trial old) {
-        long quietNanos = Trial.quietPeriod(end.plan().transport()).toNanos();
+    private void awaitEmptyMessages(SizeRun old) {
+        long quietNanos = SizeRun.quietPeriod(end.plan().transport()).toNanos();
         var idle = new IdleTime();
         for (long left = Long.MAX_VALUE;
                 left > 0 && idle.add(System.nanoTime()) < quietNanos;

@@ -2,15 +2,14 @@ package org.jperftest.session;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Plan;
-import org.jperftest.pool.Tally;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Problem;
+import org.jperftest.result.Tally;
 import org.jperftest.session.ControlMessages.Closing;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +49,7 @@ record Verdict(@Nullable Failure failure, boolean partial) {
                         ? null
                         : new Failure(
                                 ExitStatus.LIMIT_MISSED,
-                                PeerTrouble.printable(missedLimit),
+                                Failure.printable(missedLimit),
                                 "see `jperftest devices` for what may hold the link back."),
                 false);
     }
@@ -73,7 +72,7 @@ record Verdict(@Nullable Failure failure, boolean partial) {
         return new Failure(
                 ExitStatus.DAMAGED,
                 "Messages were damaged or lost. The first: "
-                        + PeerTrouble.printable(String.valueOf(total.firstBad()))
+                        + Failure.printable(String.valueOf(total.firstBad()))
                         + ".",
                 "suspect the adapter, its firmware, the cable or the host's memory; --json has the"
                         + " port counters and each queue pair's counts.");

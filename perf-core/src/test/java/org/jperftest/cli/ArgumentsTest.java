@@ -2,18 +2,18 @@ package org.jperftest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.jperftest.plan.TestKind.SEND_BW;
-import static org.jperftest.plan.TestKind.WRITE_BW;
+import static org.jperftest.spec.TestKind.SEND_BW;
+import static org.jperftest.spec.TestKind.WRITE_BW;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.TestKind;
-import org.jperftest.plan.internal.FirstRelease;
+import org.jperftest.spec.FirstRelease;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Test;

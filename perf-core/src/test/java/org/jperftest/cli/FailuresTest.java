@@ -2,9 +2,9 @@ package org.jperftest.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jperftest.plan.TestKind.READ_BW;
-import static org.jperftest.plan.TestKind.READ_LAT;
-import static org.jperftest.plan.TestKind.SEND_BW;
+import static org.jperftest.spec.TestKind.READ_BW;
+import static org.jperftest.spec.TestKind.READ_LAT;
+import static org.jperftest.spec.TestKind.SEND_BW;
 
 import java.io.IOException;
 import java.io.PrintWriter;

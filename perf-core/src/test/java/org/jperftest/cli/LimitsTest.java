@@ -1,19 +1,19 @@
 package org.jperftest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jperftest.plan.TestKind.READ_BW;
-import static org.jperftest.plan.TestKind.READ_LAT;
-import static org.jperftest.plan.TestKind.SEND_BW;
-import static org.jperftest.plan.TestKind.WRITE_BW;
+import static org.jperftest.spec.TestKind.READ_BW;
+import static org.jperftest.spec.TestKind.READ_LAT;
+import static org.jperftest.spec.TestKind.SEND_BW;
+import static org.jperftest.spec.TestKind.WRITE_BW;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
-import org.jperftest.plan.TestKind;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

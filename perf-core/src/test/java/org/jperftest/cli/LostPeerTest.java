@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import org.jperftest.plan.TestKind;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Test;

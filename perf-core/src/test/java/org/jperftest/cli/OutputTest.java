@@ -1,10 +1,10 @@
 package org.jperftest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jperftest.plan.TestKind.READ_LAT;
-import static org.jperftest.plan.TestKind.SEND_BW;
-import static org.jperftest.plan.TestKind.SEND_LAT;
-import static org.jperftest.plan.TestKind.WRITE_BW;
+import static org.jperftest.spec.TestKind.READ_LAT;
+import static org.jperftest.spec.TestKind.SEND_BW;
+import static org.jperftest.spec.TestKind.SEND_LAT;
+import static org.jperftest.spec.TestKind.WRITE_BW;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -19,15 +19,15 @@ import java.util.Map;
 import java.util.function.Function;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogReader;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.report.Table;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

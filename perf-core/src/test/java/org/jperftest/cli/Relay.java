@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
-import org.jperftest.connect.Redial;
+import org.jperftest.channel.Redial;
 import org.jperftest.verbs.Resource;
 
 /** Stands in the side channel between two ends, and spoils it at its n-th message. */

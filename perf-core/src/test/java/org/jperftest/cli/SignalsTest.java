@@ -1,14 +1,14 @@
 package org.jperftest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jperftest.plan.TestKind.WRITE_BW;
+import static org.jperftest.spec.TestKind.WRITE_BW;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.jperftest.plan.TestKind;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Ports;
 import org.jperftest.testing.Spawned;
 import org.junit.jupiter.api.Test;

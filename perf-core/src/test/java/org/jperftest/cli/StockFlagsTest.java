@@ -2,10 +2,10 @@ package org.jperftest.cli;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jperftest.plan.TestKind.READ_LAT;
-import static org.jperftest.plan.TestKind.SEND_BW;
-import static org.jperftest.plan.TestKind.WRITE_BW;
-import static org.jperftest.plan.TestKind.WRITE_LAT;
+import static org.jperftest.spec.TestKind.READ_LAT;
+import static org.jperftest.spec.TestKind.SEND_BW;
+import static org.jperftest.spec.TestKind.WRITE_BW;
+import static org.jperftest.spec.TestKind.WRITE_LAT;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,10 +13,10 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.jperftest.plan.TestKind;
-import org.jperftest.report.internal.Cycles;
+import org.jperftest.report.Cycles;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -5,9 +5,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.result.TestResult;
+import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
 

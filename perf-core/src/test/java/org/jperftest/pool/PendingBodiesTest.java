@@ -9,6 +9,8 @@ import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.jperftest.result.Level;
+import org.jperftest.result.Tally;
 import org.junit.jupiter.api.Test;
 
 class PendingBodiesTest {

@@ -8,6 +8,8 @@ import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.jperftest.result.Level;
+import org.jperftest.result.Tally;
 import org.jperftest.verbs.Transport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -158,7 +160,7 @@ class SequenceCheckerTest {
 
     @Test
     void countsHoldPast32Bits() {
-        var ledger = new Ledger(0, 0, 0);
+        var ledger = new MessageCounters(0, 0, 0);
         for (int i = 0; i < 5; i++) {
             ledger.arrived(1 << 30);
         }

@@ -1,6 +1,7 @@
 package org.jperftest.pool;
 
 import java.lang.foreign.MemorySegment;
+import org.jperftest.result.Level;
 
 /** A sender's buffer and a receiver's, with a copy between them that a test can spoil. */
 final class Transfer {

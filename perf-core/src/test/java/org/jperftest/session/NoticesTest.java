@@ -3,10 +3,10 @@ package org.jperftest.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
-import org.jperftest.connect.Greeting;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.channel.Greeting;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jperftest.verbs.DeviceInfo;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
-import org.jperftest.pool.Tally;
 import org.jperftest.result.LimitCheck;
+import org.jperftest.result.Tally;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.junit.jupiter.api.Test;
 
 /** {@code --max port-errors=5} where a counter may have missed some. */

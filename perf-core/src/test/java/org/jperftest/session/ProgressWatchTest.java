@@ -7,8 +7,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
-import org.jperftest.connect.PortCounters;
-import org.jperftest.pool.Tally;
+import org.jperftest.host.PortCounters;
+import org.jperftest.result.Tally;
 import org.junit.jupiter.api.Test;
 
 /** All times are in milliseconds. */

@@ -11,17 +11,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import org.HdrHistogram.Histogram;
-import org.jperftest.connect.PortCounters;
-import org.jperftest.measure.Samples;
-import org.jperftest.plan.Plan;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
-import org.jperftest.pool.Tally;
+import org.jperftest.engine.Samples;
+import org.jperftest.host.PortCounters;
 import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Interval;
 import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.Tally;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.junit.jupiter.api.Test;
 
 class SoakTest {

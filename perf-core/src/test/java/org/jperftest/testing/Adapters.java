@@ -5,7 +5,7 @@ import static org.jperftest.verbs.GidEntry.Type.ROCE_V2;
 
 import java.net.InetAddress;
 import java.util.List;
-import org.jperftest.connect.DevicePort;
+import org.jperftest.host.DevicePort;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.GidEntry;

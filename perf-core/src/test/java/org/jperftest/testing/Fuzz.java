@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
 import java.util.function.Consumer;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 
 /** Spoils a good message in seeded ways, for the parsers of what a peer sends. */
 public final class Fuzz {

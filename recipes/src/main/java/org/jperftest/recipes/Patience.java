@@ -3,7 +3,7 @@ package org.jperftest.recipes;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
-import org.jperftest.measure.IdleTime;
+import org.jperftest.engine.IdleTime;
 
 /**
  * The idle wait and timeout of a polling loop: it spins just after progress, then sleeps briefly.

@@ -1,8 +1,8 @@
 package org.jperftest.rping;
 
 import java.util.concurrent.TimeUnit;
-import org.jperftest.connect.Failure;
-import org.jperftest.measure.IdleTime;
+import org.jperftest.engine.IdleTime;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.CompletionChannel;
 import org.jperftest.verbs.CompletionQueue;

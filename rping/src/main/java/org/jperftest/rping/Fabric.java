@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.Comparator;
-import org.jperftest.connect.PortChoice;
+import org.jperftest.host.PortChoice;
 import org.jperftest.verbs.ConnectionManager;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.GidEntry;

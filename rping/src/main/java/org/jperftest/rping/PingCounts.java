@@ -1,10 +1,10 @@
 package org.jperftest.rping;
 
 import java.net.InetSocketAddress;
-import org.jperftest.connect.CounterWatch;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.HostSurvey;
-import org.jperftest.connect.PortChoice;
+import org.jperftest.host.CounterWatch;
+import org.jperftest.host.HostSurvey;
+import org.jperftest.host.PortChoice;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;

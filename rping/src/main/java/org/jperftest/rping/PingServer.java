@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import org.jperftest.connect.Acceptor;
+import org.jperftest.channel.Acceptor;
 import org.jperftest.verbs.Connection;
 import org.jperftest.verbs.Listener;
 import org.jperftest.verbs.Resource;

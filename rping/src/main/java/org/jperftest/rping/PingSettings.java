@@ -1,8 +1,8 @@
 package org.jperftest.rping;
 
 import java.time.Duration;
-import org.jperftest.connect.Failure;
-import org.jperftest.pool.Level;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Level;
 
 /**
  * How one end pings or answers.

@@ -2,9 +2,9 @@ package org.jperftest.rping;
 
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.jperftest.connect.Failure;
-import org.jperftest.measure.Jvm;
-import org.jperftest.measure.Samples;
+import org.jperftest.engine.Jvm;
+import org.jperftest.engine.Samples;
+import org.jperftest.result.Failure;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.WarmupOutcome;
 import org.jperftest.verbs.VerbsException;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.junit.jupiter.api.Test;
 
 class PingClientTest {

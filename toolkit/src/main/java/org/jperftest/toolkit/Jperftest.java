@@ -11,11 +11,11 @@ import org.jperftest.analysis.trend.TrendCommand;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.PerftestCommand;
 import org.jperftest.cluster.ClusterCommand;
-import org.jperftest.cluster.internal.report.ClusterComparison;
-import org.jperftest.plan.TestKind;
+import org.jperftest.cluster.report.ClusterComparison;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.Rping;
+import org.jperftest.spec.TestKind;
 import org.jperftest.toolkit.bench.BenchCommand;
 import org.jperftest.toolkit.firstrun.FirstRunCommand;
 import org.jperftest.toolkit.serve.ServeCommand;
@@ -107,7 +107,7 @@ public final class Jperftest {
     /**
      * A new instance of the named command, for {@link Cli#run}.
      *
-     * @throws org.jperftest.connect.Failure if there is no such command
+     * @throws org.jperftest.result.Failure if there is no such command
      */
     public static Object command(String name) {
         var entry = find(name).orElseThrow(() -> Overview.unknownCommand(name));

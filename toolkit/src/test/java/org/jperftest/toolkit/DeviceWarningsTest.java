@@ -12,9 +12,9 @@ import static org.jperftest.verbs.PortInfo.State.INIT;
 
 import java.util.List;
 import java.util.OptionalLong;
-import org.jperftest.connect.DevicePort;
-import org.jperftest.connect.PcieSlot;
-import org.jperftest.connect.PcieSlot.Link;
+import org.jperftest.host.DevicePort;
+import org.jperftest.host.PcieSlot;
+import org.jperftest.host.PcieSlot.Link;
 import org.junit.jupiter.api.Test;
 
 class DeviceWarningsTest {

@@ -10,7 +10,7 @@ import java.io.StringWriter;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
-import org.jperftest.connect.PcieSlot;
+import org.jperftest.host.PcieSlot;
 import org.jperftest.report.Json;
 import org.jperftest.testing.Adapters;
 import org.jperftest.testing.Outcome;

@@ -5,20 +5,15 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jperftest.analysis.compare.internal.Compared;
-import org.jperftest.analysis.compare.internal.Comparison;
-import org.jperftest.analysis.compare.internal.OtherResults;
-import org.jperftest.analysis.compare.internal.Side;
-import org.jperftest.analysis.compare.internal.Threshold;
 import org.jperftest.analysis.conclusion.Conclusion;
 import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.runs.Found;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Setup.Fabric;
-import org.jperftest.analysis.runs.internal.Found;
 import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -91,12 +86,6 @@ public final class CompareCommand implements Callable<Integer> {
     /** Also compares results of this other kind. */
     public CompareCommand(@Nullable OtherResults other) {
         this.other = other;
-    }
-
-    /** Scripts abbreviated --threshold like this before there was a --test. */
-    @Option(names = "--t", hidden = true)
-    void threshold(String percent) {
-        threshold = percent;
     }
 
     @Override

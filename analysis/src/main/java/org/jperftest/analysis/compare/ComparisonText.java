@@ -5,12 +5,7 @@ import static org.jperftest.analysis.text.Table.Column.words;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jperftest.analysis.compare.internal.Compared;
-import org.jperftest.analysis.compare.internal.Comparison;
-import org.jperftest.analysis.compare.internal.Comparison.Row;
-import org.jperftest.analysis.compare.internal.ComparisonSummary;
-import org.jperftest.analysis.compare.internal.Pair;
-import org.jperftest.analysis.compare.internal.SlowHosts;
+import org.jperftest.analysis.compare.Comparison.Row;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.stats.Contrast;
 import org.jperftest.analysis.stats.Interval;

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.report.internal.JUnitXml;
+import org.jperftest.report.JUnitXml;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 
 /**
  * The verdict on all that a command read. The terminal, Markdown, JUnit XML, the page and the exit

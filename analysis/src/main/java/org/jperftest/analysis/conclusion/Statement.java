@@ -2,8 +2,8 @@ package org.jperftest.analysis.conclusion;
 
 import java.util.List;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 
 /**
  * One finding of a {@link Conclusion}.

@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.HdrHistogram.Histogram;
+import org.jperftest.analysis.runs.Histograms;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Repeats;
-import org.jperftest.analysis.runs.internal.Histograms;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.Failure;
 import org.jperftest.result.BandwidthDetail;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Measurement;
 
 /** The points of one line in a chart. It is empty if the runs do not record them. */

@@ -9,12 +9,12 @@ import java.util.TreeMap;
 import org.jperftest.analysis.conclusion.Conclusion;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
+import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.UnusableFile;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 
 /** All that a report shows, in the order that it is shown. */
 record Page(

@@ -7,14 +7,13 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jperftest.analysis.compare.internal.Threshold;
+import org.jperftest.analysis.compare.Threshold;
 import org.jperftest.analysis.conclusion.Outputs;
-import org.jperftest.analysis.page.internal.Html;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.Failure;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Failure;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -63,12 +62,6 @@ public final class ReportCommand implements Callable<Integer> {
 
     @Mixin private Inputs inputs;
     @Mixin private Outputs outputs;
-
-    /** Scripts abbreviated --title like this before other flags began with a t. */
-    @Option(names = "--t", hidden = true)
-    void title(String text) {
-        title = text;
-    }
 
     @Override
     public Integer call() {

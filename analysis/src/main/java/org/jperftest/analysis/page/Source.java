@@ -4,10 +4,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jperftest.analysis.runs.Found;
+import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.internal.Found;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
 
 /** What one of the report's paths holds. */
 record Source(

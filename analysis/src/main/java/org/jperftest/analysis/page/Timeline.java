@@ -7,10 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jperftest.analysis.runs.IntervalFile;
+import org.jperftest.analysis.runs.IntervalFile.Format;
 import org.jperftest.analysis.runs.IntervalSeries;
 import org.jperftest.analysis.runs.IntervalSeries.Outage;
-import org.jperftest.analysis.runs.internal.IntervalFile;
-import org.jperftest.analysis.runs.internal.IntervalFile.Format;
 import org.jperftest.analysis.text.Text;
 
 /**

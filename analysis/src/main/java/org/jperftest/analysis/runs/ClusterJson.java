@@ -7,10 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
+import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.report.Json;
+import org.jperftest.result.ExitStatus;
 import org.jspecify.annotations.Nullable;
 
 /** The verdict in a cluster's result. Its pairs, which may fill a gigabyte, are skipped. */

@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
 import org.jperftest.result.TestResult;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 
 /** Rebuilds the command that repeats a run, from the effective settings in its result. */
 final class CommandLines {

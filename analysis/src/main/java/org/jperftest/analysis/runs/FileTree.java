@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
+import org.jperftest.analysis.runs.Found.Rejected;
 
 /** The files at and below some paths, each once however many links lead to it. */
 final class FileTree {

@@ -21,14 +21,12 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.conclusion.Conclusion;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
+import org.jperftest.analysis.runs.Found.Rejected;
+import org.jperftest.analysis.runs.Found.Soak;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
-import org.jperftest.analysis.runs.internal.Found;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
-import org.jperftest.analysis.runs.internal.Found.Soak;
-import org.jperftest.analysis.runs.internal.IntervalFile;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -60,12 +58,6 @@ public final class Inputs {
 
     /** Whether a path had nothing but failures, which leaves nothing to skip to. */
     private boolean onlyFailures;
-
-    /** Scripts abbreviated --skip-bad like this before other flags began with an s. */
-    @Option(names = "--s", hidden = true)
-    void skipBad(boolean skip) {
-        skipBad = skip;
-    }
 
     @Option(
             names = "--test",

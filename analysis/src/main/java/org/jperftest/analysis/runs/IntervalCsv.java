@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jperftest.analysis.runs.internal.TextFile;
 
 /** Reads what {@code --csv} wrote. A line's time is the end of its interval. */
 final class IntervalCsv {

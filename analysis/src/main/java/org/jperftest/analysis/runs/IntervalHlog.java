@@ -11,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
-import org.jperftest.analysis.runs.internal.TextFile;
 
 /**
  * Reads what {@code --hlog} wrote. It has no line for a second without samples. HdrHistogram's own

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
-import org.jperftest.analysis.runs.internal.IntervalFile;
 import org.jperftest.analysis.text.Text;
 import org.jspecify.annotations.Nullable;
 

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jperftest.analysis.runs.internal.TextFile;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -20,15 +20,14 @@ import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
-import org.jperftest.analysis.runs.internal.Histograms;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@code --json} wrote. */

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
-import org.jperftest.analysis.runs.internal.TextFile;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one file of any kind that we know, telling them apart by content. */

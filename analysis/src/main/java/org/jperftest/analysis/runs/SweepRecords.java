@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jperftest.analysis.runs.internal.TextFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.report.Json;
 import org.jperftest.result.Problem;

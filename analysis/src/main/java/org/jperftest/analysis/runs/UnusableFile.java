@@ -5,7 +5,7 @@ import java.nio.file.AccessDeniedException;
 import java.util.Optional;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
+import org.jperftest.result.ExitStatus;
 import org.jspecify.annotations.Nullable;
 
 /** What is wrong with a file, or with a part of one. The message reads on from the file's name. */

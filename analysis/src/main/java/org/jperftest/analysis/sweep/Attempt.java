@@ -2,7 +2,7 @@ package org.jperftest.analysis.sweep;
 
 import org.jperftest.analysis.runs.SweepRecords;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.ExitStatus;
+import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Problem.Kind;
 import org.jspecify.annotations.Nullable;

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 
 /** One value for each option that varies, in the order of the {@code --vary} options. */
 record Combination(Map<String, String> options) {

@@ -6,8 +6,8 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.connect.ExitStatus;
 import org.jperftest.result.Depths;
+import org.jperftest.result.ExitStatus;
 
 /** How a combination's runs have gone. */
 final class CombinationRuns {

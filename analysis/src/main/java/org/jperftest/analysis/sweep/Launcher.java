@@ -9,8 +9,8 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 import org.jperftest.analysis.runs.SweepRecords;
+import org.jperftest.cli.ChildJvm;
 import org.jperftest.cli.NewJvm;
-import org.jperftest.cli.internal.ChildJvm;
 
 /** Makes one run in a new JVM, whose server is in that JVM or in a new one of {@code serve}'s. */
 record Launcher(

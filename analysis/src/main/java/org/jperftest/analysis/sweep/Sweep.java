@@ -15,7 +15,7 @@ import org.jperftest.analysis.runs.SweepRecords;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.ProgressLine;
-import org.jperftest.connect.ExitStatus;
+import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Problem.Kind;
 
 /** Makes the runs that the folder still lacks, and saves each as it ends. */

@@ -14,9 +14,9 @@ import java.util.Optional;
 import org.jperftest.analysis.runs.SweepRecords;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.connect.Failure;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Failure;
 
 /**
  * A sweep on disk: its plan, a result for each run that is done, and a record of each that failed.

@@ -13,12 +13,12 @@ import org.jperftest.api.Outcome;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import picocli.CommandLine.Command;
 
 /**

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.internal.Found.Rejected;
 import org.jperftest.analysis.text.Text;
 import org.jspecify.annotations.Nullable;
 

@@ -9,8 +9,6 @@ import java.util.Random;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jperftest.analysis.compare.internal.Comparison;
-import org.jperftest.analysis.compare.internal.Side;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Run;

@@ -156,12 +156,4 @@ class GateTest {
                                 .out())
                 .contains("missed a limit", "REGRESSION");
     }
-
-    @Test
-    void theAbbreviationsOfTheFirstReleaseStillWork() {
-        Path before = runsAt("before", 25);
-        write(before.resolve("cut.json"), "{");
-        assertThat(compare(before, runsAt("after", 23), "--s", "--t=10").expect(0).out())
-                .contains("beyond 10%");
-    }
 }

@@ -73,7 +73,7 @@ class HeadlineTest {
         assertThat(page.at("/conclusion/statements/0/tone").asText()).isEqualTo("BAD");
         assertThat(page.path("losses").findValuesAsText("bytes")).containsExactly("128");
         assertThat(
-                        report(0, before, after, "--threshold", "30", "--t", "Old")
+                        report(0, before, after, "--threshold", "30", "--title", "Old")
                                 .at("/conclusion/statements/0/tone")
                                 .asText())
                 .isEqualTo("DOUBTFUL");

@@ -3,7 +3,7 @@ package org.jperftest.recipes.copy;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 

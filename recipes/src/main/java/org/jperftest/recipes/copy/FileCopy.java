@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Hosts;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.PortChoice;
-import org.jperftest.connect.Service;
-import org.jperftest.connect.TcpLink;
-import org.jperftest.connect.TcpListener;
+import org.jperftest.channel.Hosts;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.Service;
+import org.jperftest.channel.TcpLink;
+import org.jperftest.channel.TcpListener;
+import org.jperftest.host.PortChoice;
+import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jperftest.connect.Failure;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Resource;
 

@@ -6,7 +6,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Function;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Gid;
 

@@ -6,7 +6,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Resource;
 

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.verbs.Destination;
 import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.MulticastEndpoint.Group;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jperftest.cli.ByteSize;
 import org.jperftest.cli.Seconds;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

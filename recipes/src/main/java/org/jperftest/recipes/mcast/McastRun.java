@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.jperftest.connect.Failure;
 import org.jperftest.recipes.Patience;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 
 /** The sending and the receiving loop of {@code jperftest mcast}. */

@@ -7,9 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import org.jperftest.connect.Failure;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** Where a suite's result goes. It is checked before the run, and holds a result only after it. */

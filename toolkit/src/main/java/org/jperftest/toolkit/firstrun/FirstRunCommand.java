@@ -20,22 +20,21 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jperftest.api.Node;
 import org.jperftest.api.NodeOptions;
+import org.jperftest.channel.Hosts;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.Service;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.channel.TcpLink;
+import org.jperftest.channel.TcpListener;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Hosts;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.Service;
-import org.jperftest.connect.SideChannel;
-import org.jperftest.connect.TcpLink;
-import org.jperftest.connect.TcpListener;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.TestKind;
 import org.jperftest.toolkit.DevicesCommand;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
@@ -323,7 +322,7 @@ public final class FirstRunCommand implements Callable<Integer> {
             spec.commandLine()
                     .getErr()
                     .println(
-                            PeerTrouble.printable(
+                            Failure.printable(
                                     String.valueOf(
                                             (ours.client().exit() != 0
                                                             ? ours.client()

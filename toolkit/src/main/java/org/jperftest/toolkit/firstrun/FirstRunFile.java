@@ -3,8 +3,8 @@ package org.jperftest.toolkit.firstrun;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
-import org.jperftest.plan.TestKind;
 import org.jperftest.result.Host;
+import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -9,14 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.SideChannel;
 import org.jperftest.cli.NewJvm;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.connect.SideChannel;
-import org.jperftest.plan.TestKind;
 import org.jperftest.report.Json;
 import org.jperftest.result.Adapter;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.TestKind;
 
 /**
  * One host's part. The two go through the same list in step, and each builds its own command lines,
@@ -68,7 +67,7 @@ final class Lockstep {
         } catch (IOException _) {
             // Refused below, like a null.
         }
-        throw PeerTrouble.garbled("something other than the next message of first-run");
+        throw Failure.garbled("something other than the next message of first-run");
     }
 
     /** Runs each tool, and then stock's if both hosts have it. */

@@ -9,11 +9,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.cli.ChildJvm;
 import org.jperftest.cli.NewJvm;
-import org.jperftest.cli.internal.ChildJvm;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.Link;
-import org.jperftest.connect.SideChannel;
+import org.jperftest.result.Failure;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package org.jperftest.toolkit.serve;
 import static java.util.Objects.requireNonNull;
 
 import org.jperftest.api.Outcome;
-import org.jperftest.connect.Failure;
+import org.jperftest.result.Failure;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;

@@ -12,10 +12,9 @@ import org.jperftest.api.Node;
 import org.jperftest.api.Outcome;
 import org.jperftest.api.Server;
 import org.jperftest.cli.Interrupt;
-import org.jperftest.connect.ExitStatus;
-import org.jperftest.connect.Failure;
-import org.jperftest.connect.PeerTrouble;
-import org.jperftest.plan.Flags;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flags;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -120,6 +119,6 @@ public final class ServeCommand implements Callable<Integer> {
                 + " "
                 + client.getHostAddress()
                 + " "
-                + PeerTrouble.printable(text.replaceAll("\\R", " "));
+                + Failure.printable(text.replaceAll("\\R", " "));
     }
 }

@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import org.jperftest.connect.Link;
+import org.jperftest.channel.Link;
 
 /** A link over two pipes. A pipe cannot be read with a timeout, so a thread reads ahead. */
 final class StreamLink implements Link {

@@ -11,11 +11,11 @@ import java.util.function.BooleanSupplier;
 import org.jperftest.api.Node;
 import org.jperftest.api.NodeOptions;
 import org.jperftest.cli.ByteSize;
-import org.jperftest.connect.Failure;
-import org.jperftest.plan.Flag;
-import org.jperftest.plan.Flags;
-import org.jperftest.plan.Settings;
-import org.jperftest.plan.TestKind;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import picocli.CommandLine.Option;
 
 /** The options that hold for every test of a server, in its own JVM or a new one. */

@@ -1,0 +1,144 @@
+package org.jperftest.analysis.compare;
+
+import static java.util.stream.Collectors.collectingAndThen;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.runs.Repeats;
+import org.jperftest.analysis.runs.Run;
+import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.Setups;
+
+/**
+ * The figures of two sides, matched by test and size. A setting that varies within a side, as in a
+ * sweep, must match too; one that only differs between the sides is what is being compared.
+ *
+ * @param onlyInBaseline the names of gated figures that have no partner
+ */
+public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String> onlyInCandidate) {
+    private static final Repeats NONE = new Repeats(List.of());
+
+    static Pairing of(Side baseline, Side candidate) {
+        var pairing = new Pairing(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (String test : keysOfEither(baseline.tests(), candidate.tests())) {
+            SortedMap<Long, Repeats> before = Repeats.bySize(baseline.runsOf(test));
+            SortedMap<Long, Repeats> after = Repeats.bySize(candidate.runsOf(test));
+            for (long bytes : keysOfEither(before, after)) {
+                pairing.pairVariants(
+                        test,
+                        bytes,
+                        before.getOrDefault(bytes, NONE),
+                        after.getOrDefault(bytes, NONE));
+            }
+        }
+        return pairing;
+    }
+
+    public int unpaired() {
+        return onlyInBaseline.size() + onlyInCandidate.size();
+    }
+
+    private void pairVariants(String test, long bytes, Repeats baseline, Repeats candidate) {
+        List<String> varying = Setups.varyingWithin(List.of(baseline.runs(), candidate.runs()));
+        Map<String, Repeats> before = byVariant(baseline, varying);
+        Map<String, Repeats> after = byVariant(candidate, varying);
+        var paired = new HashSet<String>();
+        after.forEach(
+                (variant, repeats) -> {
+                    String partner =
+                            before.containsKey(variant)
+                                    ? variant
+                                    : onOtherHosts(repeats, before, varying);
+                    paired.add(partner);
+                    pair(
+                            new Subject(test, variant, bytes),
+                            before.getOrDefault(partner, NONE),
+                            repeats);
+                });
+        before.forEach(
+                (variant, repeats) -> {
+                    if (!paired.contains(variant)) {
+                        pair(new Subject(test, variant, bytes), repeats, NONE);
+                    }
+                });
+    }
+
+    /**
+     * The one variant of the baseline that differs only in its hosts, so that a known good pair can
+     * be the baseline for a whole fleet. If there is none, a name that no variant has.
+     */
+    private static String onOtherHosts(
+            Repeats repeats, Map<String, Repeats> baseline, List<String> varying) {
+        List<String> options =
+                varying.stream().filter(name -> !Setup.HOSTS.contains(name)).toList();
+        String wanted = repeats.runs().getFirst().setup().describe(options);
+        List<String> alike =
+                baseline.entrySet().stream()
+                        .filter(
+                                one ->
+                                        one.getValue()
+                                                .runs()
+                                                .getFirst()
+                                                .setup()
+                                                .describe(options)
+                                                .equals(wanted))
+                        .map(Map.Entry::getKey)
+                        .toList();
+        return alike.size() == 1 ? alike.getFirst() : Setup.UNSET;
+    }
+
+    private void pair(Subject subject, Repeats before, Repeats after) {
+        pairs.addAll(Pair.all(subject, before, after));
+        noteUnpaired(onlyInBaseline, subject, before, after);
+        noteUnpaired(onlyInCandidate, subject, after, before);
+    }
+
+    private static void noteUnpaired(
+            List<String> unpaired, Subject subject, Repeats has, Repeats lacks) {
+        Set<Metric> theirs = lacks.metrics();
+        List<String> labels =
+                Gating.of(has.metrics()).entrySet().stream()
+                        .filter(gated -> gated.getValue() && !theirs.contains(gated.getKey()))
+                        .map(gated -> gated.getKey().label())
+                        .toList();
+        if (!labels.isEmpty()) {
+            unpaired.add(subject.name() + " (" + String.join(", ", labels) + ")");
+        }
+    }
+
+    private static Map<String, Repeats> byVariant(Repeats repeats, List<String> varying) {
+        return groups(repeats, run -> run.setup().describe(varying));
+    }
+
+    static Map<String, Repeats> groups(Repeats repeats, Function<Run, String> key) {
+        // A key depends on the set-up alone, which the many runs of a long log share.
+        var keys = new IdentityHashMap<Setup, String>();
+        return repeats.entries().stream()
+                .collect(
+                        groupingBy(
+                                entry ->
+                                        keys.computeIfAbsent(
+                                                entry.run().setup(), _ -> key.apply(entry.run())),
+                                TreeMap::new,
+                                collectingAndThen(toList(), Repeats::new)));
+    }
+
+    private static <K extends Comparable<K>> SortedSet<K> keysOfEither(
+            Map<K, ?> one, Map<K, ?> other) {
+        var keys = new TreeSet<>(one.keySet());
+        keys.addAll(other.keySet());
+        return keys;
+    }
+}

@@ -1,0 +1,390 @@
+package org.jperftest.cluster.control;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.channel.Acceptor;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.LinkListener;
+import org.jperftest.channel.Service;
+import org.jperftest.cluster.launch.Launch;
+import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.Flow;
+import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.Workload;
+import org.jperftest.host.PortChoice;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
+import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rank 0's end of the control protocol: it admits ranks, hears their answers and notices their
+ * loss. Other threads only queue what they read, and the thread that calls this acts on it.
+ */
+public final class Coordinator implements Resource {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private static final Duration TO_SAY_HELLO = Duration.ofSeconds(10);
+
+    /** Ranks can get a scheduler's TERM this long before rank 0 does. */
+    private static final Duration SIGNAL_SKEW = Duration.ofSeconds(1);
+
+    /** What an interrupted run gives ranks to answer. Ctrl-C allows five seconds in all. */
+    private static final Duration AFTER_INTERRUPT = Duration.ofMillis(1500);
+
+    /** What every rank must have been started with, and what it is then told. */
+    public record Terms(
+            Launch launch,
+            Map<String, String> settings,
+            List<String> devices,
+            List<Workload> tests,
+            int clients,
+            Duration timeout) {
+        int rails() {
+            return Math.max(1, devices.size());
+        }
+    }
+
+    /** A message, or without one the end of a channel and how that came. */
+    private record Event(
+            ControlChannel channel,
+            Acceptor.Ticket ticket,
+            @Nullable Message message,
+            String loss) {}
+
+    final List<Peer> peers;
+    final Terms terms;
+    final List<Sample> warmUpDamage = new ArrayList<>();
+    private final LinkListener listener;
+    private final BooleanSupplier interrupt;
+    private final Consumer<String> notices;
+    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final Set<ControlChannel> channels = ConcurrentHashMap.newKeySet();
+    private final Map<ControlChannel, Peer> peerOf = new HashMap<>();
+    private final Map<List<Integer>, Figures> servedDamage = new HashMap<>();
+    private final Map<Peer, Message> answers = new HashMap<>();
+    private final Set<Peer> awaited = new HashSet<>();
+    private Class<? extends Message> awaitedType = Message.Joined.class;
+    private boolean joining = true;
+    private long quietUntil = System.nanoTime();
+    private @Nullable Long interruptedAt;
+    private volatile boolean closed;
+
+    /** Takes over the listener. */
+    public Coordinator(
+            LinkListener listener,
+            Terms terms,
+            BooleanSupplier interrupt,
+            Consumer<String> notices) {
+        this.listener = listener;
+        this.terms = terms;
+        this.interrupt = interrupt;
+        this.notices = notices;
+        List<String> names = terms.launch().expectedNames();
+        peers =
+                IntStream.range(0, terms.launch().ranks())
+                        .mapToObj(
+                                rank ->
+                                        new Peer(
+                                                rank,
+                                                names.isEmpty() ? "rank" + rank : names.get(rank)))
+                        .toList();
+        awaited.addAll(peers);
+        Thread.ofPlatform().daemon().name("cluster-accept").start(this::accept);
+    }
+
+    /** Waits until every rank has called or the time is over. Later ones are excluded. */
+    public void awaitRanks(Duration limit) {
+        long start = System.nanoTime();
+        while (peerOf.size() < peers.size() && !interrupted() && !isOver(start, limit)) {
+            handleNextEvent();
+        }
+        joining = false;
+        for (Peer peer : peers) {
+            if (peer.channel == null) {
+                lose(
+                        peer,
+                        "did not join within "
+                                + ControlChannel.seconds(
+                                        Duration.ofNanos(
+                                                Math.min(
+                                                        System.nanoTime() - start,
+                                                        limit.toNanos()))));
+            }
+        }
+    }
+
+    /** Waits for what the ranks answer to the welcome that each got as it called. */
+    Map<Peer, Message.Joined> awaitJoined(Duration limit) {
+        return collect(Message.Joined.class, limit);
+    }
+
+    /**
+     * Sends each rank that is present its message, and waits until each has answered or is lost.
+     */
+    <T extends Message> Map<Peer, T> ask(
+            Collection<Peer> asked,
+            Function<Peer, Message> question,
+            Class<T> answer,
+            Duration limit) {
+        answers.clear();
+        awaited.clear();
+        awaitedType = answer;
+        for (Peer peer : asked) {
+            if (peer.present()) {
+                awaited.add(peer);
+                peer.send(question.apply(peer));
+            }
+        }
+        return collect(answer, limit);
+    }
+
+    private <T extends Message> Map<Peer, T> collect(Class<T> type, Duration limit) {
+        long start = System.nanoTime();
+        while (!interrupted()
+                && (System.nanoTime() - quietUntil < 0
+                        || (!awaited.isEmpty() && !isOver(start, limit)))) {
+            handleNextEvent();
+        }
+        if (interrupted()) {
+            awaited.forEach(peer -> peer.send(new Message.Stop()));
+            while (!awaited.isEmpty() && !isOver(requireNonNull(interruptedAt), AFTER_INTERRUPT)) {
+                handleNextEvent();
+            }
+        } else {
+            List.copyOf(awaited)
+                    .forEach(
+                            peer ->
+                                    lose(
+                                            peer,
+                                            "gave no answer within "
+                                                    + ControlChannel.seconds(limit)));
+        }
+        var typed = new HashMap<Peer, T>();
+        answers.forEach((peer, answer) -> typed.put(peer, type.cast(answer)));
+        return typed;
+    }
+
+    boolean interrupted() {
+        if (interruptedAt == null && interrupt.getAsBoolean()) {
+            interruptedAt = System.nanoTime();
+        }
+        return interruptedAt != null;
+    }
+
+    /** A rank that got the same signal as rank 0 is not missing. */
+    @Nullable String absence(Peer peer) {
+        boolean sameSignal =
+                interruptedAt != null
+                        && peer.signalledAt != null
+                        && interruptedAt - peer.signalledAt < 2 * SIGNAL_SKEW.toNanos();
+        return sameSignal ? null : peer.absence;
+    }
+
+    /** Damage that this server saw in a test that broke off. */
+    @Nullable Figures takeServedDamage(int rank, int rail) {
+        return servedDamage.remove(List.of(rank, rail));
+    }
+
+    void lose(Peer peer, String reason) {
+        peer.lose(reason);
+        awaited.remove(peer);
+    }
+
+    /** Lets every rank exit. Call it only once the files are written. */
+    public void finish(ExitStatus status) {
+        channels.forEach(channel -> channel.send(new Message.Finish(status)));
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        listener.close();
+        // Each close may wait a second for its peer, so they all wait at once.
+        try (var closing = Executors.newVirtualThreadPerTaskExecutor()) {
+            channels.forEach(channel -> closing.execute(channel::close));
+        }
+    }
+
+    private void handleNextEvent() {
+        Event event;
+        try {
+            event = events.poll(POLL.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw Failure.broken("Interrupted while waiting for the ranks.", "let the run finish.");
+        }
+        if (event == null) {
+            return;
+        }
+        Peer peer = peerOf.get(event.channel());
+        if (peer == null) {
+            if (event.message() instanceof Message.Hello hello) {
+                admit(event.channel(), event.ticket(), hello);
+            }
+            return;
+        }
+        switch (event.message()) {
+            case null -> lose(peer, event.loss());
+            case Message.Leaving _ -> {
+                if (peer.present()) {
+                    peer.signalledAt = System.nanoTime();
+                    quietUntil = peer.signalledAt + SIGNAL_SKEW.toNanos();
+                    lose(peer, "was told to end");
+                }
+            }
+            case Message.ServedDamage damage ->
+                    servedDamage.put(List.of(peer.rank, damage.rail()), damage.figures());
+            case Message.WarmUpDamage damage -> {
+                if (damage.rail() >= 0
+                        && damage.rail() < terms.rails()
+                        && terms.tests().contains(damage.workload())) {
+                    warmUpDamage.add(
+                            new Sample(
+                                    new Flow(
+                                            damage.workload(), damage.rail(), peer.rank, peer.rank),
+                                    damage.figures()));
+                }
+            }
+            case Message answer -> {
+                // A rank that is leaving still reports its last tests, which may have seen damage.
+                if (awaitedType.isInstance(answer)
+                        && (awaited.remove(peer) || peer.signalledAt != null)) {
+                    answers.put(peer, answer);
+                }
+            }
+        }
+    }
+
+    private void admit(ControlChannel channel, Acceptor.Ticket ticket, Message.Hello hello) {
+        String refusal = refusal(hello);
+        if (refusal != null) {
+            channel.send(new Message.Refused(refusal));
+            notices.accept("Refused a process on %s: %s.".formatted(hello.name(), refusal));
+            Thread.ofVirtual().start(channel::close);
+            return;
+        }
+        ticket.admit(); // If it was dropped first, its loss is the next event.
+        Peer peer = peers.get(hello.rank());
+        peerOf.put(channel, peer);
+        peer.channel = channel;
+        String exclusion = joining ? conflict(hello) : "came after --join-timeout";
+        if (joining) {
+            peer.name = hello.name();
+        }
+        if (exclusion != null) {
+            lose(peer, exclusion);
+            peer.send(new Message.Excluded(exclusion));
+            return;
+        }
+        Link link = channel.link();
+        peer.address =
+                hello.address() != null
+                                || PortChoice.sameHost(link.localAddress(), link.peerAddress())
+                        ? hello.address()
+                        : link.peerAddress().getHostAddress();
+        peer.send(new Message.Welcome(terms.devices(), terms.tests(), terms.clients()));
+    }
+
+    private @Nullable String refusal(Message.Hello hello) {
+        Launch launch = terms.launch();
+        if (hello.protocol() != Message.PROTOCOL) {
+            return "its jperftest speaks another version of the cluster protocol than rank 0's";
+        }
+        if (!hello.job().equals(launch.job()) || hello.ranks() != launch.ranks()) {
+            return "it is of %s, and this port belongs to %s"
+                    .formatted(job(hello.job(), hello.ranks()), job(launch.job(), launch.ranks()));
+        }
+        if (hello.rank() < 0 || hello.rank() >= peers.size() || !Launch.isName(hello.name())) {
+            return "its rank or its name is not valid";
+        }
+        return peers.get(hello.rank()).channel != null
+                ? "this port's job has a rank " + hello.rank() + " already"
+                : null;
+    }
+
+    private static String job(String id, int ranks) {
+        return (id.isEmpty() ? "a job" : "job " + id) + " with " + ranks + " ranks";
+    }
+
+    /** Rank 0's flags count. A rank that was given others would otherwise lose them in silence. */
+    private @Nullable String conflict(Message.Hello hello) {
+        if (hello.rails() != 0 && hello.rails() != terms.rails()) {
+            return "was given %s, and rank 0 has %d"
+                    .formatted(Text.count(hello.rails(), "adapter"), terms.rails());
+        }
+        return hello.settings().entrySet().stream()
+                .filter(flag -> !flag.getValue().equals(terms.settings().get(flag.getKey())))
+                .map(
+                        flag ->
+                                "was given --%s %s, and rank 0 was not"
+                                        .formatted(flag.getKey(), flag.getValue()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void accept() {
+        BiConsumer<InetAddress, Failure> strangers = Service.reportingEachCauseOnce(notices);
+        new Acceptor<Link>(
+                        listener::accept,
+                        peers.size() + listener.mostPending(),
+                        Thread.ofVirtual(),
+                        (link, ticket) -> {
+                            try (link) {
+                                Service.CLUSTER.awaitGreeting(link, ticket, terms.timeout());
+                                read(new ControlChannel(link, false, terms.timeout()), ticket);
+                            } catch (Failure e) {
+                                if (!closed) {
+                                    strangers.accept(link.peerAddress(), e);
+                                }
+                            }
+                        })
+                // The listener is closed, or descriptors ran out. Ranks that cannot join are named.
+                .runUntil(() -> closed, _ -> {});
+    }
+
+    /** On a virtual thread, whose side channel then needs no platform thread either. */
+    private void read(ControlChannel channel, Acceptor.Ticket ticket) {
+        channels.add(channel);
+        try {
+            // A rank loads the JSON library for its Hello, which can take seconds on a busy host.
+            Message message = channel.receive(terms.timeout().plus(TO_SAY_HELLO));
+            if (!(message instanceof Message.Hello)) {
+                return;
+            }
+            while (true) {
+                events.add(new Event(channel, ticket, message, ""));
+                message = channel.receive();
+            }
+        } catch (Failure e) {
+            events.add(new Event(channel, ticket, null, channel.describeLoss(e)));
+        } finally {
+            channels.remove(channel);
+            channel.close();
+        }
+    }
+
+    private static boolean isOver(long start, Duration limit) {
+        return System.nanoTime() - start > limit.toNanos();
+    }
+}

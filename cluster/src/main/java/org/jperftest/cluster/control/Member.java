@@ -1,0 +1,336 @@
+package org.jperftest.cluster.control;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jperftest.channel.Hosts;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.Redial;
+import org.jperftest.channel.Service;
+import org.jperftest.channel.TcpLink;
+import org.jperftest.cli.Cli;
+import org.jperftest.cluster.launch.Launch;
+import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.TestFlags;
+import org.jperftest.cluster.plan.Workload;
+import org.jperftest.cluster.result.Inventory;
+import org.jperftest.host.HostSurvey;
+import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.verbs.Memlock;
+import org.jspecify.annotations.Nullable;
+
+/** A rank's end of the control protocol. Rank 0 has one too, since it is a node like any other. */
+public final class Member {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    /** After Ctrl-C or TERM, how long a rank gives rank 0 to write its files. */
+    private static final Duration FOR_RANK_ZERO = Duration.ofMillis(3500);
+
+    private static final Duration TO_CLOSE = Duration.ofSeconds(1);
+
+    /**
+     * What a rank was given for itself.
+     *
+     * @param devices empty if it follows rank 0
+     * @param flags the other flags that may differ between nodes
+     * @param settings the flags that all ranks must agree on
+     */
+    public record Own(
+            Launch launch,
+            List<String> devices,
+            Map<String, String> flags,
+            Map<String, String> settings,
+            @Nullable InetAddress bind,
+            Duration joinTimeout,
+            Duration timeout) {
+        public Own with(Launch other) {
+            return new Own(other, devices, flags, settings, bind, joinTimeout, timeout);
+        }
+    }
+
+    private final Own own;
+    private final BooleanSupplier interrupt;
+    private final Consumer<String> notices;
+    private final CompletableFuture<ExitStatus> verdict = new CompletableFuture<>();
+
+    /** One thread does what rank 0 asks, in order, while another stays free to hear a stop. */
+    private final ExecutorService work =
+            Executors.newSingleThreadExecutor(
+                    Thread.ofPlatform().daemon().name("cluster-rank").factory());
+
+    private final List<Rail> rails = new ArrayList<>();
+    private List<CompletableFuture<Figures>> outcomes = List.of();
+    private CompletableFuture<Boolean> start = new CompletableFuture<>();
+    private volatile boolean stopping;
+
+    public Member(Own own, BooleanSupplier interrupt, Consumer<String> notices) {
+        this.own = own;
+        this.interrupt = interrupt;
+        this.notices = notices;
+    }
+
+    /** Takes part to the end, and returns rank 0's verdict. */
+    public ExitStatus run() {
+        try (var channel = new ControlChannel(Service.CLUSTER.greet(dial()), true, own.timeout())) {
+            Launch launch = own.launch();
+            channel.send(
+                    new Message.Hello(
+                            Message.PROTOCOL,
+                            launch.job(),
+                            launch.rank(),
+                            launch.ranks(),
+                            launch.name(),
+                            own.bind() == null || own.bind().isAnyLocalAddress()
+                                    ? null
+                                    : own.bind().getHostAddress(),
+                            own.devices().size(),
+                            own.settings()));
+            Thread.ofPlatform().daemon().name("cluster-control").start(() -> listen(channel));
+            try {
+                return awaitVerdict(channel);
+            } finally {
+                windDown();
+            }
+        }
+    }
+
+    /** Rank 0 may start last, and under Kubernetes its name exists only once it has. */
+    private Link dial() {
+        Launch launch = own.launch();
+        long start = System.nanoTime();
+        var redial = new Redial(own.joinTimeout(), interrupt);
+        while (true) {
+            try {
+                return TcpLink.connect(
+                        new InetSocketAddress(Hosts.resolve(launch.host()), launch.port()),
+                        own.joinTimeout().minusNanos(System.nanoTime() - start),
+                        interrupt);
+            } catch (Failure e) {
+                if (!redial.again()) {
+                    throw Failure.broken(
+                            "%s found no rank 0 at %s port %d. %s"
+                                    .formatted(
+                                            launch.name(),
+                                            launch.host(),
+                                            launch.port(),
+                                            e.problem().cause()),
+                            "look at rank 0's output, name its host with --coordinator, let the"
+                                    + " port through the firewall, or raise --join-timeout.");
+                }
+                LockSupport.parkNanos(POLL.toNanos());
+            }
+        }
+    }
+
+    private ExitStatus awaitVerdict(ControlChannel channel) {
+        while (!interrupt.getAsBoolean()) {
+            ExitStatus status = verdictWithin(POLL);
+            if (status != null) {
+                return status;
+            }
+        }
+        channel.send(new Message.Leaving());
+        stopping = true;
+        return requireNonNullElse(verdictWithin(FOR_RANK_ZERO), ExitStatus.BROKEN);
+    }
+
+    private @Nullable ExitStatus verdictWithin(Duration time) {
+        try {
+            return verdict.get(time.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            return null;
+        } catch (ExecutionException e) {
+            throw Failure.of(requireNonNull(e.getCause()));
+        } catch (InterruptedException e) {
+            throw Failure.broken("Interrupted while waiting for rank 0.", "let the run finish.");
+        }
+    }
+
+    private void listen(ControlChannel channel) {
+        try {
+            // Rank 0 answers a Hello at once. After that, a run lasts as long as rank 0 likes.
+            obey(channel.receive(own.joinTimeout().plus(own.timeout())), channel);
+            while (!verdict.isDone()) {
+                obey(channel.receive(), channel);
+            }
+        } catch (Failure e) {
+            verdict.completeExceptionally(
+                    Failure.broken(
+                            "%s ends, because rank 0 %s."
+                                    .formatted(own.launch().name(), channel.describeLoss(e)),
+                            "look at rank 0's output. If a program other than jperftest cluster has"
+                                    + " its port, choose another with --port."));
+        }
+    }
+
+    private void obey(Message message, ControlChannel channel) {
+        switch (message) {
+            case Message.Refused refused ->
+                    verdict.completeExceptionally(
+                            Failure.broken(
+                                    "Rank 0 at %s port %d refused %s: %s."
+                                            .formatted(
+                                                    own.launch().host(),
+                                                    own.launch().port(),
+                                                    own.launch().name(),
+                                                    refused.reason()),
+                                    "give each job a port of its own with --port, and every node"
+                                            + " the same jperftest."));
+            case Message.Excluded excluded ->
+                    notices.accept(
+                            own.launch().name() + " takes no part: it " + excluded.reason() + ".");
+            case Message.Finish finish -> verdict.complete(finish.status());
+            case Message.Welcome welcome -> answer(channel, () -> join(welcome, channel));
+            case Message.Prepare prepare -> answer(channel, () -> connect(prepare, channel));
+            case Message.Start _ -> answer(channel, () -> finishTests(true));
+            case Message.Stop _ -> {
+                stopping = true;
+                answer(channel, () -> finishTests(false));
+            }
+            case Message.ReadCounters _ ->
+                    answer(
+                            channel,
+                            () ->
+                                    new Message.Counters(
+                                            rails.stream().map(Rail::countersMoved).toList()));
+            default -> throw Failure.garbled("a message that only other ranks send");
+        }
+    }
+
+    private void answer(ControlChannel channel, Supplier<Message> task) {
+        synchronized (work) {
+            if (!work.isShutdown()) {
+                work.execute(
+                        () -> {
+                            try {
+                                channel.send(task.get());
+                            } catch (RuntimeException | OutOfMemoryError e) {
+                                verdict.completeExceptionally(e);
+                            }
+                        });
+            }
+        }
+    }
+
+    private Message join(Message.Welcome welcome, ControlChannel channel) {
+        welcome.tests().forEach(Member::requireTyped);
+        List<String> devices = own.devices().isEmpty() ? welcome.devices() : own.devices();
+        for (int position = 0; position < Math.max(1, devices.size()); position++) {
+            int index = position;
+            var flags = new HashMap<>(own.flags());
+            // These hold for a server too, which does not take them from its clients.
+            for (Workload test : welcome.tests()) {
+                flags.putAll(new Settings(test.kind(), test.flags()).given(Flag.Scope.OWN));
+            }
+            if (!devices.isEmpty()) {
+                flags.put(Flags.DEVICE.name(), devices.get(position));
+            }
+            Rail rail =
+                    Rail.open(
+                            flags,
+                            channel.link().localAddress(),
+                            new InetSocketAddress(own.bind(), 0),
+                            welcome.clients(),
+                            () -> stopping,
+                            damage -> channel.send(new Message.ServedDamage(index, damage)));
+            rails.add(rail);
+            for (Workload test : welcome.tests()) {
+                rail.warmUp(test)
+                        .ifPresent(
+                                damage ->
+                                        channel.send(
+                                                new Message.WarmUpDamage(index, test, damage)));
+            }
+        }
+        return new Message.Joined(
+                new Inventory(
+                        HostSurvey.hostname(),
+                        System.getProperty("os.name") + " " + System.getProperty("os.version"),
+                        Cli.version(),
+                        Memlock.limit().stream().boxed().findFirst().orElse(null),
+                        rails.stream().map(Rail::port).toList()),
+                rails.stream().map(Rail::serverPort).toList());
+    }
+
+    /** Connects all at once, since the peers of an all-to-all are connecting to us meanwhile. */
+    private Message connect(Message.Prepare prepare, ControlChannel channel) {
+        for (Message.Order order : prepare.orders()) {
+            requireTyped(order.workload());
+            if (order.rail() < 0
+                    || order.rail() >= rails.size()
+                    || order.port() < 1
+                    || order.port() > 65535) {
+                throw Failure.garbled("a test for a rail or port that does not exist");
+            }
+        }
+        start = new CompletableFuture<>();
+        outcomes = new ArrayList<>();
+        var connections = new ArrayList<CompletableFuture<Boolean>>();
+        for (Message.Order order : prepare.orders()) {
+            var server =
+                    new InetSocketAddress(
+                            order.address() == null
+                                    ? channel.link().peerAddress()
+                                    : Hosts.resolve(order.address()),
+                            order.port());
+            var connected = new CompletableFuture<Boolean>();
+            connections.add(connected);
+            outcomes.add(rails.get(order.rail()).run(order.workload(), server, connected, start));
+        }
+        connections.forEach(CompletableFuture::join);
+        return new Message.Ready();
+    }
+
+    private Message finishTests(boolean run) {
+        start.complete(run);
+        return new Message.Done(outcomes.stream().map(CompletableFuture::join).toList());
+    }
+
+    /** A node runs the eight tests and nothing else, with no flag that names a file. */
+    private static void requireTyped(Workload test) {
+        if (!test.flags().keySet().stream().allMatch(TestFlags::mayTravel)) {
+            throw Failure.broken(
+                    "Rank 0 asked for a test with a flag that a node does not accept.",
+                    "run the same jperftest on every node.");
+        }
+    }
+
+    private void windDown() {
+        stopping = true;
+        synchronized (work) {
+            work.execute(
+                    () -> {
+                        finishTests(false);
+                        rails.forEach(Rail::close);
+                    });
+            work.shutdown();
+        }
+        try {
+            // A rank whose driver hangs must still exit, which frees the adapter as well.
+            work.awaitTermination(TO_CLOSE.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

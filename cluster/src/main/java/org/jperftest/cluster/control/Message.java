@@ -1,0 +1,160 @@
+package org.jperftest.cluster.control;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Map;
+import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.Workload;
+import org.jperftest.cluster.result.Inventory;
+import org.jperftest.result.ExitStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that rank 0 and another rank say to each other, as JSON on a side channel. A rank answers
+ * {@link Welcome} with {@link Joined}, {@link Prepare} with {@link Ready}, {@link Start} with
+ * {@link Done}, and {@link ReadCounters} with {@link Counters}.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+sealed interface Message {
+    /** It rises when ranks of two releases can no longer work together. */
+    int PROTOCOL = 2;
+
+    /**
+     * A rank's first message.
+     *
+     * @param address where its tests can be reached, if not at the address that this comes from
+     * @param rails how many adapters it was given; 0 if it follows rank 0
+     * @param settings the flags that it was given and that all ranks must agree on
+     */
+    record Hello(
+            int protocol,
+            String job,
+            int rank,
+            int ranks,
+            String name,
+            @Nullable String address,
+            int rails,
+            Map<String, String> settings)
+            implements Message {
+        public Hello {
+            requireNonNull(job);
+            requireNonNull(name);
+            settings = Map.copyOf(settings);
+        }
+    }
+
+    /** The caller is no part of this job. */
+    record Refused(String reason) implements Message {
+        public Refused {
+            requireNonNull(reason);
+        }
+    }
+
+    /** The caller is of this job and cannot take part. It waits for {@link Finish} all the same. */
+    record Excluded(String reason) implements Message {
+        public Excluded {
+            requireNonNull(reason);
+        }
+    }
+
+    /**
+     * Open the adapters, and warm up for these tests.
+     *
+     * @param devices rank 0's {@code -d}, for a rank without its own
+     * @param clients the most tests that one adapter will serve at once
+     */
+    record Welcome(List<String> devices, List<Workload> tests, int clients) implements Message {
+        public Welcome {
+            devices = List.copyOf(devices);
+            tests = List.copyOf(tests);
+        }
+    }
+
+    /**
+     * A rank is ready for tests.
+     *
+     * @param ports for each rail, where it serves tests
+     */
+    record Joined(Inventory inventory, List<Integer> ports) implements Message {
+        public Joined {
+            requireNonNull(inventory);
+            ports = List.copyOf(ports);
+        }
+    }
+
+    /**
+     * A test for which a rank is the client.
+     *
+     * @param address the server's; absent for rank 0's host, whose address each rank knows best
+     */
+    record Order(Workload workload, int rail, @Nullable String address, int port) {
+        public Order {
+            requireNonNull(workload);
+        }
+    }
+
+    /** Connect these tests. */
+    record Prepare(List<Order> orders) implements Message {
+        public Prepare {
+            orders = List.copyOf(orders);
+        }
+    }
+
+    record Ready() implements Message {}
+
+    record Start() implements Message {}
+
+    /** End the tests now, and answer with {@link Done}. */
+    record Stop() implements Message {}
+
+    /**
+     * What came of the tests.
+     *
+     * @param figures in the order of {@link Prepare}
+     */
+    record Done(List<Figures> figures) implements Message {
+        public Done {
+            figures = List.copyOf(figures);
+        }
+    }
+
+    /** A server saw damage in a test that broke off, which its client may not live to report. */
+    record ServedDamage(int rail, Figures figures) implements Message {
+        public ServedDamage {
+            requireNonNull(figures);
+        }
+    }
+
+    /** A rank saw damage in its warm-up, which goes from its port to itself. */
+    record WarmUpDamage(int rail, Workload workload, Figures figures) implements Message {
+        public WarmUpDamage {
+            requireNonNull(workload);
+            requireNonNull(figures);
+        }
+    }
+
+    record ReadCounters() implements Message {}
+
+    /**
+     * The port counters.
+     *
+     * @param rails what moved on each since the last reading
+     */
+    record Counters(List<Map<String, Long>> rails) implements Message {
+        public Counters {
+            rails = rails.stream().map(Map::copyOf).toList();
+        }
+    }
+
+    /** This rank has had Ctrl-C or TERM. */
+    record Leaving() implements Message {}
+
+    /** Rank 0 has written its files. Exit with this status. */
+    record Finish(ExitStatus status) implements Message {
+        public Finish {
+            requireNonNull(status);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package org.jperftest.cluster.diagnosis;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jperftest.cluster.diagnosis.Criterion.Judged;
+import org.jperftest.cluster.plan.Schedule.Pair;
+import org.jperftest.cluster.result.Suspect.Direction;
+import org.jperftest.cluster.result.Suspect.Kind;
+
+/** Retests the candidates, and finds each to be a bad node, part of a group, or sound. */
+final class NodeRetests {
+    private static final int MAX_GROUPING_ROUNDS = 12;
+
+    private final Investigation state;
+
+    NodeRetests(Investigation state) {
+        this.state = state;
+    }
+
+    void confirm() {
+        var byDirection = new EnumMap<Direction, List<Integer>>(Direction.class);
+        for (int node : state.candidates) {
+            byDirection.computeIfAbsent(direction(node), _ -> new ArrayList<>()).add(node);
+        }
+        var single = new LinkedHashMap<Integer, Direction>();
+        byDirection.forEach(
+                (direction, nodes) -> {
+                    for (List<Integer> group : groups(nodes)) {
+                        if (group.size() == 1) {
+                            single.put(group.getFirst(), direction);
+                        } else {
+                            confirmGroup(group, direction);
+                        }
+                    }
+                });
+        confirmNodes(single);
+    }
+
+    /** The direction to retest. One with too few tests to tell is retested too. */
+    private Direction direction(int node) {
+        return Investigation.EACH_WAY.stream()
+                .filter(
+                        way ->
+                                PairGraph.mostlyBad(state.tests(node, way))
+                                        || state.tests(node, way).size() < 2)
+                .reduce(Direction::and)
+                .orElse(Direction.BOTH);
+    }
+
+    /**
+     * Candidates that are bad with the rest and good with each other share a cause outside
+     * themselves. On a large cluster they have seldom met, so they meet now, neighbours first.
+     */
+    private List<List<Integer>> groups(List<Integer> nodes) {
+        var groups = new CandidateGroups(nodes);
+        Set<Integer> outsiders = new HashSet<>(state.graph.nodes());
+        nodes.forEach(outsiders::remove);
+        state.graph
+                .without(outsiders)
+                .map(Judged::pair)
+                .toList()
+                .forEach(pair -> joinIfGood(pair, groups));
+        for (int round = 0; round < MAX_GROUPING_ROUNDS; round++) {
+            List<Pair> strangers =
+                    groups.nextMeetings(pair -> isKnownBad(pair) || isKnownBad(pair.reversed()));
+            if (strangers.isEmpty()) {
+                break;
+            }
+            List<Judged> there = state.retester.together(strangers, state.retestCriterion());
+            there.forEach(state.graph::add);
+            List<Pair> back =
+                    there.stream()
+                            .filter(result -> !result.bad())
+                            .map(result -> result.pair().reversed())
+                            .toList();
+            state.retester.together(back, state.retestCriterion()).forEach(state.graph::add);
+            strangers.forEach(pair -> joinIfGood(pair, groups));
+        }
+        return groups.all();
+    }
+
+    private boolean isKnownBad(Pair pair) {
+        Judged known = state.graph.get(pair);
+        return known != null && known.bad();
+    }
+
+    private void joinIfGood(Pair pair, CandidateGroups groups) {
+        if (Stream.of(pair, pair.reversed())
+                .allMatch(way -> state.graph.get(way) != null && !isKnownBad(way))) {
+            groups.join(pair);
+        }
+    }
+
+    /** The members run at once, because an uplink with less capacity may do for one of them. */
+    private void confirmGroup(List<Integer> group, Direction suspected) {
+        var retests = new EnumMap<Direction, List<Judged>>(Direction.class);
+        for (Direction way : ways(suspected)) {
+            var results = new ArrayList<Judged>();
+            for (int attempt = 0; attempt < Investigation.ATTEMPTS - 1; attempt++) {
+                var pairs = new ArrayList<Pair>();
+                for (int i = 0; i < Math.min(group.size(), state.goodNodes.size()); i++) {
+                    pairs.add(
+                            Investigation.pair(
+                                    group.get(i),
+                                    way,
+                                    state.goodNodes.get((i + attempt) % state.goodNodes.size())));
+                }
+                results.addAll(state.retester.together(pairs, state.retestCriterion()));
+            }
+            retests.put(way, results);
+        }
+        conclude(Kind.GROUP, group, retests, "");
+    }
+
+    /** Each direction of each node gets up to three partners, and two decide it. */
+    private void confirmNodes(Map<Integer, Direction> nodes) {
+        var retests = new LinkedHashMap<Integer, Map<Direction, List<Judged>>>();
+        nodes.keySet().forEach(node -> retests.put(node, new EnumMap<>(Direction.class)));
+        for (int attempt = 0;
+                attempt < Investigation.ATTEMPTS && !state.goodNodes.isEmpty();
+                attempt++) {
+            var planned = new LinkedHashMap<Pair, List<Judged>>();
+            for (var entry : nodes.entrySet()) {
+                int node = entry.getKey();
+                int partner = state.goodNodes.get((node + attempt) % state.goodNodes.size());
+                for (Direction way : ways(entry.getValue())) {
+                    List<Judged> soFar =
+                            requireNonNull(retests.get(node))
+                                    .computeIfAbsent(way, _ -> new ArrayList<>());
+                    int bad = PairGraph.bad(soFar);
+                    if (bad < 2 && soFar.size() - bad < 2) {
+                        planned.put(Investigation.pair(node, way, partner), soFar);
+                    }
+                }
+            }
+            state.retest(planned.keySet())
+                    .forEach((pair, result) -> requireNonNull(planned.get(pair)).add(result));
+        }
+        nodes.forEach(
+                (node, suspected) -> {
+                    Map<Direction, List<Judged>> own = requireNonNull(retests.get(node));
+                    ways(suspected).forEach(way -> own.putIfAbsent(way, List.of()));
+                    conclude(Kind.NODE, List.of(node), own, state.alone());
+                });
+    }
+
+    /** Keeps the directions that the retests bear out, or that the rounds leave no doubt of. */
+    private void conclude(
+            Kind kind, List<Integer> nodes, Map<Direction, List<Judged>> retests, String manner) {
+        Direction direction = null;
+        var shown = new ArrayList<Judged>();
+        var again = new ArrayList<Judged>();
+        for (Direction way : Investigation.EACH_WAY) {
+            List<Judged> before =
+                    nodes.stream().flatMap(node -> state.tests(node, way).stream()).toList();
+            List<Judged> after = retests.getOrDefault(way, List.of());
+            boolean holds =
+                    state.isDamage()
+                            ? PairGraph.bad(before) + PairGraph.bad(after) > 0
+                            : after.isEmpty()
+                                    ? PairGraph.mostlyBad(before) && PairGraph.bad(before) >= 2
+                                    : PairGraph.mostlyBad(after);
+            if (holds) {
+                direction = direction == null ? way : Direction.BOTH;
+                shown.addAll(PairGraph.bad(before) > 0 ? before : after);
+                again.addAll(after);
+            }
+        }
+        if (direction != null) {
+            state.add(kind, nodes, direction, shown, Evidence.retests(again, manner));
+        }
+    }
+
+    private static List<Direction> ways(Direction direction) {
+        return direction == Direction.BOTH ? Investigation.EACH_WAY : List.of(direction);
+    }
+}

@@ -1,5 +1,0 @@
-/** The control protocol between rank 0 and every rank, and both of its ends. */
-@NullMarked
-package org.jperftest.cluster.internal.control;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How a process learns its rank and finds rank 0. */
-@NullMarked
-package org.jperftest.cluster.internal.launch;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What is to be tested, and which nodes meet in which round. */
-@NullMarked
-package org.jperftest.cluster.internal.plan;
-
-import org.jspecify.annotations.NullMarked;

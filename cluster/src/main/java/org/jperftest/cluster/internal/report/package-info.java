@@ -1,5 +1,0 @@
-/** A result for people: the terminal, the page, and two results side by side. */
-@NullMarked
-package org.jperftest.cluster.internal.report;
-
-import org.jspecify.annotations.NullMarked;

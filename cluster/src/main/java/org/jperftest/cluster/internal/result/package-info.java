@@ -1,5 +1,0 @@
-/** The records of cluster.json, field for field. Fields are only ever added. */
-@NullMarked
-package org.jperftest.cluster.internal.result;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Rank 0's run: the rounds, the probes, the retests and the result. */
-@NullMarked
-package org.jperftest.cluster.internal.run;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,333 @@
+package org.jperftest.cluster.report;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jperftest.analysis.compare.Compared;
+import org.jperftest.analysis.compare.OtherResults;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.conclusion.Statement.Tone;
+import org.jperftest.analysis.text.Csv;
+import org.jperftest.analysis.text.Table;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.cluster.diagnosis.Differences;
+import org.jperftest.cluster.launch.HostList;
+import org.jperftest.cluster.report.NodeChanges.Change;
+import org.jperftest.cluster.report.NodeChanges.Verdict;
+import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.Summary;
+import org.jperftest.cluster.result.Suspect;
+import org.jperftest.result.Failure;
+
+/** {@code compare} for two cluster results: node by node, matched by name. */
+public final class ClusterComparison implements OtherResults {
+    private static final int MOST_ROWS = 50;
+
+    /** These choose how much is tested or how it is judged, and not what a pair measures. */
+    private static final Set<String> NO_BEARING =
+            Set.of("rounds", "tolerance", "timeout", "min", "max", "test");
+
+    @Override
+    public boolean recognises(Path path) {
+        return ClusterFile.isAt(path);
+    }
+
+    @Override
+    public Compared compare(
+            Path baselinePath,
+            Path candidatePath,
+            double threshold,
+            boolean force,
+            boolean strict) {
+        for (Path path : List.of(baselinePath, candidatePath)) {
+            if (!recognises(path)) {
+                throw Failure.usage(
+                        Text.plain(path + " is not a cluster's result, and the other side is."),
+                        "give two " + ClusterFile.NAME + " files, or the folders of --out.");
+            }
+        }
+        ClusterResult baseline = ClusterFile.read(baselinePath);
+        ClusterResult candidate = ClusterFile.read(candidatePath);
+        if (!force && onSoftware(baseline) != onSoftware(candidate)) {
+            throw Failure.usage(
+                    "One side ran on software devices and the other on hardware, so a change says"
+                            + " nothing about the adapters.",
+                    "compare like with like, or give --force.");
+        }
+        List<Change> changes = NodeChanges.between(baseline, candidate, threshold);
+        if (changes.isEmpty() || !baseline.pattern().equals(candidate.pattern())) {
+            throw Failure.usage(
+                    "The two results have no node that ran the same test in the same pattern.",
+                    "compare runs with the same --test and --pattern, on nodes of the same names.");
+        }
+        List<Change> shown =
+                changes.stream()
+                        .filter(change -> change.verdict() != Verdict.SAME)
+                        .sorted(
+                                comparing(Change::verdict)
+                                        .thenComparingDouble(
+                                                change -> -Math.abs(change.fraction())))
+                        .toList();
+        List<String> notes = notes(baseline, candidate, changes);
+        if (shown.size() > MOST_ROWS) {
+            notes.addFirst(
+                    "The table has %d of %d changes; --format csv has every node."
+                            .formatted(MOST_ROWS, shown.size()));
+        }
+
+        boolean unsure =
+                !nodes(changes, Verdict.NOISE).isEmpty()
+                        || !unmatchedNodes(baseline, changes).isEmpty()
+                        || !unmatchedTests(baseline, changes).isEmpty();
+        Tone tone =
+                !nodes(changes, Verdict.WORSE).isEmpty()
+                        ? Tone.BAD
+                        : unsure ? Tone.DOUBTFUL : Tone.GOOD;
+        Statement finding =
+                Statement.of(tone, conclusion(changes, threshold)).gated(strict && unsure);
+        return new Compared(
+                List.of(),
+                new Table(),
+                table(baseline, candidate, shown),
+                csv(changes),
+                List.of(finding),
+                notes);
+    }
+
+    private static boolean onSoftware(ClusterResult result) {
+        return result.nodes().stream()
+                .map(ClusterResult.NodeResult::inventory)
+                .filter(Objects::nonNull)
+                .flatMap(inventory -> inventory.adapters().stream())
+                .anyMatch(Inventory.Port::software);
+    }
+
+    private static Table table(
+            ClusterResult baseline, ClusterResult candidate, List<Change> shown) {
+        var table =
+                new Table(
+                        Table.Column.words("node"),
+                        Table.Column.words("test"),
+                        Table.Column.words("direction"),
+                        Table.Column.numbers("baseline"),
+                        Table.Column.numbers("candidate"),
+                        Table.Column.words("unit"),
+                        Table.Column.numbers("change"),
+                        Table.Column.words("verdict"));
+        var text = new VerdictText(candidate);
+        for (Summary now : candidate.tests()) {
+            for (Summary then : baseline.tests()) {
+                if (then.test().equals(now.test())
+                        && then.rail() == now.rail()
+                        && then.median() != null
+                        && now.median() != null) {
+                    table.add(
+                            "all pairs",
+                            text.label(now),
+                            "",
+                            Text.number(then.median()),
+                            Text.number(now.median()),
+                            now.unit(),
+                            Text.percent(now.median() / then.median() - 1),
+                            "");
+                }
+            }
+        }
+        for (Change change : shown.subList(0, Math.min(shown.size(), MOST_ROWS))) {
+            table.add(
+                    change.node(),
+                    text.label(change.test()),
+                    change.direction().toString(),
+                    Text.number(change.before()),
+                    Text.number(change.after()),
+                    change.test().unit(),
+                    Text.percent(change.fraction()),
+                    word(change.verdict()));
+        }
+        return table;
+    }
+
+    private static String csv(List<Change> changes) {
+        var rows = new ArrayList<List<Object>>();
+        rows.add(
+                List.of(
+                        "node",
+                        "test",
+                        "rail",
+                        "direction",
+                        "baseline",
+                        "candidate",
+                        "unit",
+                        "changePercent",
+                        "verdict"));
+        for (Change change : changes) {
+            rows.add(
+                    List.of(
+                            change.node(),
+                            change.test().test(),
+                            change.test().rail(),
+                            change.direction(),
+                            change.before(),
+                            change.after(),
+                            change.test().unit(),
+                            100 * change.fraction(),
+                            word(change.verdict())));
+        }
+        return Csv.write(rows);
+    }
+
+    private static String word(Verdict verdict) {
+        return verdict.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static List<String> notes(
+            ClusterResult baseline, ClusterResult candidate, List<Change> changes) {
+        var notes = new ArrayList<String>();
+        for (var side :
+                List.of(Map.entry("baseline", baseline), Map.entry("candidate", candidate))) {
+            List<String> alone = unmatchedNodes(side.getValue(), changes);
+            if (!alone.isEmpty()) {
+                notes.add(
+                        "Of the %s's nodes, not measured on both sides: %s."
+                                .formatted(side.getKey(), HostList.compress(alone)));
+            }
+            unmatchedTests(side.getValue(), changes)
+                    .forEach(
+                            test ->
+                                    notes.add(
+                                            "Only the %s has %s."
+                                                    .formatted(
+                                                            side.getKey(),
+                                                            new VerdictText(side.getValue())
+                                                                    .label(test))));
+        }
+        Stream.concat(baseline.settings().keySet().stream(), candidate.settings().keySet().stream())
+                .distinct()
+                .filter(flag -> !NO_BEARING.contains(flag))
+                .filter(
+                        flag ->
+                                !Objects.equals(
+                                        baseline.settings().get(flag),
+                                        candidate.settings().get(flag)))
+                .forEach(
+                        flag ->
+                                notes.add(
+                                        "--%s changed from %s to %s."
+                                                .formatted(
+                                                        flag,
+                                                        baseline.settings()
+                                                                .getOrDefault(flag, "its default"),
+                                                        candidate
+                                                                .settings()
+                                                                .getOrDefault(
+                                                                        flag, "its default"))));
+        notes.addAll(inventoryChanges(baseline, candidate));
+        suspectsOnlyIn(candidate, baseline)
+                .forEach(headline -> notes.add("New suspect: " + headline + "."));
+        suspectsOnlyIn(baseline, candidate)
+                .forEach(headline -> notes.add("No longer so: " + headline + "."));
+        return notes;
+    }
+
+    private static List<String> unmatchedNodes(ClusterResult side, List<Change> changes) {
+        Set<String> compared = changes.stream().map(Change::node).collect(toSet());
+        return side.nodes().stream()
+                .map(ClusterResult.NodeResult::name)
+                .filter(name -> !compared.contains(name))
+                .toList();
+    }
+
+    private static List<Summary> unmatchedTests(ClusterResult side, List<Change> changes) {
+        return side.tests().stream()
+                .filter(
+                        test ->
+                                changes.stream()
+                                        .noneMatch(
+                                                change ->
+                                                        change.test().test().equals(test.test())
+                                                                && change.test().rail()
+                                                                        == test.rail()))
+                .toList();
+    }
+
+    private static Stream<String> suspectsOnlyIn(ClusterResult one, ClusterResult other) {
+        Set<String> known = other.suspects().stream().map(Suspect::headline).collect(toSet());
+        return one.suspects().stream()
+                .map(Suspect::headline)
+                .filter(headline -> !known.contains(headline));
+    }
+
+    private static List<String> inventoryChanges(ClusterResult baseline, ClusterResult candidate) {
+        var before = new HashMap<String, Map<Differences.Property, String>>();
+        for (var node : baseline.nodes()) {
+            if (node.inventory() != null) {
+                before.put(node.name(), Differences.properties(node.inventory()));
+            }
+        }
+        var nodesByChange = new LinkedHashMap<String, List<String>>();
+        for (var node : candidate.nodes()) {
+            Map<Differences.Property, String> then = before.get(node.name());
+            if (then != null && node.inventory() != null) {
+                Differences.properties(node.inventory())
+                        .forEach(
+                                (property, now) -> {
+                                    if (!then.getOrDefault(property, now).equals(now)) {
+                                        nodesByChange
+                                                .computeIfAbsent(
+                                                        "%s changed from %s to %s"
+                                                                .formatted(
+                                                                        property.name(),
+                                                                        then.get(property),
+                                                                        now),
+                                                        _ -> new ArrayList<>())
+                                                .add(node.name());
+                                    }
+                                });
+            }
+        }
+        return nodesByChange.entrySet().stream()
+                .map(change -> HostList.compress(change.getValue()) + ": " + change.getKey() + ".")
+                .toList();
+    }
+
+    private static String conclusion(List<Change> changes, double threshold) {
+        List<String> worse = nodes(changes, Verdict.WORSE);
+        long all = changes.stream().map(Change::node).distinct().count();
+        String beyond = "worse by more than " + Text.threshold(threshold);
+
+        if (!worse.isEmpty()) {
+            return "%d of %s got %s: %s."
+                    .formatted(
+                            worse.size(),
+                            Text.count(all, "node"),
+                            beyond,
+                            HostList.compress(worse));
+        }
+        return nodes(changes, Verdict.NOISE).isEmpty()
+                ? "None of %s got %s.".formatted(Text.count(all, "node"), beyond)
+                : "None of %s is clearly %s. The pairs scatter too much to tell for %s; a longer -D would help."
+                        .formatted(
+                                Text.count(all, "node"),
+                                beyond,
+                                HostList.compress(nodes(changes, Verdict.NOISE)));
+    }
+
+    private static List<String> nodes(List<Change> changes, Verdict verdict) {
+        return changes.stream()
+                .filter(change -> change.verdict() == verdict)
+                .map(Change::node)
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,75 @@
+package org.jperftest.cluster.result;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * cluster.json. docs/cluster.md describes the fields.
+ *
+ * @param healthy the nodes that were tested and are under no suspicion, as a Slurm host list
+ * @param pairs the pattern's tests
+ * @param retests the tests that the diagnosis asked for
+ * @param otherTests the probes, their load, and the check of every byte
+ */
+public record ClusterResult(
+        int format,
+        String tool,
+        boolean passed,
+        boolean partial,
+        int exitCode,
+        String version,
+        String startedAt,
+        String pattern,
+        double tolerancePercent,
+        Map<String, String> settings,
+        List<Suspect> suspects,
+        String healthy,
+        List<String> notices,
+        List<Summary> tests,
+        List<Load> loads,
+        List<Probe> probes,
+        List<Difference> differences,
+        List<Round> rounds,
+        List<NodeResult> nodes,
+        List<PairResult> pairs,
+        List<PairResult> retests,
+        List<PairResult> otherTests) {
+
+    /** It rises only if a field's meaning changes. */
+    public static final int FORMAT = 1;
+
+    public static final String TOOL = "cluster";
+
+    /** A file that lacks what is read from it is refused here. */
+    public ClusterResult {
+        requireNonNull(pattern);
+        requireNonNull(settings);
+        suspects = List.copyOf(suspects);
+        tests = List.copyOf(tests);
+        nodes = List.copyOf(nodes);
+        pairs = List.copyOf(pairs);
+    }
+
+    /** How long a round took, and how much of that its longest tests measured. */
+    public record Round(double seconds, double measuringSeconds) {}
+
+    /**
+     * A node.
+     *
+     * @param absence why it did not take part to the end
+     * @param counters for each rail, the port counters that moved in the whole run
+     */
+    public record NodeResult(
+            String name,
+            int rank,
+            @Nullable String absence,
+            @Nullable Inventory inventory,
+            List<Map<String, Long>> counters) {
+        public NodeResult {
+            requireNonNull(name);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package org.jperftest.cluster.result;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.List;
+import java.util.Locale;
+import org.jperftest.result.ExitStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node, a link or a group that is not as it should be.
+ *
+ * @param nodes of a link that fails in one direction: the sender, then the receiver
+ * @param symptom the gravest, if there are several; the evidence has them all
+ * @param test the first that shows it, on {@code rail}
+ * @param devices the adapters that show it
+ * @param headline a sentence's beginning, which the evidence ends
+ * @param differences how its inventory differs from that of most nodes
+ * @param repeat the server's command, then the client's
+ */
+public record Suspect(
+        Kind kind,
+        List<String> nodes,
+        Symptom symptom,
+        @Nullable Direction direction,
+        @Nullable String test,
+        @Nullable Integer rail,
+        List<String> devices,
+        String headline,
+        String evidence,
+        List<String> differences,
+        List<CommandOnNode> repeat) {
+
+    public Suspect {
+        nodes = List.copyOf(nodes);
+        requireNonNull(headline);
+    }
+
+    /** What is to blame. */
+    public enum Kind {
+        NODE,
+        LINK,
+        /** Nodes that are fine among themselves, and not with the rest. */
+        GROUP;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** What is wrong, gravest first. */
+    public enum Symptom {
+        DAMAGE(ExitStatus.DAMAGED),
+        MISSING(ExitStatus.BROKEN),
+        UNREACHABLE(ExitStatus.BROKEN),
+        SLOW(ExitStatus.LIMIT_MISSED),
+        LATENCY(ExitStatus.LIMIT_MISSED);
+
+        private final ExitStatus status;
+
+        Symptom(ExitStatus status) {
+            this.status = status;
+        }
+
+        public ExitStatus status() {
+            return status;
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** As the suspect sees it; for a link, as its first node does. */
+    public enum Direction {
+        SENDING,
+        RECEIVING,
+        BOTH;
+
+        public Direction and(Direction other) {
+            return this == other ? this : BOTH;
+        }
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** A shell command, and where to run it. */
+    public record CommandOnNode(String node, String command) {}
+}

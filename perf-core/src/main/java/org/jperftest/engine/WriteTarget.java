@@ -1,0 +1,189 @@
+package org.jperftest.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jperftest.pool.MessageCounters;
+import org.jperftest.pool.MessageCounters.Fault;
+import org.jperftest.pool.PendingBodies;
+import org.jperftest.pool.SequenceChecker;
+import org.jperftest.pool.Stamps;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Tally;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target of a validated write test. Immediate data tells it how many slots have been written;
+ * it checks each, then returns credit for it.
+ */
+final class WriteTarget implements Receiver {
+    private final Worker worker;
+    private final CreditChannel credits;
+    private final Ring[] rings;
+    private final int slots;
+    private final boolean reapsCredits;
+    private final ReceiveDelay delay;
+
+    /** On UC, the SGEs of a message, which can be lost one by one. Otherwise 1. */
+    private final int parts;
+
+    private final @Nullable PendingBodies bodies;
+    private int ringsOwing;
+    private long taken;
+
+    /** One queue pair's slots, which the writer fills in turn. */
+    private final class Ring {
+        final QueuePairContext qp;
+        final MessageCounters ledger;
+        final SequenceChecker checker;
+        final PendingBodies.@Nullable Source pending;
+        int slot;
+        long credited;
+        boolean owes;
+
+        Ring(QueuePairContext qp, Stamps stamps, boolean reliable) {
+            this.qp = qp;
+            ledger = requireNonNull(qp.ledger);
+            checker = new SequenceChecker(stamps, ledger, reliable);
+            credited = qp.received;
+            pending = bodies == null ? null : bodies.forQueuePair(checker, _ -> owe(this));
+        }
+
+        /** The sequence number before which every slot may be written again. */
+        long freed() {
+            return checker.next() - (pending == null ? 0 : pending.held());
+        }
+    }
+
+    WriteTarget(
+            Worker worker, SizeLayout layout, @Nullable PendingBodies bodies, ReceiveDelay delay) {
+        this.bodies = bodies;
+        this.worker = worker;
+        this.delay = delay;
+        parts = worker.plan.transport() == Transport.UC ? worker.queues.sges() : 1;
+        credits = worker.credits();
+        slots = layout.depths().rxDepth();
+        reapsCredits = !worker.plan.posts();
+        rings = new Ring[worker.qps.size()];
+        for (QueuePairContext qp : worker.qps) {
+            Stamps stamps =
+                    worker.inboundStamps(
+                            qp,
+                            worker.slots(qp.exposed, layout.messageBytes(), slots),
+                            bodies != null);
+            for (int slot = 0; parts > 1 && slot < slots; slot++) {
+                stamps.zero(slot);
+            }
+            rings[qp.index] = new Ring(qp, stamps, worker.plan.transport() == Transport.RC);
+        }
+    }
+
+    @Override
+    public void begin(RunLimit quota) {}
+
+    @Override
+    public int step() {
+        int checked = credits.dispatch(this);
+        if (reapsCredits) {
+            worker.reapControls();
+        }
+        if (checked == 0 && ringsOwing > 0) {
+            for (Ring ring : rings) {
+                returnCredit(ring);
+            }
+        }
+        return checked;
+    }
+
+    /** Takes an announcement, and returns how many messages it brought. */
+    int announced(int qp, int immediate) {
+        Ring ring = rings[qp];
+        int count = CreditChannel.ahead(immediate, ring.checker.next());
+        boolean reminder = CreditChannel.isReminder(immediate);
+        if (count > slots) {
+            throw Failure.garbled("an announcement of " + count + " writes to a ring of " + slots);
+        }
+        if (count > 0) {
+            check(ring, count, !reminder);
+        } else if (!reminder) {
+            ring.ledger.arrived(1);
+            ring.ledger.note(Fault.DUPLICATED, ring.checker.next() + count - 1);
+        }
+        // A slot whose body waits earns its credit when it is released.
+        if (ring.pending == null || count <= 0) {
+            owe(ring);
+        }
+        if (ring.freed() - ring.credited >= slots / 4) {
+            returnCredit(ring);
+        }
+        return Math.max(count, 0);
+    }
+
+    private void owe(Ring ring) {
+        ringsOwing += ring.owes ? 0 : 1;
+        ring.owes = true;
+    }
+
+    private void check(Ring ring, int count, boolean lastCompleted) {
+        int slot = ring.slot;
+        for (int left = count; left > 0; left--) {
+            if (delay.isOn()) {
+                delay.spend();
+            }
+            boolean completed = lastCompleted && left == 1;
+            if (parts > 1) {
+                ring.checker.writtenInParts(slot, completed, parts);
+            } else {
+                long sequence = ring.checker.written(slot, completed);
+                if (ring.pending != null) {
+                    ring.pending.add(slot, sequence, 0);
+                }
+            }
+            slot = slot + 1 == slots ? 0 : slot + 1;
+        }
+        ring.slot = slot;
+        taken += count;
+    }
+
+    private void returnCredit(Ring ring) {
+        long freed = ring.freed();
+        if (ring.owes && ring.qp.creditQp.sendCredit((int) freed)) {
+            ring.credited = freed;
+            ring.owes = false;
+            ringsOwing--;
+        }
+    }
+
+    @Override
+    public boolean hasReached(long[] sent) {
+        for (int i = 0; i < rings.length; i++) {
+            if (rings[i].checker.next() < sent[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public List<Tally> settle(long[] sent) {
+        var tallies = new ArrayList<Tally>();
+        for (int i = 0; i < rings.length; i++) {
+            Ring ring = rings[i];
+            // No announcement has come for the last writes, but their data may be in the ring.
+            check(ring, Math.clamp(sent[i] - ring.checker.next(), 0, slots), false);
+            if (bodies != null) {
+                bodies.drain();
+            }
+            ring.qp.received = sent[i];
+            tallies.add(ring.checker.settle(sent[i]));
+        }
+        return tallies;
+    }
+
+    @Override
+    public long taken() {
+        return taken;
+    }
+}

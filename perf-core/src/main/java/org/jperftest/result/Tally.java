@@ -1,0 +1,109 @@
+package org.jperftest.result;
+
+import java.util.List;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the checker of one queue pair saw in one run.
+ *
+ * @param checked the messages that arrived
+ * @param bytes the size of those that count toward {@link #bytesCheckedPercent}
+ * @param bytesCompared how many of these bytes were compared with what was sent
+ * @param firstBad the first that was not as expected, in words
+ */
+public record Tally(
+        long checked,
+        long lost,
+        long duplicated,
+        long reordered,
+        long corrupt,
+        long bytes,
+        long bytesCompared,
+        @Nullable String firstBad) {
+    public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, null);
+
+    /** Counts of messages alone. */
+    public Tally(
+            long checked,
+            long lost,
+            long duplicated,
+            long reordered,
+            long corrupt,
+            @Nullable String firstBad) {
+        this(checked, lost, duplicated, reordered, corrupt, 0, 0, firstBad);
+    }
+
+    /** The share of the bytes that was compared, rounded down so that 100 means all. */
+    public @Nullable Double bytesCheckedPercent() {
+        if (bytes <= 0) {
+            return null;
+        }
+        return bytesCompared >= bytes
+                ? 100
+                : Math.min(Math.floor(1e4 * (double) bytesCompared / (double) bytes), 9999) / 100;
+    }
+
+    /** The same without its bytes, for traffic that is not measured and is compared in full. */
+    public Tally withoutBytes() {
+        return new Tally(checked, lost, duplicated, reordered, corrupt, firstBad);
+    }
+
+    /** The messages that arrived whole, each counted once. */
+    public long passed() {
+        return checked - duplicated - corrupt;
+    }
+
+    /** Whether this is a failure. Some loss is normal unless reliable, and reordering on UD. */
+    public boolean isDamaged(Transport transport) {
+        return violates(transport) || nothingArrived();
+    }
+
+    /** Whether something happened that this transport rules out. It holds for any part of a run. */
+    public boolean violates(Transport transport) {
+        return duplicated + corrupt > 0
+                || (reordered > 0 && transport != Transport.UD)
+                || (lost > 0 && transport == Transport.RC);
+    }
+
+    /** Whether all that was sent was lost. Ask it of a whole run, not of one queue pair. */
+    public boolean nothingArrived() {
+        return lost > 0 && checked == 0;
+    }
+
+    public static Tally sum(List<Tally> tallies) {
+        Tally sum = EMPTY;
+        for (Tally tally : tallies) {
+            sum = sum.plus(tally);
+        }
+        return sum;
+    }
+
+    /** The sum, with this one's first bad message if it has one. */
+    public Tally plus(Tally later) {
+        return new Tally(
+                checked + later.checked,
+                lost + later.lost,
+                duplicated + later.duplicated,
+                reordered + later.reordered,
+                corrupt + later.corrupt,
+                bytes + later.bytes,
+                bytesCompared + later.bytesCompared,
+                firstBad != null ? firstBad : later.firstBad);
+    }
+
+    /** The same, with {@code where} in front of the first bad message. */
+    public Tally at(String where) {
+        return firstBad == null
+                ? this
+                : new Tally(
+                        checked,
+                        lost,
+                        duplicated,
+                        reordered,
+                        corrupt,
+                        bytes,
+                        bytesCompared,
+                        where + ", " + firstBad);
+    }
+}
