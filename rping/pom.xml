@@ -13,7 +13,7 @@
 
   <properties>
     <runnable.name>rping</runnable.name>
-    <runnable.main>org.jperftest.rping.Rping</runnable.main>
+    <runnable.main>org.jperftest.rping.RpingCommand</runnable.main>
   </properties>
 
   <dependencies>

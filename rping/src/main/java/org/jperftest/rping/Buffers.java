@@ -19,7 +19,7 @@ final class Buffers {
 
     private final int count;
     private final long stride;
-    private final Payload payload = new Payload();
+    private final PingPayload payload = new PingPayload();
 
     Buffers(Device device, int size, Set<Access> access) {
         this.size = size;
@@ -41,11 +41,12 @@ final class Buffers {
     }
 
     String text(long ping) {
-        return Payload.text(region.segment(), offset(ping), size);
+        return PingPayload.text(region.segment(), offset(ping), size);
     }
 
     String describeDamage(long ping) {
-        String start = Payload.text(region.segment(), offset(ping), Math.min(size, BYTES_SHOWN));
+        String start =
+                PingPayload.text(region.segment(), offset(ping), Math.min(size, BYTES_SHOWN));
         return "ping " + ping + " has wrong bytes; it begins \"" + start + "\"";
     }
 }

@@ -37,7 +37,7 @@ public final class PingClient implements Resource {
     private final Buffers sources;
     private final Buffers sinks;
     private long pings;
-    private Phase phase = Phase.AWAIT_READ;
+    private PingPhase phase = PingPhase.AWAIT_READ;
     private boolean serverIsOurs;
     private boolean serverIsSoftware;
     private @Nullable String damage;
@@ -128,8 +128,8 @@ public final class PingClient implements Resource {
     private long roundTrip() {
         sources.fill(pings);
         long start = System.nanoTime();
-        offer(sources, Phase.AWAIT_READ);
-        offer(sinks, Phase.AWAIT_WRITE);
+        offer(sources, PingPhase.AWAIT_READ);
+        offer(sinks, PingPhase.AWAIT_WRITE);
         long nanos = System.nanoTime() - start;
         if (pings == 0 && link.isNote()) {
             serverIsOurs = true;
@@ -139,7 +139,7 @@ public final class PingClient implements Resource {
         return nanos;
     }
 
-    private void offer(Buffers buffers, Phase next) {
+    private void offer(Buffers buffers, PingPhase next) {
         phase = next;
         link.advertise(buffers, pings);
         link.receive();

@@ -20,7 +20,7 @@ final class PingSession {
     private final PingCounts counts;
     private final BooleanSupplier admission;
     private @Nullable Buffers buffers;
-    private Phase phase = Phase.AWAIT_SOURCE;
+    private PingPhase phase = PingPhase.AWAIT_SOURCE;
     private boolean clientIsOurs;
 
     private PingSession(
@@ -65,7 +65,7 @@ final class PingSession {
             while (!terminal.stopped() && awaitSource()) {
                 answer(counts.pings());
             }
-            counts.interrupted = phase != Phase.LEAVE;
+            counts.interrupted = phase != PingPhase.LEAVE;
             if (!counts.interrupted) {
                 link.receive(); // The client disconnects once it knows that its goodbye arrived.
             }
@@ -81,19 +81,19 @@ final class PingSession {
         // A stock client has no goodbye: it just disconnects between two pings.
         boolean stockIsDone =
                 link.completions.peerLeft()
-                        && phase == Phase.AWAIT_SOURCE
+                        && phase == PingPhase.AWAIT_SOURCE
                         && !clientIsOurs
                         && counts.pings() > 0;
         if (link.completions.abandoned()) {
             counts.interrupted = true;
-        } else if (phase != Phase.LEAVE && !stockIsDone) {
+        } else if (phase != PingPhase.LEAVE && !stockIsDone) {
             counts.fail(failure.during(phase.describe(counts.pings())));
         }
     }
 
     /** Returns false if the client said goodbye instead. */
     private boolean awaitSource() {
-        phase = Phase.AWAIT_SOURCE;
+        phase = PingPhase.AWAIT_SOURCE;
         link.receive();
         if (!counts.admitted && (link.isNote() || PingSettings.isSize(link.advertisedLength()))) {
             if (!admission.getAsBoolean()) {
@@ -119,13 +119,13 @@ final class PingSession {
             throw Failure.of(
                     Kind.PEER_LOST, "The client left without a ping.", "look at its output.");
         }
-        phase = Phase.LEAVE;
+        phase = PingPhase.LEAVE;
         return false;
     }
 
     private void answer(long ping) {
         Buffers pool = poolFor(link.advertisedLength());
-        phase = Phase.READ;
+        phase = PingPhase.READ;
         link.transfer(Opcode.READ, pool, ping);
         boolean sound = check(pool, ping, settings.validation() == Level.FULL);
         if (terminal.verbose) {
@@ -143,7 +143,7 @@ final class PingSession {
 
     private void echo(Buffers pool, long ping) {
         goAhead();
-        phase = Phase.AWAIT_SINK;
+        phase = PingPhase.AWAIT_SINK;
         link.receive();
         if (link.advertisedLength() < pool.size || link.isNote()) {
             throw Failure.of(
@@ -152,7 +152,7 @@ final class PingSession {
                             .formatted(link.advertisedLength(), pool.size),
                     "run rping on both ends of this port.");
         }
-        phase = Phase.WRITE;
+        phase = PingPhase.WRITE;
         link.transfer(Opcode.WRITE, pool, ping);
         counts.countPing();
         goAhead();

@@ -31,7 +31,7 @@ final class ServerRun {
         this.report = report;
     }
 
-    int at(InetSocketAddress address, boolean persistent, Warmup warmup) {
+    int at(InetSocketAddress address, boolean persistent, PingWarmup warmup) {
         try (Listener listener = fabric.manager.listen(address, Transport.RC)) {
             terminal.err.printf(
                     "Listening on %s port %d.%n",

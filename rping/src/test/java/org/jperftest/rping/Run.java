@@ -21,7 +21,7 @@ final class Run implements AutoCloseable {
     private volatile boolean interrupted;
 
     private Run(String arguments) {
-        var command = new Rping(() -> () -> interrupted);
+        var command = new RpingCommand(() -> () -> interrupted);
         String[] args = ("--shm --warmup 0 --timeout 60 " + arguments).strip().split(" +");
         exit =
                 CompletableFuture.supplyAsync(

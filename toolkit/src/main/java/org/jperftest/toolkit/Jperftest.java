@@ -14,7 +14,7 @@ import org.jperftest.cluster.ClusterCommand;
 import org.jperftest.cluster.report.ClusterComparison;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
-import org.jperftest.rping.Rping;
+import org.jperftest.rping.RpingCommand;
 import org.jperftest.spec.TestKind;
 import org.jperftest.toolkit.bench.BenchCommand;
 import org.jperftest.toolkit.firstrun.FirstRunCommand;
@@ -51,7 +51,9 @@ public final class Jperftest {
                             "Test a whole fabric under Slurm or MPI, and name the bad node",
                             () -> new ClusterCommand()),
                     new Entry(
-                            "rping", "Ping over rdma_cm, with round-trip times", () -> new Rping()),
+                            "rping",
+                            "Ping over rdma_cm, with round-trip times",
+                            () -> new RpingCommand()),
                     new Entry(
                             "devices",
                             "List adapters, ports and GIDs, with warnings",

@@ -5,13 +5,13 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.runs.Found;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Setup.Fabric;
-import org.jperftest.analysis.stats.Finding;
+import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,7 @@ public final class CompareCommand implements Callable<Integer> {
             names = "--threshold",
             paramLabel = "PERCENT",
             description = "The smallest change that matters (default: ${DEFAULT-VALUE}).")
-    private String threshold = "" + Finding.USUAL_THRESHOLD_PERCENT;
+    private String threshold = "" + RelativeChange.USUAL_THRESHOLD_PERCENT;
 
     @Option(
             names = "--format",
@@ -100,7 +100,7 @@ public final class CompareCommand implements Callable<Integer> {
         } catch (Failure refusal) {
             compared = Compared.nothing(List.of(Statement.of(refusal)));
         }
-        Conclusion conclusion = inputs.conclude(compared.findings(), compared.notes());
+        Assessment conclusion = inputs.conclude(compared.findings(), compared.notes());
 
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();

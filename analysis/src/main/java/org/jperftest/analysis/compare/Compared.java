@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jperftest.analysis.conclusion.Statement;
-import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.text.TextTable;
 
 /**
  * A comparison of any kind of results, ready to print.
@@ -15,30 +15,30 @@ import org.jperftest.analysis.text.Text;
  */
 public record Compared(
         List<String> sides,
-        Table setups,
-        Table figures,
+        TextTable setups,
+        TextTable figures,
         String csv,
         List<Statement> findings,
         List<String> notes) {
     /** For sides that could not be compared. */
     public static Compared nothing(List<Statement> why) {
-        return new Compared(List.of(), new Table(), new Table(), "", why, List.of());
+        return new Compared(List.of(), new TextTable(), new TextTable(), "", why, List.of());
     }
 
     public String plain(boolean withFigures) {
-        return text(Text::plain, Table::plain, withFigures);
+        return text(Text::plain, TextTable::plain, withFigures);
     }
 
     public String markdown() {
-        return text(line -> "- " + Text.markdown(line), Table::markdown, true);
+        return text(line -> "- " + Text.markdown(line), TextTable::markdown, true);
     }
 
     private String text(
-            UnaryOperator<String> line, Function<Table, String> draw, boolean withFigures) {
+            UnaryOperator<String> line, Function<TextTable, String> draw, boolean withFigures) {
         var text = new StringBuilder();
         sides.forEach(side -> text.append(line.apply(side)).append('\n'));
         text.append(sides.isEmpty() ? "" : "\n");
-        for (Table table : withFigures ? List.of(setups, figures) : List.of(setups)) {
+        for (TextTable table : withFigures ? List.of(setups, figures) : List.of(setups)) {
             text.append(table.isEmpty() ? "" : draw.apply(table) + "\n");
         }
         return text.toString();

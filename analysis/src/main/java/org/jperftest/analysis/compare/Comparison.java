@@ -14,9 +14,9 @@ import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Setup;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.Setups;
+import org.jperftest.analysis.stats.ChangeVerdict;
 import org.jperftest.analysis.stats.Family;
-import org.jperftest.analysis.stats.Finding;
-import org.jperftest.analysis.stats.Verdict;
+import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +33,10 @@ public record Comparison(
      *
      * @param beyond whether the change exceeds the threshold
      */
-    public record Row(Pair pair, Finding finding, Verdict verdict, boolean beyond) {
+    public record Row(Pair pair, RelativeChange finding, ChangeVerdict verdict, boolean beyond) {
         /** Whether it is worse by more than the threshold. */
         public boolean isLoss() {
-            return verdict == Verdict.WORSE && beyond;
+            return verdict == ChangeVerdict.WORSE && beyond;
         }
 
         public boolean regression() {
@@ -70,7 +70,7 @@ public record Comparison(
             if (pair.metric() == Metric.ALLOCATION) {
                 return finding.change() > 0 ? "more" : "less";
             }
-            return verdict == Verdict.WORSE ? "slower" : "faster";
+            return verdict == ChangeVerdict.WORSE ? "slower" : "faster";
         }
 
         private String amount() {
@@ -98,8 +98,8 @@ public record Comparison(
         Family shown = family(pairs, false);
         var rows = new ArrayList<Row>();
         for (Pair pair : pairs) {
-            Finding finding = (pair.gated() ? gated : shown).judge(pair.contrast());
-            Verdict verdict = finding.verdict(threshold, pair.metric().higherIsBetter());
+            RelativeChange finding = (pair.gated() ? gated : shown).judge(pair.contrast());
+            ChangeVerdict verdict = finding.verdict(threshold, pair.metric().higherIsBetter());
             rows.add(new Row(pair, finding, verdict, finding.exceeds(threshold)));
         }
         return rows;

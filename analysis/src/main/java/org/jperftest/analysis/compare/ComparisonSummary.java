@@ -11,9 +11,9 @@ import org.jperftest.analysis.compare.Comparison.Row;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
+import org.jperftest.analysis.stats.ChangeVerdict;
 import org.jperftest.analysis.stats.Contrast;
 import org.jperftest.analysis.stats.Family;
-import org.jperftest.analysis.stats.Verdict;
 import org.jperftest.analysis.text.Text;
 
 /** What a comparison comes to, in the words that {@code compare} and {@code report} both use. */
@@ -34,7 +34,7 @@ public record ComparisonSummary(Comparison comparison) {
                                 .filter(
                                         row ->
                                                 row.pair().gated()
-                                                        && row.verdict() == Verdict.WORSE
+                                                        && row.verdict() == ChangeVerdict.WORSE
                                                         && !row.beyond()));
         String answer =
                 !regressions.isEmpty()
@@ -52,7 +52,7 @@ public record ComparisonSummary(Comparison comparison) {
                                 phrases(": ", regressions, MOST_REGRESSIONS_NAMED, ""),
                                 phrases(" Worse, though not gated: ", ungated, 1, "."),
                                 phrases(" ", slight, 1, "."),
-                                Arrays.stream(Verdict.values())
+                                Arrays.stream(ChangeVerdict.values())
                                         .filter(verdict -> gatedWith(verdict) > 0)
                                         .map(verdict -> gatedWith(verdict) + " " + verdict.word())
                                         .collect(Collectors.joining(", ")),
@@ -141,7 +141,7 @@ public record ComparisonSummary(Comparison comparison) {
         }
     }
 
-    private long gatedWith(Verdict verdict) {
+    private long gatedWith(ChangeVerdict verdict) {
         return comparison.rows().stream()
                 .filter(row -> row.pair().gated() && row.verdict() == verdict)
                 .count();

@@ -1,17 +1,17 @@
 package org.jperftest.analysis.compare;
 
-import static org.jperftest.analysis.text.Table.Column.numbers;
-import static org.jperftest.analysis.text.Table.Column.words;
+import static org.jperftest.analysis.text.TextTable.Column.numbers;
+import static org.jperftest.analysis.text.TextTable.Column.words;
 
 import java.util.ArrayList;
 import java.util.List;
 import org.jperftest.analysis.compare.Comparison.Row;
 import org.jperftest.analysis.runs.Point;
+import org.jperftest.analysis.stats.ConfidenceInterval;
 import org.jperftest.analysis.stats.Contrast;
-import org.jperftest.analysis.stats.Interval;
 import org.jperftest.analysis.text.Csv;
-import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.text.TextTable;
 
 /** The tables and words of a comparison of runs. */
 record ComparisonText(Comparison comparison) {
@@ -29,7 +29,7 @@ record ComparisonText(Comparison comparison) {
                         List.of(
                                 "Baseline:  " + comparison.baseline().describe(),
                                 "Candidate: " + comparison.candidate().describe()));
-        Table setups = differences();
+        TextTable setups = differences();
         if (setups.isEmpty()) {
             sides.add("The recorded set-ups do not differ.");
         }
@@ -55,8 +55,9 @@ record ComparisonText(Comparison comparison) {
         return Csv.write(rows);
     }
 
-    private Table differences() {
-        var table = new Table(words("Set-up"), words("Baseline"), words("Candidate"), words("In"));
+    private TextTable differences() {
+        var table =
+                new TextTable(words("Set-up"), words("Baseline"), words("Candidate"), words("In"));
 
         comparison
                 .differences()
@@ -77,9 +78,9 @@ record ComparisonText(Comparison comparison) {
         return tests.size() > 3 ? Text.count(tests.size(), "test") : String.join(", ", tests);
     }
 
-    private Table figures() {
+    private TextTable figures() {
         var table =
-                new Table(
+                new TextTable(
                         words("Test"),
                         words("Settings"),
                         numbers("Bytes"),
@@ -110,7 +111,7 @@ record ComparisonText(Comparison comparison) {
 
     private List<Object> csvRow(Row row, boolean software) {
         Pair pair = row.pair();
-        Interval interval = row.finding().interval();
+        ConfidenceInterval interval = row.finding().interval();
         return List.of(
                 comparison.baseline().label(),
                 comparison.candidate().label(),

@@ -20,8 +20,8 @@ import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.stats.ChangeVerdict;
 import org.jperftest.analysis.stats.LogSample;
-import org.jperftest.analysis.stats.Verdict;
 import org.jperftest.analysis.text.Text;
 
 /**
@@ -55,7 +55,7 @@ public record SlowHosts(List<Row> rows) {
                                     <= noise.getOrDefault(row.pair(), 0.0);
             rows.add(
                     mayBeNoise
-                            ? new Row(row.pair(), row.finding(), Verdict.INCONCLUSIVE, true)
+                            ? new Row(row.pair(), row.finding(), ChangeVerdict.INCONCLUSIVE, true)
                             : row);
         }
         return new SlowHosts(rows);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-/** The files and the exit code in which a command shows its {@link Conclusion}. */
+/** The files and the exit code in which a command shows its {@link Assessment}. */
 public final class Outputs {
     private final long started = System.nanoTime();
 
@@ -31,7 +31,7 @@ public final class Outputs {
     }
 
     /** Writes the files and returns the exit code. A full disk does not hide damaged data. */
-    public int finish(CommandSpec command, Conclusion conclusion, Runnable writePage) {
+    public int finish(CommandSpec command, Assessment conclusion, Runnable writePage) {
         try {
             if (junit != null) {
                 Duration took = Duration.ofNanos(System.nanoTime() - started);

@@ -6,7 +6,7 @@ import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 
 /**
- * One finding of a {@link Conclusion}.
+ * One finding of a {@link Assessment}.
  *
  * @param status the exit code that it calls for
  * @param details a line for each file or figure behind it

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
-import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Found.Rejected;
@@ -21,7 +21,7 @@ record Page(
         String title,
         String version,
         String threshold,
-        Conclusion conclusion,
+        Assessment conclusion,
         List<Changes.Loss> losses,
         List<FailedRun> failures,
         List<Timeline> timelines,

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.compare.Threshold;
 import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.runs.Inputs;
-import org.jperftest.analysis.stats.Finding;
+import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
@@ -58,7 +58,7 @@ public final class ReportCommand implements Callable<Integer> {
             names = "--threshold",
             paramLabel = "PERCENT",
             description = "The smallest change that matters (default: ${DEFAULT-VALUE}).")
-    private String threshold = "" + Finding.USUAL_THRESHOLD_PERCENT;
+    private String threshold = "" + RelativeChange.USUAL_THRESHOLD_PERCENT;
 
     @Mixin private Inputs inputs;
     @Mixin private Outputs outputs;

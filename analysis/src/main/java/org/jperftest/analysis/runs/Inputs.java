@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Found.Rejected;
@@ -167,7 +167,7 @@ public final class Inputs {
     }
 
     /** Joins what a command made of its samples with all that was wrong with its inputs. */
-    public Conclusion conclude(List<Statement> findings, List<String> moreNotes) {
+    public Assessment conclude(List<Statement> findings, List<String> moreNotes) {
         var all = new ArrayList<Statement>();
         rejected.stream()
                 .collect(groupingBy(Rejected::kind, TreeMap::new, toList()))
@@ -175,7 +175,7 @@ public final class Inputs {
                 .forEach((kind, some) -> all.add(statement(kind, some)));
         all.addAll(statements);
         all.addAll(findings);
-        return new Conclusion(all, Stream.concat(notes.stream(), moreNotes.stream()).toList());
+        return new Assessment(all, Stream.concat(notes.stream(), moreNotes.stream()).toList());
     }
 
     private Statement statement(Kind kind, List<Rejected> some) {

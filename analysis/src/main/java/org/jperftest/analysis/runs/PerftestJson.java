@@ -25,12 +25,12 @@ final class PerftestJson {
     static Run read(Path file, String text) {
         Matcher settings = TEST_INFO.matcher(text);
         Matcher results = RESULTS.matcher(text);
-        Matcher title = PerftestRun.TITLE.matcher(text);
+        Matcher title = PerftestRunBuilder.TITLE.matcher(text);
         if (!settings.find() || !results.find() || !title.find()) {
             throw UnusableFile.broken(
                     "is truncated: it lacks perftest's results or the test's name");
         }
-        var run = new PerftestRun("perftest --out_json", title, false);
+        var run = new PerftestRunBuilder("perftest --out_json", title, false);
         PAIR.matcher(settings.group(1))
                 .results()
                 .filter(pair -> !pair.group(1).equals("test"))
@@ -68,10 +68,10 @@ final class PerftestJson {
         double average = row.getOrDefault("BW_average", 0.0);
         // The file names no unit, but the rate shows it: the two units are 119 times apart.
         boolean gigabits = average < 10 * (mpps * bytes * 8 / 1e3);
-        double scale = gigabits ? 1 : PerftestRun.GIGABITS_PER_MEBIBYTE;
+        double scale = gigabits ? 1 : PerftestRunBuilder.GIGABITS_PER_MEBIBYTE;
         return Map.of(
                 Metric.BANDWIDTH,
-                PerftestRun.average(average, scale, mpps, bytes),
+                PerftestRunBuilder.average(average, scale, mpps, bytes),
                 Metric.PEAK,
                 row.getOrDefault("BW_peak", 0.0) * scale,
                 Metric.RATE,

@@ -64,7 +64,7 @@ final class PerftestLog {
     private String memory = Setup.HOST_MEMORY;
     private @Nullable String gpu;
 
-    private @Nullable PerftestRun run;
+    private @Nullable PerftestRunBuilder run;
     private boolean titled;
     private Part part = Part.END;
     private PerftestTable table = new PerftestTable(List.of());
@@ -144,11 +144,11 @@ final class PerftestLog {
             return;
         }
         Topic topic = complaints.topic(line);
-        Matcher title = text.endsWith("Test") ? PerftestRun.TITLE.matcher(text) : null;
+        Matcher title = text.endsWith("Test") ? PerftestRunBuilder.TITLE.matcher(text) : null;
         Matcher gpuLine = GPU_WORDS.stream().anyMatch(text::contains) ? GPU.matcher(text) : null;
         if (title != null && title.matches()) {
             endRun();
-            begin(new PerftestRun("perftest", title, serverIsNext), line, true);
+            begin(new PerftestRunBuilder("perftest", title, serverIsNext), line, true);
         } else if (text.contains("Waiting for client to connect")) {
             endRun();
             serverIsNext = true;
@@ -187,7 +187,7 @@ final class PerftestLog {
                 && JSON_RESULT.matcher(text).find();
     }
 
-    private void begin(PerftestRun next, Line line, boolean hasTitle) {
+    private void begin(PerftestRunBuilder next, Line line, boolean hasTitle) {
         run = next;
         anyRun = true;
         titled = hasTitle;
@@ -212,7 +212,7 @@ final class PerftestLog {
         }
     }
 
-    private void describeMemory(PerftestRun of) {
+    private void describeMemory(PerftestRunBuilder of) {
         if (!memory.equals(Setup.HOST_MEMORY)) {
             of.memory(memory);
         }
@@ -233,7 +233,7 @@ final class PerftestLog {
         if (!continues) {
             endRun();
             String test = untitledTest == null ? "an unknown test" : untitledTest;
-            begin(new PerftestRun("perftest table", test, false), line, false);
+            begin(new PerftestRunBuilder("perftest table", test, false), line, false);
             if (untitledTest == null) {
                 defect =
                         UnusableFile.broken(
@@ -249,7 +249,7 @@ final class PerftestLog {
         part = Part.TABLE;
     }
 
-    private void inRun(PerftestRun run, Line line) {
+    private void inRun(PerftestRunBuilder run, Line line) {
         String text = line.text();
         if (text.startsWith("#, cycles")) {
             defect = UnusableFile.broken("was made with -C, so its figures are CPU cycles");
@@ -277,7 +277,7 @@ final class PerftestLog {
         }
     }
 
-    private void bannerLine(PerftestRun run, String text) {
+    private void bannerLine(PerftestRunBuilder run, String text) {
         if (bannerLines.size() > MOST_BANNER_LINES) {
             bannerLines.clear();
         }
@@ -292,7 +292,7 @@ final class PerftestLog {
                 .forEach(pair -> run.setting(pair[0], pair[1]));
     }
 
-    private void address(PerftestRun run, String text) {
+    private void address(PerftestRunBuilder run, String text) {
         Matcher address = ADDRESS.matcher(text);
         Matcher gid = GID.matcher(text);
         if (address.lookingAt()) {
@@ -317,7 +317,7 @@ final class PerftestLog {
         }
     }
 
-    private void row(PerftestRun run, Line line) {
+    private void row(PerftestRunBuilder run, Line line) {
         if (cutRow != null && defect == null) {
             defect = misfit(cutRow);
         }
@@ -343,7 +343,7 @@ final class PerftestLog {
     }
 
     private void endRun() {
-        PerftestRun ended = run;
+        PerftestRunBuilder ended = run;
         if (!complaints.isEmpty()) {
             contents.add(complaints.take(label, ended == null ? null : ended.finish(file)));
         } else if (ended != null) {
@@ -356,7 +356,7 @@ final class PerftestLog {
         defect = null;
     }
 
-    private Run whole(PerftestRun ended) {
+    private Run whole(PerftestRunBuilder ended) {
         if (defect != null) {
             throw defect;
         }

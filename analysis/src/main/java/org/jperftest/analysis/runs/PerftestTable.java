@@ -96,7 +96,7 @@ record PerftestTable(List<String> columns) {
     }
 
     /** Gives the run a line that {@link #fits}. */
-    void addRow(PerftestRun run, String line) {
+    void addRow(PerftestRunBuilder run, String line) {
         List<String> cells = cells(line);
         var row = new HashMap<String, Double>();
         for (int i = 0; i < cells.size(); i++) {
@@ -116,7 +116,7 @@ record PerftestTable(List<String> columns) {
     private static Map<Metric, Double> bandwidth(Map<String, Double> row, long bytes) {
         boolean gigabits = row.containsKey("BW average[Gb/sec]");
         String unit = gigabits ? "[Gb/sec]" : "[MB/sec]";
-        double scale = gigabits ? 1 : PerftestRun.GIGABITS_PER_MEBIBYTE;
+        double scale = gigabits ? 1 : PerftestRunBuilder.GIGABITS_PER_MEBIBYTE;
         double mpps = row.getOrDefault("MsgRate[Mpps]", 0.0);
         Double average = row.get("BW average" + unit);
         if (average == null) {
@@ -124,7 +124,7 @@ record PerftestTable(List<String> columns) {
         }
         return Map.of(
                 Metric.BANDWIDTH,
-                PerftestRun.average(average, scale, mpps, bytes),
+                PerftestRunBuilder.average(average, scale, mpps, bytes),
                 Metric.PEAK,
                 row.getOrDefault("BW peak" + unit, 0.0) * scale,
                 Metric.RATE,

@@ -25,6 +25,6 @@ public record Point(
     }
 
     public Point {
-        values = new Figures(values);
+        values = new MetricValues(values);
     }
 }

@@ -25,12 +25,13 @@ public record Contrast(LogSample from, LogSample to) {
         return 2 * LogSample.student(freedom()).cumulativeProbability(-t);
     }
 
-    Interval interval(double alpha) {
+    ConfidenceInterval interval(double alpha) {
         double margin =
                 standardError() == 0
                         ? 0
                         : LogSample.criticalValue(freedom(), alpha) * standardError();
-        return new Interval(Math.expm1(difference() - margin), Math.expm1(difference() + margin));
+        return new ConfidenceInterval(
+                Math.expm1(difference() - margin), Math.expm1(difference() + margin));
     }
 
     private double difference() {

@@ -32,13 +32,13 @@ public final class Family {
      * Judges one member. Its interval has the level of the step at which the method decided it, and
      * so leaves out zero exactly when the difference is real.
      */
-    public Finding judge(Contrast member) {
+    public RelativeChange judge(Contrast member) {
         if (!member.isTestable()) {
-            return new Finding(member.change(), null);
+            return new RelativeChange(member.change(), null);
         }
         double pValue = member.pValue();
         long rank = Arrays.stream(ascendingPValues, 0, real).filter(p -> p < pValue).count();
-        return new Finding(member.change(), member.interval(level((int) rank)));
+        return new RelativeChange(member.change(), member.interval(level((int) rank)));
     }
 
     /**
@@ -48,10 +48,10 @@ public final class Family {
     public int runsToDecide(Contrast member, double threshold, boolean higherIsBetter) {
         double alpha = level(Math.min(real, ascendingPValues.length - 1));
         int runs = Math.min(member.from().runs(), member.to().runs());
-        Finding expected;
+        RelativeChange expected;
         do {
             runs += 1 + runs / 20; // The noise is itself an estimate, so 5% steps are fine enough.
-            expected = new Finding(member.change(), member.withRuns(runs).interval(alpha));
+            expected = new RelativeChange(member.change(), member.withRuns(runs).interval(alpha));
         } while (runs <= MOST_RUNS && expected.isUndecided(threshold, higherIsBetter));
         return runs;
     }

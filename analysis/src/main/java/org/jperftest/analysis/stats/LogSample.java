@@ -21,13 +21,14 @@ public record LogSample(int runs, double mean, double variance, double offset) {
     }
 
     /** Student's 95% interval for {@link #typical}, which takes two runs. */
-    public Optional<Interval> interval() {
+    public Optional<ConfidenceInterval> interval() {
         if (runs < 2) {
             return Optional.empty();
         }
         double margin = criticalValue(runs - 1, ALPHA) * Math.sqrt(squaredError());
         return Optional.of(
-                new Interval(Math.exp(mean - margin) - offset, Math.exp(mean + margin) - offset));
+                new ConfidenceInterval(
+                        Math.exp(mean - margin) - offset, Math.exp(mean + margin) - offset));
     }
 
     LogSample withRuns(int atLeast) {

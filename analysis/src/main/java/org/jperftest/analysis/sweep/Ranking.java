@@ -1,8 +1,8 @@
 package org.jperftest.analysis.sweep;
 
 import static java.util.Comparator.comparingInt;
-import static org.jperftest.analysis.text.Table.Column.numbers;
-import static org.jperftest.analysis.text.Table.Column.words;
+import static org.jperftest.analysis.text.TextTable.Column.numbers;
+import static org.jperftest.analysis.text.TextTable.Column.words;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,10 +20,10 @@ import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.Contrast;
 import org.jperftest.analysis.stats.Family;
-import org.jperftest.analysis.stats.Finding;
 import org.jperftest.analysis.stats.LogSample;
-import org.jperftest.analysis.text.Table;
+import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.text.TextTable;
 
 /** The combinations from best to worst, one table for each message size. */
 public final class Ranking {
@@ -106,7 +106,7 @@ public final class Ranking {
             return "";
         }
         List<Entry> ranked = tables.getFirst();
-        Finding last = allPairs(ranked).judge(contrast(ranked.getFirst(), ranked.getLast()));
+        RelativeChange last = allPairs(ranked).judge(contrast(ranked.getFirst(), ranked.getLast()));
         return last.interval() != null && !last.isReal()
                 ? ""
                 : " Worst: %s, %s slower."
@@ -184,7 +184,7 @@ public final class Ranking {
         boolean oneSize = ranked.stream().allMatch(entry -> entry.bytes() == best.bytes());
         boolean allSoftware = ranked.stream().allMatch(Entry::software);
         var table =
-                new Table(
+                new TextTable(
                         numbers("Rank"),
                         words("Combination"),
                         numbers("Bytes"),
@@ -196,7 +196,7 @@ public final class Ranking {
                         words("Is it real?"));
         for (int rank = 0; rank < ranked.size(); rank++) {
             Entry entry = ranked.get(rank);
-            Finding fromBest = rank == 0 ? null : family.judge(contrast(best, entry));
+            RelativeChange fromBest = rank == 0 ? null : family.judge(contrast(best, entry));
             table.add(
                     String.valueOf(rank + 1),
                     entry.label() + (entry.software() && !allSoftware ? " (software)" : ""),
@@ -227,15 +227,16 @@ public final class Ranking {
         return new Family(pairs);
     }
 
-    private static String reality(Finding fromBest, Family family, List<Entry> ranked, int rank) {
+    private static String reality(
+            RelativeChange fromBest, Family family, List<Entry> ranked, int rank) {
         if (rank == 1 || fromBest.interval() == null) {
             return word(fromBest);
         }
-        Finding fromAbove = family.judge(contrast(ranked.get(rank - 1), ranked.get(rank)));
+        RelativeChange fromAbove = family.judge(contrast(ranked.get(rank - 1), ranked.get(rank)));
         return "%s (against %d: %s)".formatted(word(fromBest), rank, word(fromAbove));
     }
 
-    private static String word(Finding finding) {
+    private static String word(RelativeChange finding) {
         if (finding.interval() == null) {
             return "unknown";
         }

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import org.jperftest.analysis.stats.Interval;
+import org.jperftest.analysis.stats.ConfidenceInterval;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers for people to read, and other people's text made harmless. */
@@ -28,7 +28,7 @@ public final class Text {
     }
 
     /** The interval of a figure, unless it is too wide to tell anything. */
-    public static String range(Interval values) {
+    public static String range(ConfidenceInterval values) {
         // Allocation has its interval around zero, with ends from -1 upwards.
         boolean tooWide =
                 values.low() > 0 ? values.high() > WIDEST_RANGE * values.low() : isTooWide(values);
@@ -47,7 +47,7 @@ public final class Text {
     }
 
     /** The interval of a change, or of one that is too wide to read just the end that tells. */
-    public static String percentRange(@Nullable Interval change) {
+    public static String percentRange(@Nullable ConfidenceInterval change) {
         if (change == null) {
             return "";
         }
@@ -61,7 +61,7 @@ public final class Text {
     }
 
     /** Whether the ends of a change's interval are more than a factor of ten apart. */
-    public static boolean isTooWide(Interval change) {
+    public static boolean isTooWide(ConfidenceInterval change) {
         return 1 + change.high() > WIDEST_RANGE * (1 + change.low());
     }
 

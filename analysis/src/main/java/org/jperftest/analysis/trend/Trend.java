@@ -19,7 +19,7 @@ import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jperftest.analysis.runs.Setups;
-import org.jperftest.analysis.stats.Finding;
+import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.analysis.trend.Course.Move;
 
@@ -157,7 +157,7 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
         // One night resolves no more than compare does.
         SlowHosts.among(
                         lastNight.values(),
-                        Math.max(threshold, Finding.USUAL_THRESHOLD_PERCENT / 100.0))
+                        Math.max(threshold, RelativeChange.USUAL_THRESHOLD_PERCENT / 100.0))
                 .statement("In the last night: ")
                 .ifPresent(findings::add);
 

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jperftest.analysis.compare.Threshold;
-import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.page.Html;
 import org.jperftest.analysis.runs.Found;
@@ -103,7 +103,7 @@ public final class TrendCommand implements Callable<Integer> {
             notes.addAll(trend.notes());
             print(trend);
         }
-        Conclusion conclusion =
+        Assessment conclusion =
                 inputs.conclude(trend == null ? List.of() : trend.findings(strict), notes);
         PrintWriter err = spec.commandLine().getErr();
         conclusion.print(spec.commandLine().getOut(), err);

@@ -11,7 +11,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.jperftest.analysis.conclusion.Conclusion;
+import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cli.Cli;
@@ -23,7 +23,7 @@ record TrendPage(
         String version,
         String scope,
         String noun,
-        Conclusion conclusion,
+        Assessment conclusion,
         List<String> worseNow,
         List<Panel> panels) {
 
@@ -59,7 +59,7 @@ record TrendPage(
 
     record Mark(double from, double to, Tone tone) {}
 
-    static TrendPage of(String title, @Nullable Trend trend, Conclusion conclusion) {
+    static TrendPage of(String title, @Nullable Trend trend, Assessment conclusion) {
         if (trend == null) {
             return new TrendPage(
                     title, Cli.version(), "", "night", conclusion, List.of(), List.of());

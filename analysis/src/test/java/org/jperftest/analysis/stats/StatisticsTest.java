@@ -22,7 +22,7 @@ class StatisticsTest {
 
     @Test
     void aMeansIntervalUsesStudentsT() {
-        Interval interval = ofLogs(1, 2, 3).interval().orElseThrow();
+        ConfidenceInterval interval = ofLogs(1, 2, 3).interval().orElseThrow();
         assertThat(Math.log(interval.high())).isCloseTo(2 + 4.3027 / Math.sqrt(3), within(1e-4));
         assertThat(ofLogs(1).interval()).isEmpty();
     }
@@ -41,7 +41,7 @@ class StatisticsTest {
         assertThat(real(3.1, 2.8, 2.4)).containsExactly(true, true, true);
         assertThat(real(3.1, 2.7, 2.4)).containsExactly(true, false, false);
         assertThat(real(2.9, 2.8, 2.4)).containsExactly(false, false, false);
-        Finding alone = new Family(List.of(withT(3))).judge(withT(3));
+        RelativeChange alone = new Family(List.of(withT(3))).judge(withT(3));
         assertThat(Math.log1p(alone.interval().low())).isCloseTo(0.03 - 0.02306, within(1e-5));
     }
 
@@ -50,8 +50,8 @@ class StatisticsTest {
         var equal = new Contrast(ofLogs(1, 1, 1), ofLogs(1, 1, 1));
         var apart = new Contrast(ofLogs(1, 1, 1), ofLogs(2, 2, 2));
         var family = new Family(List.of(equal, apart));
-        assertThat(family.judge(equal).verdict(0.05, true)).isEqualTo(Verdict.SAME);
-        assertThat(family.judge(apart).verdict(0.05, true)).isEqualTo(Verdict.BETTER);
+        assertThat(family.judge(equal).verdict(0.05, true)).isEqualTo(ChangeVerdict.SAME);
+        assertThat(family.judge(apart).verdict(0.05, true)).isEqualTo(ChangeVerdict.BETTER);
     }
 
     @ParameterizedTest
@@ -63,8 +63,10 @@ class StatisticsTest {
         "0.02, 0.10, BETTER",
         "-0.10, 0.01, INCONCLUSIVE"
     })
-    void theIntervalGivesTheVerdict(double low, double high, Verdict expected) {
-        assertThat(new Finding((low + high) / 2, new Interval(low, high)).verdict(0.05, true))
+    void theIntervalGivesTheVerdict(double low, double high, ChangeVerdict expected) {
+        assertThat(
+                        new RelativeChange((low + high) / 2, new ConfidenceInterval(low, high))
+                                .verdict(0.05, true))
                 .isEqualTo(expected);
     }
 

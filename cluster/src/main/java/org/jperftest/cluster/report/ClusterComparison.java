@@ -18,8 +18,8 @@ import org.jperftest.analysis.compare.OtherResults;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.text.Csv;
-import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.text.TextTable;
 import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.report.NodeChanges.Change;
@@ -98,7 +98,7 @@ public final class ClusterComparison implements OtherResults {
                 Statement.of(tone, conclusion(changes, threshold)).gated(strict && unsure);
         return new Compared(
                 List.of(),
-                new Table(),
+                new TextTable(),
                 table(baseline, candidate, shown),
                 csv(changes),
                 List.of(finding),
@@ -113,18 +113,18 @@ public final class ClusterComparison implements OtherResults {
                 .anyMatch(Inventory.Port::software);
     }
 
-    private static Table table(
+    private static TextTable table(
             ClusterResult baseline, ClusterResult candidate, List<Change> shown) {
         var table =
-                new Table(
-                        Table.Column.words("node"),
-                        Table.Column.words("test"),
-                        Table.Column.words("direction"),
-                        Table.Column.numbers("baseline"),
-                        Table.Column.numbers("candidate"),
-                        Table.Column.words("unit"),
-                        Table.Column.numbers("change"),
-                        Table.Column.words("verdict"));
+                new TextTable(
+                        TextTable.Column.words("node"),
+                        TextTable.Column.words("test"),
+                        TextTable.Column.words("direction"),
+                        TextTable.Column.numbers("baseline"),
+                        TextTable.Column.numbers("candidate"),
+                        TextTable.Column.words("unit"),
+                        TextTable.Column.numbers("change"),
+                        TextTable.Column.words("verdict"));
         var text = new VerdictText(candidate);
         for (Summary now : candidate.tests()) {
             for (Summary then : baseline.tests()) {

@@ -10,8 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jperftest.analysis.text.Table;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.text.TextTable;
 import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.NodeState;
@@ -208,10 +208,10 @@ public final class VerdictText {
                                 load.fairness()));
         boolean all = load.senders().size() <= MOST_SENDERS;
         var table =
-                new Table(
-                        Table.Column.words(all ? "sender" : "slowest senders"),
-                        Table.Column.numbers("Gb/s"),
-                        Table.Column.numbers("share"));
+                new TextTable(
+                        TextTable.Column.words(all ? "sender" : "slowest senders"),
+                        TextTable.Column.numbers("Gb/s"),
+                        TextTable.Column.numbers("share"));
         (all
                         ? load.senders().stream()
                         : load.senders().stream().sorted(comparingDouble(Load.Share::share)))
@@ -263,13 +263,13 @@ public final class VerdictText {
 
     List<String> probe(Probe probe) {
         var table =
-                new Table(
-                        Table.Column.words("us"),
-                        Table.Column.numbers("p50"),
-                        Table.Column.numbers("p99"),
-                        Table.Column.numbers("p99.9"),
-                        Table.Column.numbers("max"),
-                        Table.Column.numbers("samples"));
+                new TextTable(
+                        TextTable.Column.words("us"),
+                        TextTable.Column.numbers("p50"),
+                        TextTable.Column.numbers("p99"),
+                        TextTable.Column.numbers("p99.9"),
+                        TextTable.Column.numbers("max"),
+                        TextTable.Column.numbers("samples"));
         addRow(table, "idle", probe.idleNanos());
         addRow(table, "under load", probe.loadedNanos());
         var lines =
@@ -284,7 +284,7 @@ public final class VerdictText {
         return lines;
     }
 
-    private static void addRow(Table table, String name, @Nullable Percentiles latency) {
+    private static void addRow(TextTable table, String name, @Nullable Percentiles latency) {
         if (latency == null) {
             table.add(name, "", "", "", "", "0");
         } else {

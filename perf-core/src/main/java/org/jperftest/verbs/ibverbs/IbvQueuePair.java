@@ -61,7 +61,7 @@ final class IbvQueuePair extends WorkQueue implements QueuePair {
 
     @Override
     public SendRequests newSendRequests(int count) {
-        return newList(arena -> new SendList(this, count, arena));
+        return newList(arena -> new IbvSendRequests(this, count, arena));
     }
 
     @Override
@@ -71,7 +71,7 @@ final class IbvQueuePair extends WorkQueue implements QueuePair {
         }
         long post = ibv_context_ops.post_recv$offset();
         long bytes = ibv_recv_wr.sizeof();
-        return newList(arena -> new RequestList(this, post, bytes, count, spec.pieces(), arena));
+        return newList(arena -> new IbvRequests(this, post, bytes, count, spec.pieces(), arena));
     }
 
     @Override

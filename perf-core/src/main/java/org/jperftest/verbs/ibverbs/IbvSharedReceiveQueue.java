@@ -50,6 +50,6 @@ final class IbvSharedReceiveQueue extends WorkQueue implements SharedReceiveQueu
     public Requests newReceiveRequests(int count) {
         long post = ibv_context_ops.post_srq_recv$offset();
         return newList(
-                arena -> new RequestList(this, post, ibv_recv_wr.sizeof(), count, PIECES, arena));
+                arena -> new IbvRequests(this, post, ibv_recv_wr.sizeof(), count, PIECES, arena));
     }
 }

@@ -67,7 +67,7 @@ final class RdmaCm implements ConnectionManager {
                     throw addressFailure(RDMA_LISTEN, action, Errno.last());
                 }
             }
-            var listener = new CmListener(ids);
+            var listener = new RdmaCmListener(ids);
             undo.transfer();
             return listener;
         }

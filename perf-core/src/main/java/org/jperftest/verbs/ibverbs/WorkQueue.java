@@ -8,13 +8,13 @@ import java.util.function.Function;
 /** A queue that requests are posted to. It owns the memory of their lists. */
 abstract class WorkQueue extends DeviceResource {
     private final Arena arena = Arena.ofShared();
-    private final List<RequestList> lists = new ArrayList<>();
+    private final List<IbvRequests> lists = new ArrayList<>();
 
     WorkQueue(IbvDevice device, Kind kind, long pointer) {
         super(device, kind, pointer);
     }
 
-    final <T extends RequestList> T newList(Function<Arena, T> constructor) {
+    final <T extends IbvRequests> T newList(Function<Arena, T> constructor) {
         synchronized (device) {
             requireOpen();
             T list = constructor.apply(arena);
@@ -25,7 +25,7 @@ abstract class WorkQueue extends DeviceResource {
 
     @Override
     final void release() {
-        lists.forEach(RequestList::revoke);
+        lists.forEach(IbvRequests::revoke);
         arena.close();
     }
 }

@@ -101,7 +101,7 @@ final class Mapping {
             return null;
         }
         try {
-            synchronized (Descriptors.LOCK) {
+            synchronized (FileHandles.LOCK) {
                 try (var channel = FileChannel.open(descriptor, READ, WRITE)) {
                     // The owner may have closed the descriptor and opened something else meanwhile.
                     return name.equals(Processes.fileName(descriptor))

@@ -31,14 +31,14 @@ final class RequestExecutor {
      *
      * @param retryNanos how long a request is retried while that end has not connected yet
      */
-    record Link(Peer peer, SharedQueuePair shared, long retryNanos) {}
+    record Link(ShmAddressHandle peer, SharedQueuePair shared, long retryNanos) {}
 
     private final Transport transport;
     private final Mapping own;
     private final Pieces remote = new Pieces(Limits.PIECES);
     private final MemorySegment atomicResult = MemorySegment.ofArray(new long[1]);
     private final Pieces atomicPieces = Pieces.of(atomicResult);
-    private final Grh grh = new Grh();
+    private final GrhWriter grh = new GrhWriter();
     private @Nullable Link link;
     private boolean waiting;
     private long waitingSince;
@@ -79,7 +79,7 @@ final class RequestExecutor {
 
     private @Nullable CompletionStatus sendDatagram(WorkRequest request, int bytes) {
         Destination destination = Objects.requireNonNull(request.destination);
-        var peer = (Peer) destination.address();
+        var peer = (ShmAddressHandle) destination.address();
         SharedQueuePair target = peer.queuePair(destination.queuePair());
         return target != null && target.acceptsDatagrams(destination.queueKey())
                 ? send(peer, target, request, bytes)
@@ -122,7 +122,7 @@ final class RequestExecutor {
 
     /** Checks a one-sided request as its target would, and points {@link #remote} at the memory. */
     private CompletionStatus locate(
-            Peer peer, SharedQueuePair target, WorkRequest request, int bytes) {
+            ShmAddressHandle peer, SharedQueuePair target, WorkRequest request, int bytes) {
         Access right =
                 request.isAtomic()
                         ? Access.REMOTE_ATOMIC
@@ -147,7 +147,7 @@ final class RequestExecutor {
     }
 
     /** Tells a peer that has just ended from a wrong key. Asks the kernel, so not for hot paths. */
-    private static boolean isGone(Peer peer, SharedQueuePair target) {
+    private static boolean isGone(ShmAddressHandle peer, SharedQueuePair target) {
         return !target.file.isOpen() || !Processes.isRunning(peer.gid.low());
     }
 
@@ -202,7 +202,7 @@ final class RequestExecutor {
     }
 
     private @Nullable CompletionStatus send(
-            Peer peer, SharedQueuePair target, WorkRequest request, int bytes) {
+            ShmAddressHandle peer, SharedQueuePair target, WorkRequest request, int bytes) {
         long receive = target.claim();
         if (receive == SharedQueuePair.NONE) {
             return null;
@@ -232,7 +232,7 @@ final class RequestExecutor {
 
     /** Points {@link #remote} at a receive's buffer. The status is the receiver's. */
     private CompletionStatus locateBuffer(
-            Peer peer, SharedQueuePair target, long receive, int bytes) {
+            ShmAddressHandle peer, SharedQueuePair target, long receive, int bytes) {
         remote.count = target.pieceCount(receive);
         for (int i = 0; i < remote.count; i++) {
             Mapping region = peer.region(target.key(receive, i));

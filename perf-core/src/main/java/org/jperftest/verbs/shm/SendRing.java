@@ -85,7 +85,7 @@ final class SendRing implements CompletionSource {
             if (request.destination == null) {
                 throw new IllegalStateException("A datagram has no destination.");
             }
-            ((Peer) request.destination.address()).requireOpen();
+            ((ShmAddressHandle) request.destination.address()).requireOpen();
         }
     }
 

@@ -80,7 +80,7 @@ final class SharedFile {
         try (var undo = new CloseStack()) {
             FileChannel channel;
             int handle;
-            synchronized (Descriptors.LOCK) {
+            synchronized (FileHandles.LOCK) {
                 channel =
                         FileChannel.open(
                                 path,
@@ -88,8 +88,8 @@ final class SharedFile {
                                 PosixFilePermissions.asFileAttribute(
                                         PosixFilePermissions.fromString("rw-------")));
                 undo.push(() -> close(channel));
-                handle = Descriptors.newHandle(String.valueOf(path.getFileName()));
-                undo.push(() -> Descriptors.free(handle));
+                handle = FileHandles.newHandle(String.valueOf(path.getFileName()));
+                undo.push(() -> FileHandles.free(handle));
             }
             reserve(channel, size);
             Mapping mapping = Mapping.publish(channel, handle, bytes, domain, access);

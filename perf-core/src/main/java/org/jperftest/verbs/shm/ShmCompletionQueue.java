@@ -161,7 +161,7 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
     @Override
     public AddressHandle createReplyAddress(int entry, MemorySegment grh, int port) {
         return device.createAddressHandle(
-                Route.to(port, 0, hasGrh(entry) ? Grh.source(grh) : null, 0));
+                Route.to(port, 0, hasGrh(entry) ? GrhWriter.source(grh) : null, 0));
     }
 
     void requireOpen() {

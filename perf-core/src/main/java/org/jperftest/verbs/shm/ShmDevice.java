@@ -178,12 +178,12 @@ final class ShmDevice implements Device {
     }
 
     @Override
-    public Peer createAddressHandle(Route route) {
+    public ShmAddressHandle createAddressHandle(Route route) {
         requireOpen();
         Limits.requirePort(route.port());
         var gid = Processes.requireReachable(route.gid());
         Limits.require("a GID index", route.gidIndex(), 0, 0);
-        return new Peer(this, mappings.cacheFor(gid));
+        return new ShmAddressHandle(this, mappings.cacheFor(gid));
     }
 
     /** Called by a resource that has closed. */

@@ -84,13 +84,13 @@ final class ShmQueuePair implements QueuePair {
     @Override
     public SendRequests newSendRequests(int count) {
         requireOpen();
-        return new SendRequestList(this, count);
+        return new ShmSendRequests(this, count);
     }
 
     @Override
     public Requests newReceiveRequests(int count) {
         requireOpen();
-        return new RequestList(this, count);
+        return new ShmRequests(this, count);
     }
 
     @Override
@@ -115,7 +115,7 @@ final class ShmQueuePair implements QueuePair {
             shared.open(Gid.ZERO, 0);
             return;
         }
-        Peer peer = device.createAddressHandle(route);
+        ShmAddressHandle peer = device.createAddressHandle(route);
         SharedQueuePair target = peer.queuePair(remoteQueuePair);
         if (target == null) {
             throw Processes.unreachable(peer.gid);

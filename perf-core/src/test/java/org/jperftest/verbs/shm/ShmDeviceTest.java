@@ -305,7 +305,7 @@ class ShmDeviceTest {
     @Test
     void aKeyNeverOpensAFileThatIsNotARegion() {
         End end = end(RC);
-        var peer = (Peer) end.device.createAddressHandle(End.routeTo(end.device));
+        var peer = (ShmAddressHandle) end.device.createAddressHandle(End.routeTo(end.device));
         assertThat(peer.region(end.memory.remoteKey())).isNotNull();
         assertThat(peer.region(end.queuePair.number())).isNull();
         assertThat(peer.queuePair(end.memory.remoteKey())).isNull();

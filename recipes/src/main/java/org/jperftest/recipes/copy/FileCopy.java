@@ -172,11 +172,11 @@ public final class FileCopy {
 
     private Copied send(SourceFile source, Link link) {
         return CopyEnd.run(
-                this, link, true, end -> new Sender(end, source, mode, chunkBytes).run());
+                this, link, true, end -> new FileSender(end, source, mode, chunkBytes).run());
     }
 
     private Copied receive(Path folder, Link link) {
-        return CopyEnd.run(this, link, false, end -> new Receiver(end, folder, replace).run());
+        return CopyEnd.run(this, link, false, end -> new FileReceiver(end, folder, replace).run());
     }
 
     private void prepareToReceive(Path folder) {

@@ -3,7 +3,7 @@ package org.jperftest.analysis.stats;
 import java.util.Locale;
 
 /** What a change amounts to. */
-public enum Verdict {
+public enum ChangeVerdict {
     BETTER,
     WORSE,
     /** The whole interval lies within the threshold, and the change is noise or negligible. */

@@ -8,7 +8,7 @@ import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.Transport;
 
 /** The global route header in front of a received datagram, of which shm0 fills in the GIDs. */
-final class Grh {
+final class GrhWriter {
     private static final ValueLayout.OfLong WORD =
             ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
     private static final long VERSION_6 = 6L << 60;
@@ -18,7 +18,7 @@ final class Grh {
     private final MemorySegment header = MemorySegment.ofArray(new byte[Transport.GRH_BYTES]);
     private final Pieces pieces = Pieces.of(header);
 
-    Grh() {
+    GrhWriter() {
         header.set(WORD, 0, VERSION_6);
         put(SOURCE, Processes.SELF);
     }

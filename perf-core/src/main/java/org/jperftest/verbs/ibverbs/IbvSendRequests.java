@@ -13,7 +13,7 @@ import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** An array of {@code ibv_send_wr}. */
-final class SendList extends RequestList implements SendRequests {
+final class IbvSendRequests extends IbvRequests implements SendRequests {
     private static final long OPCODE = ibv_send_wr.opcode$offset();
     private static final long FLAGS = ibv_send_wr.send_flags$offset();
     private static final long IMMEDIATE = ibv_send_wr.imm_data$offset();
@@ -41,7 +41,7 @@ final class SendList extends RequestList implements SendRequests {
     private final @Nullable IbvAddressHandle[] destinations;
     private boolean anyInline;
 
-    SendList(IbvQueuePair queuePair, int size, Arena arena) {
+    IbvSendRequests(IbvQueuePair queuePair, int size, Arena arena) {
         super(
                 queuePair,
                 ibv_context_ops.post_send$offset(),

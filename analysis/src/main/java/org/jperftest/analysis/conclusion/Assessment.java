@@ -21,7 +21,7 @@ import org.jperftest.result.Failure;
  * @param statements at least one, the gravest first
  * @param notes what a reader should know besides
  */
-public record Conclusion(List<Statement> statements, List<String> notes) {
+public record Assessment(List<Statement> statements, List<String> notes) {
     private static final int MOST_DETAILS_PRINTED = 10;
 
     private static final List<ExitStatus> GRAVEST_FIRST =
@@ -32,7 +32,7 @@ public record Conclusion(List<Statement> statements, List<String> notes) {
                     ExitStatus.LIMIT_MISSED,
                     ExitStatus.PASSED);
 
-    public Conclusion {
+    public Assessment {
         statements =
                 statements.stream()
                         .distinct()

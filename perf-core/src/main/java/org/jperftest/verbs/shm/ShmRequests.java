@@ -5,11 +5,11 @@ import org.jperftest.verbs.MemoryRegion;
 import org.jperftest.verbs.Requests;
 
 /** Requests for a receive queue, and what those for a send queue share with them. */
-class RequestList implements Requests {
+class ShmRequests implements Requests {
     final ShmQueuePair queuePair;
     final WorkRequest[] requests;
 
-    RequestList(ShmQueuePair queuePair, int count) {
+    ShmRequests(ShmQueuePair queuePair, int count) {
         if (count < 1) {
             throw new IllegalArgumentException("A list needs at least one request, not " + count);
         }

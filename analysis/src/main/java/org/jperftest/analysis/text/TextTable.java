@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A table for people. A column with no content is left out. */
-public final class Table {
+public final class TextTable {
     /** A heading, and whether the column is aligned right. */
     public record Column(String heading, boolean numeric) {
         public static Column words(String heading) {
@@ -22,7 +22,7 @@ public final class Table {
     private final List<Column> columns;
     private final List<List<String>> rows = new ArrayList<>();
 
-    public Table(Column... columns) {
+    public TextTable(Column... columns) {
         this.columns = List.of(columns);
     }
 

@@ -10,7 +10,7 @@ import java.util.Arrays;
  * Writes and checks stock's payload without allocating: {@code rdma-ping-N: }, then the characters
  * from A to z, starting one later with each ping, and last a NUL.
  */
-final class Payload {
+final class PingPayload {
     private static final byte[] PREFIX = "rdma-ping-".getBytes(US_ASCII);
     private static final int ALPHABET = 'z' - 'A' + 1;
     private static final MemorySegment FILLER = filler();

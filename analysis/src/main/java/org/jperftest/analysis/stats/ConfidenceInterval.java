@@ -1,4 +1,4 @@
 package org.jperftest.analysis.stats;
 
 /** A confidence interval. */
-public record Interval(double low, double high) {}
+public record ConfidenceInterval(double low, double high) {}

@@ -14,7 +14,7 @@ import org.jperftest.analysis.runs.Setup.Fabric;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one run of stock perftest, and puts it in our own names and units. */
-final class PerftestRun {
+final class PerftestRunBuilder {
     /** The title, whose words {@code --out_json} joins by underscores. */
     static final Pattern TITLE =
             Pattern.compile(
@@ -52,7 +52,7 @@ final class PerftestRun {
     private @Nullable String missedLimit;
 
     /** Starts at a match of {@link #TITLE}. */
-    PerftestRun(String source, Matcher title, boolean server) {
+    PerftestRunBuilder(String source, Matcher title, boolean server) {
         this(
                 source,
                 title.group("verb").toLowerCase(Locale.ROOT)
@@ -67,7 +67,7 @@ final class PerftestRun {
         }
     }
 
-    PerftestRun(String source, String test, boolean server) {
+    PerftestRunBuilder(String source, String test, boolean server) {
         this.test = test;
         this.server = server;
         settings.put(Setup.SOURCE, source);

@@ -18,7 +18,7 @@ import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Level;
 import org.jperftest.result.Problem.Kind;
-import org.jperftest.rping.Options.Role;
+import org.jperftest.rping.RpingOptions.Role;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,10 +41,10 @@ import picocli.CommandLine.Spec;
             "  rping -c -a 192.0.2.1 -C 1000  on the client",
             "  rping --loopback -C 3 -v       both ends here"
         })
-public final class Rping implements Callable<Integer> {
+public final class RpingCommand implements Callable<Integer> {
     private static final int LARGEST_PORT = 65535;
 
-    @Mixin private final Options options = new Options();
+    @Mixin private final RpingOptions options = new RpingOptions();
 
     @SuppressWarnings("NullAway.Init")
     @Spec
@@ -52,16 +52,16 @@ public final class Rping implements Callable<Integer> {
 
     private final Supplier<BooleanSupplier> interrupts;
 
-    public Rping() {
+    public RpingCommand() {
         this(Interrupt::watch);
     }
 
-    Rping(Supplier<BooleanSupplier> interrupts) {
+    RpingCommand(Supplier<BooleanSupplier> interrupts) {
         this.interrupts = interrupts;
     }
 
     public static void main(String[] args) {
-        Cli.main(new Rping(), args);
+        Cli.main(new RpingCommand(), args);
     }
 
     @Override
@@ -110,15 +110,15 @@ public final class Rping implements Callable<Integer> {
         Fabric fabric = fabric(null, report);
         var small =
                 new PingSettings(
-                        Options.DEFAULT_SIZE,
+                        RpingOptions.DEFAULT_SIZE,
                         settings.validation(),
                         settings.unmanaged(),
                         settings.timeout());
         return new ServerRun(fabric, settings, terminal, report)
                 .at(
-                        new InetSocketAddress(address, port(Options.DEFAULT_PORT)),
+                        new InetSocketAddress(address, port(RpingOptions.DEFAULT_PORT)),
                         options.persistent,
-                        new Warmup(fabric, small, options.warmup, report));
+                        new PingWarmup(fabric, small, options.warmup, report));
     }
 
     private int ping(Role role, PingSettings settings, Terminal terminal, Report report) {
@@ -129,9 +129,9 @@ public final class Rping implements Callable<Integer> {
         var target =
                 new InetSocketAddress(
                         address == null ? fabric.localAddress() : address,
-                        port(role == Role.LOOPBACK ? 0 : Options.DEFAULT_PORT));
+                        port(role == Role.LOOPBACK ? 0 : RpingOptions.DEFAULT_PORT));
         PingCounts damaged =
-                new Warmup(fabric, settings, options.warmup, report).run(terminal::stopped);
+                new PingWarmup(fabric, settings, options.warmup, report).run(terminal::stopped);
         if (damaged != null) {
             return report.end(List.of(damaged), false, damaged.verdict());
         }
@@ -167,7 +167,7 @@ public final class Rping implements Callable<Integer> {
         if (options.count < 0) {
             throw Failure.usage("Invalid count " + options.count + ".", "give -C 0 or more.");
         }
-        int unset = role == Role.SERVER ? PingSettings.MAX_SIZE : Options.DEFAULT_SIZE;
+        int unset = role == Role.SERVER ? PingSettings.MAX_SIZE : RpingOptions.DEFAULT_SIZE;
         int size = options.size == null ? unset : PingSettings.requireSize(options.size);
         return new PingSettings(
                 size,

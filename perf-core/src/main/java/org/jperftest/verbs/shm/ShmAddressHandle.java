@@ -5,13 +5,13 @@ import org.jperftest.verbs.Gid;
 import org.jspecify.annotations.Nullable;
 
 /** An address handle: the way to one process's regions and queue pairs. */
-final class Peer implements AddressHandle, ShmDevice.Part {
+final class ShmAddressHandle implements AddressHandle, ShmDevice.Part {
     final Gid gid;
     private final ShmDevice device;
     private final PeerCache cache;
     private volatile boolean closed;
 
-    Peer(ShmDevice device, PeerCache cache) {
+    ShmAddressHandle(ShmDevice device, PeerCache cache) {
         this.device = device;
         this.cache = cache;
         gid = cache.gid;

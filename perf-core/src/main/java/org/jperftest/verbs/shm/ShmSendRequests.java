@@ -6,8 +6,8 @@ import org.jperftest.verbs.SendRequests;
 import org.jperftest.verbs.Transport;
 
 /** Requests for a send queue. */
-final class SendRequestList extends RequestList implements SendRequests {
-    SendRequestList(ShmQueuePair queuePair, int count) {
+final class ShmSendRequests extends ShmRequests implements SendRequests {
+    ShmSendRequests(ShmQueuePair queuePair, int count) {
         super(queuePair, count);
     }
 
@@ -47,7 +47,7 @@ final class SendRequestList extends RequestList implements SendRequests {
     @Override
     public void destination(int request, Destination destination) {
         requireDatagrams(true);
-        queuePair.device().own(destination.address(), Peer.class).requireOpen();
+        queuePair.device().own(destination.address(), ShmAddressHandle.class).requireOpen();
         at(request).destination = destination;
     }
 

@@ -10,8 +10,8 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
 
-class PayloadTest {
-    private final Payload payload = new Payload();
+class PingPayloadTest {
+    private final PingPayload payload = new PingPayload();
 
     private MemorySegment written(int size, long ping) {
         var memory = MemorySegment.ofArray(new byte[size]).fill((byte) 1);
@@ -57,6 +57,6 @@ class PayloadTest {
     @Test
     void aPeersBytesStayTextAndNeedNoNul() {
         var memory = MemorySegment.ofArray(new byte[] {'a', 0x1b, '\n', (byte) 0x9b, 'z'});
-        assertThat(Payload.text(memory, 0, 5)).isEqualTo("a???z");
+        assertThat(PingPayload.text(memory, 0, 5)).isEqualTo("a???z");
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limit the longest that it may take, or zero for no warm-up
  */
-record Warmup(Fabric fabric, PingSettings settings, Duration limit, Report report) {
+record PingWarmup(Fabric fabric, PingSettings settings, Duration limit, Report report) {
     /** HotSpot hands a method to its optimising compiler by about this many calls. */
     private static final int QUIET_PINGS = 6_000;
 

@@ -7,7 +7,7 @@ import java.util.BitSet;
  * The file descriptors of this process's shared files. Java does not tell a channel's descriptor,
  * so it is looked for in /proc.
  */
-final class Descriptors {
+final class FileHandles {
     /**
      * Held from the creation of a file until its descriptor is found, and while a peer's file is
      * open. Otherwise the search could find a second, short-lived descriptor of the same file.
@@ -22,7 +22,7 @@ final class Descriptors {
     /** Counted for each descriptor, so that a stale handle stays invalid for as long as it can. */
     private static final byte[] serials = new byte[MOST];
 
-    private Descriptors() {}
+    private FileHandles() {}
 
     /** The handle for a new file. Skipping the known files keeps the search short. */
     static int newHandle(String name) throws IOException {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A point's values in a third of an EnumMap's memory, since a log may have half a million rows. */
 @SuppressWarnings("EnumOrdinal")
-final class Figures extends AbstractMap<Metric, Double> {
+final class MetricValues extends AbstractMap<Metric, Double> {
     private static final Metric[] METRICS = Metric.values();
 
     /** A bit for each metric that has a value. */
@@ -18,7 +18,7 @@ final class Figures extends AbstractMap<Metric, Double> {
     private final double[] values;
 
     /** Keeps those that have a logarithm. */
-    Figures(Map<Metric, Double> all) {
+    MetricValues(Map<Metric, Double> all) {
         double[] kept = new double[all.size()];
         int bits = 0;
         for (Metric metric : METRICS) {

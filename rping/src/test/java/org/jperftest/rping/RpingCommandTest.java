@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RpingTest {
+class RpingCommandTest {
     @TempDir Path folder;
 
     private TestResult read(String name) throws IOException {
@@ -107,10 +107,10 @@ class RpingTest {
     @Test
     void choosesShm0UnaskedOnlyForThisHost() {
         assumeTrue(Devices.rdmaDevices().isEmpty(), "this host has an RDMA device");
-        var here = Outcome.of(new Rping(), "--loopback", "-C", "1", "--warmup", "0");
+        var here = Outcome.of(new RpingCommand(), "--loopback", "-C", "1", "--warmup", "0");
         assertThat(here.expect(0).err()).contains("so rping uses the software device shm0");
         // A documentation address, which is refused before anything is sent.
-        assertThat(Outcome.of(new Rping(), "198.51.100.77").expect(1).err())
+        assertThat(Outcome.of(new RpingCommand(), "198.51.100.77").expect(1).err())
                 .contains("This host has no RDMA device.", "--shm");
     }
 

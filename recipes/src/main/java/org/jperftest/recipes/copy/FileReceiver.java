@@ -16,7 +16,7 @@ import org.jperftest.verbs.Opcode;
  * The receiving end. Immediate data announces each chunk. Once the chunk is in its slot, it is
  * verified and written to disk, and a credit tells the sender that the slot is free.
  */
-final class Receiver {
+final class FileReceiver {
     private final CopyEnd end;
     private final Mode mode;
     private final ChunkLayout layout;
@@ -30,7 +30,7 @@ final class Receiver {
     private long credited;
     private boolean creditUnderWay;
 
-    Receiver(CopyEnd end, Path folder, boolean replace) {
+    FileReceiver(CopyEnd end, Path folder, boolean replace) {
         this.end = end;
         Offer offer = Messages.offer(end.receive());
         mode = offer.mode();

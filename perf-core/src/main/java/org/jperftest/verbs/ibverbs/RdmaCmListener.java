@@ -10,11 +10,11 @@ import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** Listening rdma_cm ids: one, or one for each address family. */
-final class CmListener implements Listener {
+final class RdmaCmListener implements Listener {
     private final List<CmId> ids;
     private final InetSocketAddress address;
 
-    CmListener(List<CmId> ids) {
+    RdmaCmListener(List<CmId> ids) {
         this.ids = ids;
         address = ids.getFirst().localAddress();
     }

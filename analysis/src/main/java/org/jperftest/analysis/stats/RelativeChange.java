@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param interval absent if a side has only one run
  */
-public record Finding(double change, @Nullable Interval interval) {
+public record RelativeChange(double change, @Nullable ConfidenceInterval interval) {
     /** The change that matters, unless the user names another. */
     public static final int USUAL_THRESHOLD_PERCENT = 5;
 
@@ -28,25 +28,25 @@ public record Finding(double change, @Nullable Interval interval) {
 
     /** Whether it is no regression, and yet the runs are too few or too noisy to rule one out. */
     public boolean isUndecided(double threshold, boolean higherIsBetter) {
-        Verdict verdict = verdict(threshold, higherIsBetter);
+        ChangeVerdict verdict = verdict(threshold, higherIsBetter);
         if (interval == null) {
-            return verdict != Verdict.WORSE;
+            return verdict != ChangeVerdict.WORSE;
         }
-        return verdict == Verdict.INCONCLUSIVE
+        return verdict == ChangeVerdict.INCONCLUSIVE
                 && (higherIsBetter ? -interval.low() : interval.high()) > threshold;
     }
 
-    public Verdict verdict(double threshold, boolean higherIsBetter) {
+    public ChangeVerdict verdict(double threshold, boolean higherIsBetter) {
         boolean within =
                 interval == null
                         ? !exceeds(threshold)
                         : interval.low() >= -threshold && interval.high() <= threshold;
         if (within && !(isReal() && exceeds(NEGLIGIBLE))) {
-            return Verdict.SAME;
+            return ChangeVerdict.SAME;
         }
         if (interval != null && !isReal()) {
-            return Verdict.INCONCLUSIVE;
+            return ChangeVerdict.INCONCLUSIVE;
         }
-        return (change > 0) == higherIsBetter ? Verdict.BETTER : Verdict.WORSE;
+        return (change > 0) == higherIsBetter ? ChangeVerdict.BETTER : ChangeVerdict.WORSE;
     }
 }

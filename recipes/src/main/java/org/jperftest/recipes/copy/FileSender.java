@@ -14,7 +14,7 @@ import org.jperftest.verbs.Opcode;
  * chunk that is damaged, stale, missing or repeated shows at once. A slot is filled again only
  * after the receiver has stored its chunk and returned a credit.
  */
-final class Sender {
+final class FileSender {
     private final CopyEnd end;
     private final SourceFile source;
     private final Mode mode;
@@ -26,7 +26,7 @@ final class Sender {
     private long completed;
     private long credited;
 
-    Sender(CopyEnd end, SourceFile source, Mode mode, int chunkBytes) {
+    FileSender(CopyEnd end, SourceFile source, Mode mode, int chunkBytes) {
         this.end = end;
         this.source = source;
         this.mode = mode;

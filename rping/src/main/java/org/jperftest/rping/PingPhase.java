@@ -1,7 +1,7 @@
 package org.jperftest.rping;
 
 /** What an end is waiting for, which an error message names. */
-enum Phase {
+enum PingPhase {
     AWAIT_READ("waiting for the server to read ping %d"),
     AWAIT_WRITE("waiting for the server to write ping %d back"),
     AWAIT_SOURCE("waiting for the client to offer ping %d"),
@@ -12,7 +12,7 @@ enum Phase {
 
     private final String format;
 
-    Phase(String format) {
+    PingPhase(String format) {
         this.format = format;
     }
 

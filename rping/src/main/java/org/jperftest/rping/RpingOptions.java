@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Stock rping's flags, and ours. */
-final class Options {
+final class RpingOptions {
     /** Which end to run. Of several, the last given counts, as in stock. */
     enum Role {
         SERVER,

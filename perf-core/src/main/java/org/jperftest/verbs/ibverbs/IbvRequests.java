@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Work requests, chained once, each followed by its scatter/gather entries. As it stands it holds
  * receives; a send request starts with the same four fields.
  */
-sealed class RequestList implements Requests permits SendList {
+sealed class IbvRequests implements Requests permits IbvSendRequests {
     private static final long ID = ibv_recv_wr.wr_id$offset();
     private static final long NEXT = ibv_recv_wr.next$offset();
     private static final long PIECES = ibv_recv_wr.sg_list$offset();
@@ -43,7 +43,7 @@ sealed class RequestList implements Requests permits SendList {
     /** 0 once the queue is closed, so that one comparison checks both index and lifetime. */
     private int size;
 
-    RequestList(
+    IbvRequests(
             WorkQueue queue,
             long postOffset,
             long requestBytes,
@@ -173,7 +173,7 @@ sealed class RequestList implements Requests permits SendList {
         String cause =
                 "Cannot post "
                         + count
-                        + (this instanceof SendList ? " send" : " receive")
+                        + (this instanceof IbvSendRequests ? " send" : " receive")
                         + " requests on "
                         + queue.device.name();
         return Math.abs(error) == libc_h.ENOMEM()
