@@ -66,7 +66,8 @@ final class LoopedQueuePair {
                 1,
                 1,
                 MIN_RNR_TIMER,
-                Flags.ACK_TIMEOUT.fallback());
+                Flags.ACK_TIMEOUT.fallback(),
+                Peering.MAX_RETRY_COUNT);
     }
 
     /** Polls until something completes, and returns how many requests did. */

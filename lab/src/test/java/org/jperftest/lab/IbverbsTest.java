@@ -59,7 +59,7 @@ class IbverbsTest {
     }
 
     private static QueuePair connect(QueuePair queuePair, Route route) {
-        queuePair.connect(new Peering(route, queuePair.number(), 0, 0, 1024, 1, 1, 1, 14));
+        queuePair.connect(new Peering(route, queuePair.number(), 0, 0, 1024, 1, 1, 1, 14, 7));
         return queuePair;
     }
 

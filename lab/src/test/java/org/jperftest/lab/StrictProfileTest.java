@@ -54,7 +54,8 @@ class StrictProfileTest {
                 4,
                 4,
                 12,
-                14);
+                14,
+                usual.retryCount());
     }
 
     @Test

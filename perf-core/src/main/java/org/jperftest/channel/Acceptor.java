@@ -33,10 +33,10 @@ public final class Acceptor<C extends Resource> {
     /** No connection is dropped sooner, so a real peer can speak even in a flood of others. */
     private static final long GRACE_NANOS = 500_000_000;
 
-    private static final Duration NAP = Duration.ofMillis(200);
+    private static final Duration WAIT = Duration.ofMillis(200);
 
-    /** For one nap after an arrival, whose handler may be about to stop the loop. */
-    private static final Duration SHORT_NAP = Duration.ofMillis(2);
+    /** The wait just after an arrival. It is short, since that handler may soon stop the loop. */
+    private static final Duration SHORT_WAIT = Duration.ofMillis(2);
 
     private final Function<Duration, @Nullable C> listener;
     private final int mostPending;
@@ -48,7 +48,7 @@ public final class Acceptor<C extends Resource> {
     private final SequencedSet<Ticket> greeted = new LinkedHashSet<>();
     private final Set<Ticket> running = ConcurrentHashMap.newKeySet();
 
-    /** One connection's standing with the acceptor. Its handler holds it. */
+    /** Through this a handler admits its connection, or learns that it was dropped. */
     public static final class Ticket {
         private final long since = System.nanoTime();
         private final Acceptor<?> acceptor;
@@ -118,13 +118,13 @@ public final class Acceptor<C extends Resource> {
      */
     public void runUntil(BooleanSupplier stop, Consumer<Failure> trouble) {
         try {
-            long lastArrival = System.nanoTime() - NAP.toNanos();
+            long lastArrival = System.nanoTime() - WAIT.toNanos();
             while (!stop.getAsBoolean()) {
                 try {
                     if (!makeRoom(mostPending)) {
-                        LockSupport.parkNanos(SHORT_NAP.toNanos());
+                        LockSupport.parkNanos(SHORT_WAIT.toNanos());
                     } else if (acceptOne(
-                            System.nanoTime() - lastArrival < NAP.toNanos() ? SHORT_NAP : NAP)) {
+                            System.nanoTime() - lastArrival < WAIT.toNanos() ? SHORT_WAIT : WAIT)) {
                         lastArrival = System.nanoTime();
                     }
                 } catch (UncheckedIOException | VerbsException | Failure | OutOfMemoryError e) {
@@ -142,10 +142,10 @@ public final class Acceptor<C extends Resource> {
             trouble.accept(failure);
         } else if (held == 0) {
             trouble.accept(failure);
-            LockSupport.parkNanos(NAP.toNanos());
+            LockSupport.parkNanos(WAIT.toNanos());
         } else if (!makeRoom(Math.ceilDiv(held, 2))) {
             // The pending connections may hold the descriptors, threads or memory that ran out.
-            LockSupport.parkNanos(SHORT_NAP.toNanos());
+            LockSupport.parkNanos(SHORT_WAIT.toNanos());
         }
     }
 

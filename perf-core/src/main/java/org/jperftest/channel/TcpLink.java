@@ -57,11 +57,8 @@ public final class TcpLink implements Link {
                 close(socket);
                 if (!redial.again()) {
                     throw Failure.broken(
-                            "Cannot connect to "
-                                    + Hosts.describe(server)
-                                    + ": "
-                                    + e.getMessage()
-                                    + ".",
+                            "Cannot connect to %s: %s."
+                                    .formatted(Hosts.describe(server), e.getMessage()),
                             "start the server there first, with the same -p (and without -R or -z"
                                     + " unless this end has it), and let that port through the"
                                     + " firewall.");

@@ -30,14 +30,10 @@ public final class TcpListener implements LinkListener {
             socket.bind(new InetSocketAddress(address, port), BACKLOG);
         } catch (IOException e) {
             TcpLink.close(socket);
+            String where = port + (address == null ? "" : " of " + address.getHostAddress());
             throw Failure.of(
                     Problem.Kind.UNREACHABLE,
-                    "Cannot listen on port "
-                            + port
-                            + (address == null ? "" : " of " + address.getHostAddress())
-                            + ": "
-                            + e.getMessage()
-                            + ".",
+                    "Cannot listen on port " + where + ": " + e.getMessage() + ".",
                     "end the program that has the port (`ss -ltnp` names it) or choose another with"
                             + " -p; --bind takes only this host's addresses.");
         }

@@ -14,6 +14,7 @@ import org.jperftest.result.Host;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
+import org.jperftest.verbs.KernelFiles;
 import org.jperftest.verbs.Memlock;
 import org.jperftest.verbs.PortInfo;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ public final class HostSurvey {
 
     /** The kernel's name for this host, which needs no DNS look-up. */
     public static String hostname() {
-        return Sysfs.text(Path.of("/proc/sys/kernel/hostname")).orElse("unknown");
+        return KernelFiles.text(Path.of("/proc/sys/kernel/hostname")).orElse("unknown");
     }
 
     /** The limits that bound a test, by their verbs names. */

@@ -1,10 +1,9 @@
 package org.jperftest.host;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jperftest.verbs.KernelFiles;
 
 /** The host's NUMA nodes. */
 public final class NumaNodes {
@@ -21,16 +20,10 @@ public final class NumaNodes {
     /** The same under another root of sysfs. */
     public static Map<Integer, String> cpuLists(Path sysfs) {
         var lists = new TreeMap<Integer, String>();
-        try (var entries =
-                Files.newDirectoryStream(sysfs.resolve("devices/system/node"), "node[0-9]*")) {
-            for (Path node : entries) {
-                lists.put(
-                        Integer.valueOf(
-                                String.valueOf(node.getFileName()).substring("node".length())),
-                        Sysfs.text(node.resolve("cpulist")).orElse(""));
-            }
-        } catch (IOException _) {
-            return Map.of();
+        for (Path node : KernelFiles.list(sysfs.resolve("devices/system/node"), "node\\d+")) {
+            String number = String.valueOf(node.getFileName()).substring("node".length());
+            lists.put(
+                    Integer.valueOf(number), KernelFiles.text(node.resolve("cpulist")).orElse(""));
         }
         return lists;
     }

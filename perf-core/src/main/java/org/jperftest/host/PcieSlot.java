@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jperftest.verbs.KernelFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +86,7 @@ public record PcieSlot(
 
     private static @Nullable Link link(Path function, String which) {
         Matcher speed =
-                SPEED.matcher(Sysfs.text(function.resolve(which + "_link_speed")).orElse(""));
+                SPEED.matcher(KernelFiles.text(function.resolve(which + "_link_speed")).orElse(""));
         long lanes = Sysfs.number(function.resolve(which + "_link_width")).orElse(0L);
         return speed.lookingAt() && lanes >= 1 && lanes <= MOST_LANES
                 ? new Link(Double.parseDouble(speed.group(1)), (int) lanes)

@@ -2,8 +2,6 @@ package org.jperftest.host;
 
 import static java.util.Map.entry;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -12,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jperftest.verbs.KernelFiles;
 
 /**
  * A port's counters at one moment, under keys such as {@code counters/port_xmit_data} and {@code
@@ -76,7 +75,7 @@ public final class PortCounters {
     static PortCounters read(Path port) {
         var values = new TreeMap<String, Long>();
         for (String group : List.of("counters", "hw_counters")) {
-            for (Path file : filesIn(port.resolve(group))) {
+            for (Path file : KernelFiles.list(port.resolve(group), ".*")) {
                 Sysfs.number(file).ifPresent(n -> values.put(port.relativize(file).toString(), n));
             }
         }
@@ -153,13 +152,5 @@ public final class PortCounters {
                     }
                 });
         return changes;
-    }
-
-    private static List<Path> filesIn(Path directory) {
-        try (var files = Files.list(directory)) {
-            return files.toList();
-        } catch (IOException _) {
-            return List.of();
-        }
     }
 }

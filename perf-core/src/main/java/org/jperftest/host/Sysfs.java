@@ -1,11 +1,10 @@
 package org.jperftest.host;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jperftest.verbs.KernelFiles;
 
-/** The kernel's one-value files. */
+/** Where sysfs has a device's files, and the numbers in them. */
 final class Sysfs {
     private Sysfs() {}
 
@@ -22,19 +21,10 @@ final class Sysfs {
         return Path.of(System.getenv().getOrDefault("SYSFS_PATH", "/sys"));
     }
 
-    /** Empty if the file is missing or its driver refuses the read, both of which are common. */
-    static Optional<String> text(Path file) {
-        try {
-            return Optional.of(Files.readString(file).strip());
-        } catch (IOException _) {
-            return Optional.empty();
-        }
-    }
-
     /** An unsigned number; empty for such answers as {@code -1} and {@code N/A (no PMA)}. */
     static Optional<Long> number(Path file) {
         try {
-            return text(file).map(Long::parseUnsignedLong);
+            return KernelFiles.text(file).map(Long::parseUnsignedLong);
         } catch (NumberFormatException _) {
             return Optional.empty();
         }

@@ -25,11 +25,13 @@ public final class ScatterPoster implements Resource {
     /**
      * Below this size, copying an unregistered piece is taken to be cheaper than registering it.
      */
-    public static final long DEFAULT_REGISTER_FROM = 256 * 1024;
+    private static final long DEFAULT_REGISTER_FROM = 256 * 1024;
+
+    private static final Set<Access> WRITABLE = Set.of(Access.LOCAL_WRITE);
 
     private final ScatterList pieces = new ScatterList();
     private final int requestBytes;
-    private final Set<Access> readAccess;
+
     private final SendPlanner planner;
     private final TemporaryRegistrations registrations;
     private final BouncePool bounce;
@@ -45,7 +47,7 @@ public final class ScatterPoster implements Resource {
         this(device, queuePair, bounceBytes, DEFAULT_REGISTER_FROM);
     }
 
-    /** The same, registering unregistered pieces from {@code registerFrom} bytes up. */
+    /** The same, but pieces from {@code registerFrom} bytes up are registered, not bounced. */
     public ScatterPoster(Device device, QueuePair queuePair, long bounceBytes, long registerFrom) {
         QueuePairSpec spec = queuePair.spec();
         PortInfo port = device.port(spec.port());
@@ -53,14 +55,10 @@ public final class ScatterPoster implements Resource {
                 spec.transport() == Transport.UD
                         ? port.activeMtu()
                         : Math.clamp(port.maxMessageBytes(), 1, Integer.MAX_VALUE);
-        // On iWARP the answer to a read arrives as a remote write.
-        readAccess =
-                device.info().iwarp()
-                        ? Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)
-                        : Set.of(Access.LOCAL_WRITE);
+
         planner = new SendPlanner(spec.pieces());
         registrations = new TemporaryRegistrations(device, registerFrom);
-        bounce = new BouncePool(device, bounceBytes, readAccess);
+        bounce = new BouncePool(device, bounceBytes, WRITABLE);
         inFlight = new InFlight(bounce, spec.sendDepth());
         writer =
                 new RequestWriter(
@@ -188,7 +186,7 @@ public final class ScatterPoster implements Resource {
                 throw new IllegalArgumentException("A read cannot fill read-only memory");
             }
         }
-        registrations.register(pieces, read ? readAccess : Set.of());
+        registrations.register(pieces, read ? WRITABLE : Set.of());
         for (int i = 0; bounce.capacity() == 0 && i < pieces.size(); i++) {
             if (!pieces.get(i).direct) {
                 throw new VerbsException(

@@ -63,7 +63,7 @@ public interface Device extends Resource {
 
     AddressHandle createAddressHandle(Route route);
 
-    /** Never fails for want of one: see {@link ThreadDomain#isDedicated}. */
+    /** Returns {@link ThreadDomain#NONE} if the provider has none, or none left. */
     default ThreadDomain createThreadDomain() {
         return ThreadDomain.NONE;
     }

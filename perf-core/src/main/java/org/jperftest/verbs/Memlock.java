@@ -1,11 +1,9 @@
 package org.jperftest.verbs;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.jperftest.verbs.KernelFiles.bytesAfter;
+import static org.jperftest.verbs.KernelFiles.wordAfter;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /** How many bytes this process may pin, as registering memory with an adapter does. */
@@ -38,7 +36,9 @@ public final class Memlock {
         if (limit.isEmpty()) {
             return limit;
         }
-        long used = statusBytes("VmPin:", process) + statusBytes("VmLck:", process);
+        Path status = process.resolve("status");
+        long used =
+                bytesAfter("VmPin:", status).orElse(0L) + bytesAfter("VmLck:", status).orElse(0L);
         return OptionalLong.of(Math.max(0, limit.getAsLong() - used));
     }
 
@@ -47,29 +47,8 @@ public final class Memlock {
         // Root in a rootless container has the capability, but the kernel honours it only in the
         // first user namespace, which maps every id.
         return (Long.parseUnsignedLong(capabilities, 16) & CAP_IPC_LOCK) != 0
-                && read(process.resolve("uid_map"))
+                && KernelFiles.text(process.resolve("uid_map"))
                         .map(map -> map.contains(EVERY_USER_ID))
                         .orElse(true);
-    }
-
-    private static long statusBytes(String label, Path process) {
-        return 1024 * Long.parseLong(wordAfter(label, process.resolve("status")).orElse("0"));
-    }
-
-    private static Optional<String> wordAfter(String label, Path file) {
-        for (String line : read(file).orElse("").lines().toList()) {
-            if (line.startsWith(label)) {
-                return Optional.of(line.substring(label.length()).strip().split(" ", 2)[0]);
-            }
-        }
-        return Optional.empty();
-    }
-
-    private static Optional<String> read(Path file) {
-        try {
-            return Optional.of(Files.readString(file, ISO_8859_1));
-        } catch (IOException _) {
-            return Optional.empty();
-        }
     }
 }

@@ -24,27 +24,4 @@ public record Peering(
         int retryCount) {
     /** The most that the field holds, and the default. */
     public static final int MAX_RETRY_COUNT = 7;
-
-    public Peering(
-            Route route,
-            int remoteQueuePair,
-            int localPsn,
-            int remotePsn,
-            int mtu,
-            int incomingReads,
-            int outgoingReads,
-            int minRnrTimer,
-            int ackTimeout) {
-        this(
-                route,
-                remoteQueuePair,
-                localPsn,
-                remotePsn,
-                mtu,
-                incomingReads,
-                outgoingReads,
-                minRnrTimer,
-                ackTimeout,
-                MAX_RETRY_COUNT);
-    }
 }

@@ -20,29 +20,6 @@ public record PortInfo(
         int partitionKeys,
         boolean needsGid) {
 
-    public PortInfo(
-            int number,
-            State state,
-            LinkLayer linkLayer,
-            int lid,
-            int activeMtu,
-            int maxMtu,
-            long maxMessageBytes,
-            double gigabitsPerSecond,
-            int partitionKeys) {
-        this(
-                number,
-                state,
-                linkLayer,
-                lid,
-                activeMtu,
-                maxMtu,
-                maxMessageBytes,
-                gigabitsPerSecond,
-                partitionKeys,
-                linkLayer != LinkLayer.INFINIBAND);
-    }
-
     /** The logical port state. Only an active port carries data. */
     public enum State {
         DOWN,

@@ -1,13 +1,14 @@
 package org.jperftest.verbs;
 
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a queue pair is made with. Start from {@link #of}.
  *
  * @param pieces the most scatter/gather entries in one request
- * @param inlineBytes a wish: a device that has less grants less
+ * @param inlineBytes the inline size to ask for; {@link QueuePair#inlineBytes} is what was granted
  * @param remoteAccess what the peer may do through it
  * @param queueKey the Q_Key, on UD
  */
@@ -29,35 +30,6 @@ public record QueuePairSpec(
     /** The Q_Key that perftest uses. */
     public static final int DEFAULT_QUEUE_KEY = 0x11111111;
 
-    public QueuePairSpec(
-            Transport transport,
-            CompletionQueue sendCompletions,
-            CompletionQueue receiveCompletions,
-            int sendDepth,
-            int receiveDepth,
-            int port,
-            int partitionIndex,
-            int pieces,
-            int inlineBytes,
-            Set<Access> remoteAccess,
-            int queueKey,
-            @Nullable SharedReceiveQueue sharedReceives) {
-        this(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                ThreadDomain.NONE);
-    }
-
     /** On port 1, with one piece per request, nothing inline and no remote access. */
     public static QueuePairSpec of(
             Transport transport,
@@ -77,125 +49,70 @@ public record QueuePairSpec(
                 0,
                 Set.of(),
                 DEFAULT_QUEUE_KEY,
-                null);
+                null,
+                ThreadDomain.NONE);
     }
 
     public QueuePairSpec onPort(int port, int partitionIndex) {
-        return new QueuePairSpec(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+        return with(
+                copy -> {
+                    copy.port = port;
+                    copy.partitionIndex = partitionIndex;
+                });
     }
 
     public QueuePairSpec withPieces(int pieces) {
-        return new QueuePairSpec(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+        return with(copy -> copy.pieces = pieces);
     }
 
     public QueuePairSpec withInlineBytes(int inlineBytes) {
-        return new QueuePairSpec(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+        return with(copy -> copy.inlineBytes = inlineBytes);
     }
 
     public QueuePairSpec withRemoteAccess(Set<Access> remoteAccess) {
-        return new QueuePairSpec(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+        return with(copy -> copy.remoteAccess = remoteAccess);
     }
 
     public QueuePairSpec withQueueKey(int queueKey) {
-        return new QueuePairSpec(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+        return with(copy -> copy.queueKey = queueKey);
     }
 
     public QueuePairSpec withSharedReceives(@Nullable SharedReceiveQueue sharedReceives) {
-        return new QueuePairSpec(
-                transport,
-                sendCompletions,
-                receiveCompletions,
-                sendDepth,
-                receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+        return with(copy -> copy.sharedReceives = sharedReceives);
     }
 
     public QueuePairSpec inThreadDomain(ThreadDomain threadDomain) {
+        return with(copy -> copy.threadDomain = threadDomain);
+    }
+
+    private QueuePairSpec with(Consumer<Copy> change) {
+        var copy = new Copy();
+        change.accept(copy);
         return new QueuePairSpec(
                 transport,
                 sendCompletions,
                 receiveCompletions,
                 sendDepth,
                 receiveDepth,
-                port,
-                partitionIndex,
-                pieces,
-                inlineBytes,
-                remoteAccess,
-                queueKey,
-                sharedReceives,
-                threadDomain);
+                copy.port,
+                copy.partitionIndex,
+                copy.pieces,
+                copy.inlineBytes,
+                copy.remoteAccess,
+                copy.queueKey,
+                copy.sharedReceives,
+                copy.threadDomain);
+    }
+
+    /** The components that have a default, while one of them is changed. */
+    private final class Copy {
+        int port = port();
+        int partitionIndex = partitionIndex();
+        int pieces = pieces();
+        int inlineBytes = inlineBytes();
+        Set<Access> remoteAccess = remoteAccess();
+        int queueKey = queueKey();
+        @Nullable SharedReceiveQueue sharedReceives = sharedReceives();
+        ThreadDomain threadDomain = threadDomain();
     }
 }

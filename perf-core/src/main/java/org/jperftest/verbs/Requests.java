@@ -3,7 +3,8 @@ package org.jperftest.verbs;
 /**
  * An array of work requests that is laid out once and posted many times. It belongs to one queue
  * and is freed with it. A request may be changed as soon as it has been posted; the memory that it
- * names, only after its completion. A new request has id 0 and no pieces.
+ * names, only after its completion. A piece is a scatter/gather entry (SGE). A new request has id 0
+ * and no pieces.
  */
 public interface Requests {
     /** The number that the request's completion will carry. */

@@ -6,18 +6,6 @@ package org.jperftest.verbs;
  * the queue pairs first.
  */
 public interface ThreadDomain extends Resource {
-    /** Stands for the device's plain protection domain. */
-    ThreadDomain NONE =
-            new ThreadDomain() {
-                @Override
-                public boolean isDedicated() {
-                    return false;
-                }
-
-                @Override
-                public void close() {}
-            };
-
-    /** False where the provider has none, or none left. Queue pairs work alike either way. */
-    boolean isDedicated();
+    /** Stands for the device's plain protection domain. Queue pairs work alike in it. */
+    ThreadDomain NONE = () -> {};
 }

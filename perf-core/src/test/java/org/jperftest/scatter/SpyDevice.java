@@ -141,7 +141,8 @@ final class SpyDevice {
                 port.maxMtu(),
                 limits.messageBytes(),
                 0,
-                1);
+                1,
+                port.needsGid());
     }
 
     private final class Tracked implements MemoryRegion {

@@ -65,8 +65,8 @@ public final class Wire implements Resource {
                                         ? farSpec.withRemoteAccess(ALL)
                                         : farSpec));
         int mtu = port.info().activeMtu();
-        near.connect(new Peering(route, far.number(), 0, 0, mtu, 1, 1, 1, 18));
-        far.connect(new Peering(route, near.number(), 0, 0, mtu, 1, 1, 1, 18));
+        near.connect(new Peering(route, far.number(), 0, 0, mtu, 1, 1, 1, 18, 7));
+        far.connect(new Peering(route, near.number(), 0, 0, mtu, 1, 1, 1, 18, 7));
         receives = far.newReceiveRequests(1);
     }
 

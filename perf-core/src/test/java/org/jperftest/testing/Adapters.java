@@ -58,7 +58,17 @@ public final class Adapters {
 
     /** A 100 Gb/s port. */
     public static PortInfo port(int number, State state, LinkLayer linkLayer, int mtu) {
-        return new PortInfo(number, state, linkLayer, 0, mtu, 4096, 1L << 30, 100, 1);
+        return new PortInfo(
+                number,
+                state,
+                linkLayer,
+                0,
+                mtu,
+                4096,
+                1L << 30,
+                100,
+                1,
+                linkLayer != PortInfo.LinkLayer.INFINIBAND);
     }
 
     public static DevicePort roce(String device, int number, State state, List<GidEntry> gids) {

@@ -81,7 +81,7 @@ public final class End implements Resource {
     }
 
     static Peering peering(Route route, int queuePair, int ackTimeout) {
-        return new Peering(route, queuePair, PSN, PSN, 1024, 4, 4, 12, ackTimeout);
+        return new Peering(route, queuePair, PSN, PSN, 1024, 4, 4, 12, ackTimeout, 7);
     }
 
     public Peering peering() {

@@ -96,10 +96,8 @@ final class CmConnection extends BoundId implements Connection {
             return false;
         }
         try (var arena = Arena.ofConfined()) {
-            int error =
-                    id.setOption(
-                            rdmacm_h.RDMA_OPTION_ID_ACK_TIMEOUT(),
-                            arena.allocateFrom(JAVA_BYTE, (byte) code));
+            MemorySegment value = arena.allocateFrom(JAVA_BYTE, (byte) code);
+            int error = id.setOption(rdmacm_h.RDMA_OPTION_ID_ACK_TIMEOUT(), value);
             if (error != 0 && error != libc_h.ENOSYS()) {
                 throw RDMA_SET_OPTION.failure("set the ACK timeout", error);
             }
@@ -130,9 +128,7 @@ final class CmConnection extends BoundId implements Connection {
         CmEvent event = id.await(CmId.deadlineAfter(timeout));
         if (event != null && event.is(rdmacm_h.RDMA_CM_EVENT_CONNECT_RESPONSE())) {
             startUnmanaged();
-            if (RDMA_ESTABLISH.callInt(id.pointer()) != 0) {
-                throw RDMA_ESTABLISH.failure(action, Errno.last());
-            }
+            RDMA_ESTABLISH.require(action, id.pointer());
         } else if (event == null || !event.is(rdmacm_h.RDMA_CM_EVENT_ESTABLISHED())) {
             throw notConnected(event, action);
         } else if (id.transport == Transport.UD) {

@@ -68,9 +68,7 @@ final class CmId implements Resource {
                 var arena = Arena.ofConfined()) {
             long channel = openChannel(owned);
             long out = arena.allocate(ADDRESS).address();
-            if (RDMA_CREATE_ID.callInt(channel, out, 0, portSpace) != 0) {
-                throw RDMA_CREATE_ID.failure("create an rdma_cm id", Errno.last());
-            }
+            RDMA_CREATE_ID.require("create an rdma_cm id", channel, out, 0, portSpace);
             long id = NativeMemory.getLong(out);
             owned.push(() -> RDMA_DESTROY_ID.call(id));
             return new CmId(transport, channel, id, owned.transfer());
@@ -86,9 +84,7 @@ final class CmId implements Resource {
             } finally {
                 owned.push(() -> RDMA_DESTROY_ID.call(id));
             }
-            if (RDMA_MIGRATE_ID.callInt(id, channel) != 0) {
-                throw RDMA_MIGRATE_ID.failure("take a connection request", Errno.last());
-            }
+            RDMA_MIGRATE_ID.require("take a connection request", id, channel);
             return new CmId(transport, channel, id, owned.transfer());
         }
     }

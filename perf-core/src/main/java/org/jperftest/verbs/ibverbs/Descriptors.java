@@ -15,9 +15,7 @@ final class Descriptors {
     private Descriptors() {}
 
     static void makeNonBlocking(int descriptor) {
-        if (FCNTL.callInt(descriptor, libc_h.F_SETFL(), libc_h.O_NONBLOCK()) != 0) {
-            throw FCNTL.failure("set up an event channel", Errno.last());
-        }
+        FCNTL.require("set up an event channel", descriptor, libc_h.F_SETFL(), libc_h.O_NONBLOCK());
     }
 
     /**

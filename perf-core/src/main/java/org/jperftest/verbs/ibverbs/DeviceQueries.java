@@ -18,6 +18,7 @@ import org.jperftest.bindings.ibv_port_attr;
 import org.jperftest.bindings.ibverbs_h;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
+import org.jperftest.verbs.KernelFiles;
 import org.jperftest.verbs.PortInfo;
 import org.jperftest.verbs.VerbsException;
 
@@ -45,10 +46,7 @@ final class DeviceQueries {
         inKernel = !ibv_device.dev_name(device).getString(0).isEmpty();
         try (var arena = Arena.ofConfined()) {
             MemorySegment attr = ibv_device_attr.allocate(arena);
-            int error = IBV_QUERY_DEVICE.callInt(context, attr.address());
-            if (error != 0) {
-                throw IBV_QUERY_DEVICE.failure("query " + name, error);
-            }
+            IBV_QUERY_DEVICE.require("query " + name, context, attr.address());
             info = describe(name, isIwarp(context), attr);
             maxSharedDepth =
                     ibv_device_attr.max_srq(attr) > 0 ? ibv_device_attr.max_srq_wr(attr) : 0;
@@ -110,10 +108,8 @@ final class DeviceQueries {
     private MemorySegment queryPort(int number, Arena arena) {
         requirePort(number);
         MemorySegment attr = ibv_port_attr.allocate(arena);
-        int error = IBV_QUERY_PORT.callInt(context, number, attr.address());
-        if (error != 0) {
-            throw IBV_QUERY_PORT.failure("query port " + number + " of " + info.name(), error);
-        }
+        String action = "query port " + number + " of " + info.name();
+        IBV_QUERY_PORT.require(action, context, number, attr.address());
         return attr;
     }
 
@@ -154,7 +150,7 @@ final class DeviceQueries {
                         : Optional.empty();
         return ethernet.or(
                         () ->
-                                SysfsFile.read(directory.resolve("rate"))
+                                KernelFiles.text(directory.resolve("rate"))
                                         .map(RATE::matcher)
                                         .filter(Matcher::lookingAt)
                                         .map(rate -> Double.parseDouble(rate.group(1))))

@@ -48,12 +48,8 @@ final class Diagnoses {
             return new VerbsException(cause, "free some memory, or lower " + options + ".");
         }
         return new VerbsException(
-                cause
-                        + " The memlock limit allows "
-                        + limit.getAsLong()
-                        + " bytes, of which "
-                        + Memlock.remaining().orElse(0)
-                        + " are left.",
+                "%s The memlock limit allows %s bytes, of which %s are left."
+                        .formatted(cause, limit.getAsLong(), Memlock.remaining().orElse(0)),
                 RAISE_MEMLOCK + options + ".");
     }
 
@@ -80,13 +76,10 @@ final class Diagnoses {
         }
         Gid peer = route.gid();
         if (peer == null) {
+            String which = port.linkLayer() == PortInfo.LinkLayer.ETHERNET ? " RoCE" : " This port";
             return port.needsGid()
                     ? new VerbsException(
-                            cause
-                                    + (port.linkLayer() == PortInfo.LinkLayer.ETHERNET
-                                            ? " RoCE"
-                                            : " This port")
-                                    + " addresses by GID.",
+                            cause + which + " addresses by GID.",
                             "give both ends a GID index (-x).")
                     : new VerbsException(
                             cause, "check the service level (-S), the rate and the MTU (-m).");

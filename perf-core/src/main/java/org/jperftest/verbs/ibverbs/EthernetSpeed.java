@@ -1,11 +1,9 @@
 package org.jperftest.verbs.ibverbs;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jperftest.verbs.KernelFiles;
 
 /**
  * An Ethernet port's rate by its network interface. The port's own is in InfiniBand's terms, and
@@ -23,7 +21,7 @@ final class EthernetSpeed {
     static Optional<Double> of(Path port, int gids) {
         Path interfaces = port.resolve("../../../../net").normalize();
         return IntStream.range(0, gids)
-                .mapToObj(index -> SysfsFile.read(port.resolve("gid_attrs/ndevs/" + index)))
+                .mapToObj(index -> KernelFiles.text(port.resolve("gid_attrs/ndevs/" + index)))
                 .flatMap(Optional::stream)
                 .findFirst()
                 .flatMap(name -> ofInterface(interfaces.resolve(name)));
@@ -31,23 +29,14 @@ final class EthernetSpeed {
 
     /** A bond states the sum of its links, but a queue pair uses one. */
     private static Optional<Double> ofInterface(Path directory) {
-        return lowerInterfaces(directory).stream()
+        return KernelFiles.list(directory, "lower_.*").stream()
                 .flatMap(lower -> ofInterface(lower).stream())
                 .max(Double::compare)
                 .or(
                         () ->
-                                SysfsFile.read(directory.resolve("speed"))
+                                KernelFiles.text(directory.resolve("speed"))
                                         // Unknown is -1, which older kernels print unsigned.
                                         .filter(megabits -> megabits.matches("[1-9]\\d{0,7}"))
                                         .map(megabits -> Double.parseDouble(megabits) / 1000));
-    }
-
-    private static List<Path> lowerInterfaces(Path directory) {
-        try (var files = Files.list(directory)) {
-            return files.filter(file -> String.valueOf(file.getFileName()).startsWith("lower_"))
-                    .toList();
-        } catch (IOException _) {
-            return List.of();
-        }
     }
 }

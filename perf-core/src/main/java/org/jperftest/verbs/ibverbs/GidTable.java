@@ -16,6 +16,7 @@ import org.jperftest.bindings.ibverbs_h;
 import org.jperftest.bindings.libc_h;
 import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.GidEntry;
+import org.jperftest.verbs.KernelFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +79,7 @@ record GidTable(long context, int port, Path directory, boolean iwarp) {
     }
 
     private Optional<String> attribute(String name, int index) {
-        return SysfsFile.read(directory.resolve("gid_attrs", name, Integer.toString(index)));
+        return KernelFiles.text(directory.resolve("gid_attrs", name, Integer.toString(index)));
     }
 
     private static GidEntry.Type type(int code) {

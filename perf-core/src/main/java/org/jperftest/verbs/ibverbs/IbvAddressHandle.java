@@ -16,7 +16,7 @@ import org.jperftest.verbs.VerbsException;
 
 /** An {@code ibv_ah}, and the {@code ibv_ah_attr} that connected queue pairs use too. */
 final class IbvAddressHandle extends DeviceResource implements AddressHandle {
-    /** Becomes the IP time to live on RoCE v2, where 1 would not pass a router. */
+
     private IbvAddressHandle(IbvDevice device, long pointer) {
         super(device, Kind.ADDRESS_HANDLE, pointer);
     }
@@ -37,11 +37,8 @@ final class IbvAddressHandle extends DeviceResource implements AddressHandle {
     static IbvAddressHandle create(IbvDevice device, MemorySegment resolved) {
         try (var arena = Arena.ofConfined()) {
             MemorySegment attr = ibv_ah_attr.allocate(arena).copyFrom(resolved);
-            long pointer = IBV_CREATE_AH.call(device.protectionDomain, attr.address());
-            if (pointer == 0) {
-                throw IBV_CREATE_AH.failure(
-                        "create an address handle on " + device.name(), Errno.last());
-            }
+            String action = "create an address handle on " + device.name();
+            long pointer = IBV_CREATE_AH.create(action, device.protectionDomain, attr.address());
             return new IbvAddressHandle(device, pointer);
         }
     }

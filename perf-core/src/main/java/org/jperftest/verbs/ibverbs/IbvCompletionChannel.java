@@ -22,11 +22,8 @@ final class IbvCompletionChannel extends DeviceResource implements CompletionCha
     }
 
     static IbvCompletionChannel create(IbvDevice device) {
-        long pointer = IBV_CREATE_COMP_CHANNEL.call(device.context);
-        if (pointer == 0) {
-            throw IBV_CREATE_COMP_CHANNEL.failure(
-                    "create a completion channel on " + device.name(), Errno.last());
-        }
+        String action = "create a completion channel on " + device.name();
+        long pointer = IBV_CREATE_COMP_CHANNEL.create(action, device.context);
         try (var undo = new CloseStack()) {
             var channel = undo.push(new IbvCompletionChannel(device, pointer));
             Descriptors.makeNonBlocking(channel.descriptor);

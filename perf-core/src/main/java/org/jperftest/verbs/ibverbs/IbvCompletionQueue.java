@@ -89,13 +89,7 @@ final class IbvCompletionQueue extends DeviceResource implements CompletionQueue
     private VerbsException broken(String action, String detail) {
         filled = 0;
         return new VerbsException(
-                "Cannot "
-                        + action
-                        + " a completion queue on "
-                        + device.name()
-                        + " ("
-                        + detail
-                        + ").",
+                "Cannot %s a completion queue on %s (%s).".formatted(action, device.name(), detail),
                 "read the kernel log (dmesg): the queue overran, or the adapter was reset.");
     }
 

@@ -56,11 +56,9 @@ final class IbvDevice implements Device {
                 ownsContext
                         ? new AsyncEventLog(context, queries.info.name())
                         : AsyncEventLog.shared(context, queries.info.name());
-        protectionDomain = IBV_ALLOC_PD.call(context);
-        if (protectionDomain == 0) {
-            throw IBV_ALLOC_PD.failure(
-                    "create a protection domain on " + queries.info.name(), Errno.last());
-        }
+        protectionDomain =
+                IBV_ALLOC_PD.create(
+                        "create a protection domain on " + queries.info.name(), context);
     }
 
     static IbvDevice owning(long context) {

@@ -111,15 +111,10 @@ final class IbvQueuePair extends WorkQueue implements QueuePair {
             requireOpen();
             try (var arena = Arena.ofConfined()) {
                 MemorySegment attr = ibv_qp_attr.allocate(arena);
-                int error =
-                        IBV_QUERY_QP.callInt(
-                                pointer,
-                                attr.address(),
-                                ibverbs_h.IBV_QP_AV(),
-                                ibv_qp_init_attr.allocate(arena).address());
-                if (error != 0) {
-                    throw IBV_QUERY_QP.failure("query a queue pair on " + device.name(), error);
-                }
+                long unused = ibv_qp_init_attr.allocate(arena).address();
+                String action = "query a queue pair on " + device.name();
+                IBV_QUERY_QP.require(
+                        action, pointer, attr.address(), ibverbs_h.IBV_QP_AV(), unused);
                 return Byte.toUnsignedInt(ibv_ah_attr.static_rate(ibv_qp_attr.ah_attr(attr)));
             }
         }

@@ -47,11 +47,6 @@ final class IbvThreadDomain extends DeviceResource implements ThreadDomain {
     }
 
     @Override
-    public boolean isDedicated() {
-        return true;
-    }
-
-    @Override
     void release() {
         DEALLOC_TD.call(device.context, threadDomain);
     }

@@ -6,10 +6,9 @@ import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_FREE_DEVICE_LIST;
 import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_GET_DEVICE_LIST;
 import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_OPEN_DEVICE;
 
-import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,12 +16,12 @@ import org.jperftest.bindings.ibv_device;
 import org.jperftest.verbs.ConnectionManager;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.DeviceProvider;
+import org.jperftest.verbs.KernelFiles;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.VerbsException;
 
 /** The devices of libibverbs. Callers use {@link org.jperftest.verbs.Devices}. */
 public final class IbverbsProvider implements DeviceProvider {
-    private static final File KERNEL_DEVICES = new File("/sys/class/infiniband");
 
     @Override
     public List<String> deviceNames() {
@@ -53,12 +52,10 @@ public final class IbverbsProvider implements DeviceProvider {
     }
 
     private static List<String> kernelDevices() {
-        String[] names = KERNEL_DEVICES.list();
-        if (names == null) {
-            return List.of();
-        }
-        Arrays.sort(names);
-        return List.of(names);
+        return KernelFiles.list(Path.of("/sys/class/infiniband"), ".*").stream()
+                .map(device -> String.valueOf(device.getFileName()))
+                .sorted()
+                .toList();
     }
 
     @Override
@@ -70,11 +67,7 @@ public final class IbverbsProvider implements DeviceProvider {
                         "There is no RDMA device named " + name + ".",
                         "list the devices with `jperftest devices`.");
             }
-            long context = IBV_OPEN_DEVICE.call(device);
-            if (context == 0) {
-                throw IBV_OPEN_DEVICE.failure("open " + name, Errno.last());
-            }
-            return IbvDevice.owning(context);
+            return IbvDevice.owning(IBV_OPEN_DEVICE.create("open " + name, device));
         }
     }
 

@@ -140,6 +140,23 @@ enum NativeFunction {
         return (int) call(arguments);
     }
 
+    /** Calls a function that returns 0, and on failure -1 or the error number itself. */
+    void require(String action, long... arguments) {
+        int result = callInt(arguments);
+        if (result != 0) {
+            throw failure(action, result == -1 ? Errno.last() : result);
+        }
+    }
+
+    /** Calls a function that returns a new object, and on failure NULL. */
+    long create(String action, long... arguments) {
+        long pointer = call(arguments);
+        if (pointer == 0) {
+            throw failure(action, Errno.last());
+        }
+        return pointer;
+    }
+
     /** Calls through a pointer, which may block. */
     static long call(MemorySegment function, long... arguments) {
         long[] a = Arrays.copyOf(arguments, REGISTERS);

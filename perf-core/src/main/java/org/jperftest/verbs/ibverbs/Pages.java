@@ -4,13 +4,11 @@ import static org.jperftest.verbs.ibverbs.NativeFunction.MADVISE;
 import static org.jperftest.verbs.ibverbs.NativeFunction.MMAP;
 import static org.jperftest.verbs.ibverbs.NativeFunction.MUNMAP;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jperftest.bindings.libc_h;
+import org.jperftest.verbs.KernelFiles;
 import org.jperftest.verbs.VerbsException;
 
 /** Maps zeroed pages. Unlike malloc's memory they share no page with anything else. */
@@ -19,7 +17,7 @@ final class Pages {
 
     /** The size of a transparent huge page, 2 MiB where pages have 4 KiB; 0 if there are none. */
     private static final long TRANSPARENT_BYTES =
-            SysfsFile.read(Path.of("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"))
+            KernelFiles.text(Path.of("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"))
                     .map(Long::parseLong)
                     .orElse(0L);
 
@@ -31,7 +29,7 @@ final class Pages {
      */
     static MemorySegment map(long bytes, Arena arena) {
         // The kernel would grant the mapping, and kill the process when it is pinned.
-        long available = memoryInfo("MemAvailable");
+        long available = KernelFiles.memoryInfo("MemAvailable").orElse(Long.MAX_VALUE);
         if (bytes > available) {
             throw new VerbsException(
                     "Cannot allocate " + bytes + " bytes: the host has " + available + " free.",
@@ -57,7 +55,7 @@ final class Pages {
     }
 
     static MemorySegment mapHuge(long bytes, Arena arena) {
-        long pageBytes = memoryInfo("Hugepagesize");
+        long pageBytes = KernelFiles.memoryInfo("Hugepagesize").orElse(0L);
         if (pageBytes == 0) {
             throw new VerbsException("This kernel has no huge pages.", "do without them.");
         }
@@ -83,20 +81,5 @@ final class Pages {
     private static MemorySegment owned(long address, long bytes, Arena arena) {
         return MemorySegment.ofAddress(address)
                 .reinterpret(bytes, arena, _ -> MUNMAP.call(address, bytes));
-    }
-
-    /** A size from /proc/meminfo in bytes, or 0 if it is not listed. */
-    private static long memoryInfo(String field) {
-        try {
-            for (String line : Files.readAllLines(Path.of("/proc/meminfo"))) {
-                if (line.startsWith(field + ":")) {
-                    String kibibytes = line.substring(field.length() + 1).replace("kB", "");
-                    return Long.parseLong(kibibytes.strip()) * 1024;
-                }
-            }
-            return 0;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -20,6 +20,7 @@ import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.QueuePairSpec;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.SharedReceiveQueue;
+import org.jperftest.verbs.ThreadDomain;
 import org.jperftest.verbs.Transport;
 import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
@@ -78,9 +79,9 @@ final class QueuePairFactory {
     }
 
     private static long domainOf(IbvDevice device, QueuePairSpec spec) {
-        return spec.threadDomain().isDedicated()
-                ? device.own(spec.threadDomain(), IbvThreadDomain.class).pointer
-                : device.protectionDomain;
+        return spec.threadDomain().equals(ThreadDomain.NONE)
+                ? device.protectionDomain
+                : device.own(spec.threadDomain(), IbvThreadDomain.class).pointer;
     }
 
     /** No attribute lists the transports, so ask for the smallest queue pair. */
@@ -224,14 +225,12 @@ final class QueuePairFactory {
         }
         requireReceiveDepth(device, spec);
         String action =
-                "create a "
-                        + spec.transport()
-                        + " queue pair for "
-                        + spec.sendDepth()
-                        + " sends and "
-                        + spec.receiveDepth()
-                        + " receives on "
-                        + device.name();
+                "create a %s queue pair for %s sends and %s receives on %s"
+                        .formatted(
+                                spec.transport(),
+                                spec.sendDepth(),
+                                spec.receiveDepth(),
+                                device.name());
         String options = "--tx-depth, --rx-depth or --qp";
         return errno == libc_h.EINVAL()
                 ? new VerbsException(

@@ -176,9 +176,8 @@ final class Transitions {
         try (var arena = Arena.ofConfined()) {
             MemorySegment mask = arena.allocate(JAVA_INT);
             ibv_qp_attr.qp_state(attr, state);
-            if (RDMA_INIT_QP_ATTR.callInt(id, attr.address(), mask.address()) != 0) {
-                throw RDMA_INIT_QP_ATTR.failure("get a connection's attributes", Errno.last());
-            }
+            RDMA_INIT_QP_ATTR.require(
+                    "get a connection's attributes", id, attr.address(), mask.address());
             return mask.get(JAVA_INT, 0);
         }
     }

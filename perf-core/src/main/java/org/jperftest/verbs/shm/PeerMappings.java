@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The files of its peers that one device has mapped, each once. */
 final class PeerMappings {
-    private record Key(Mapping.Kind kind, int handle) {}
+    private record FileId(Mapping.Kind kind, int handle) {}
 
-    private final Map<Gid, Map<Key, Mapping>> byProcess = new HashMap<>();
+    private final Map<Gid, Map<FileId, Mapping>> byProcess = new HashMap<>();
     private final Map<Gid, PeerCache> caches = new HashMap<>();
     private boolean closed;
 
@@ -23,7 +23,7 @@ final class PeerMappings {
             return null;
         }
         var files = byProcess.computeIfAbsent(owner, _ -> new HashMap<>());
-        var key = new Key(kind, handle);
+        var key = new FileId(kind, handle);
         Mapping known = files.get(key);
         if (known != null) {
             if (known.isOpen()) {

@@ -63,7 +63,7 @@ final class ReceiveRing implements CompletionSource {
     }
 
     private void advance(long limit) {
-        if (queuePair.isClosed()) {
+        if (queuePair.closed) {
             fetched = finished;
             return;
         }

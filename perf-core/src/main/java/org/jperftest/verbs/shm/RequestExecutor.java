@@ -31,7 +31,7 @@ final class RequestExecutor {
      *
      * @param retryNanos how long a request is retried while that end has not connected yet
      */
-    record Link(ShmAddressHandle peer, SharedQueuePair shared, long retryNanos) {}
+    record FarEnd(PeerCache peer, SharedQueuePair shared, long retryNanos) {}
 
     private final Transport transport;
     private final Mapping own;
@@ -39,7 +39,7 @@ final class RequestExecutor {
     private final MemorySegment atomicResult = MemorySegment.ofArray(new long[1]);
     private final Pieces atomicPieces = Pieces.of(atomicResult);
     private final GrhWriter grh = new GrhWriter();
-    private @Nullable Link link;
+    private @Nullable FarEnd farEnd;
     private boolean waiting;
     private long waitingSince;
 
@@ -48,8 +48,8 @@ final class RequestExecutor {
         this.own = own;
     }
 
-    void connect(Link link) {
-        this.link = link;
+    void connect(FarEnd farEnd) {
+        this.farEnd = farEnd;
     }
 
     @Nullable CompletionStatus execute(WorkRequest request) {
@@ -64,14 +64,14 @@ final class RequestExecutor {
         CompletionStatus status;
         try {
             status =
-                    link == null
+                    farEnd == null
                             ? sendDatagram(request, (int) bytes)
-                            : executeConnected(link, request, (int) bytes);
+                            : executeConnected(farEnd, request, (int) bytes);
         } catch (IllegalStateException unmappedMeanwhile) {
             if (!request.pieces.areUsable(false)) {
                 return LOC_PROT_ERR;
             }
-            status = link != null && link.shared.file.isOpen() ? REM_ACCESS_ERR : RETRY_EXC_ERR;
+            status = farEnd != null && farEnd.shared.file.isOpen() ? REM_ACCESS_ERR : RETRY_EXC_ERR;
         }
         // Without acknowledgements, the sender neither waits nor learns what happened.
         return transport == Transport.RC ? status : SUCCESS;
@@ -79,26 +79,27 @@ final class RequestExecutor {
 
     private @Nullable CompletionStatus sendDatagram(WorkRequest request, int bytes) {
         Destination destination = Objects.requireNonNull(request.destination);
-        var peer = (ShmAddressHandle) destination.address();
+        PeerCache peer = ((ShmAddressHandle) destination.address()).peer;
         SharedQueuePair target = peer.queuePair(destination.queuePair());
         return target != null && target.acceptsDatagrams(destination.queueKey())
                 ? send(peer, target, request, bytes)
                 : RETRY_EXC_ERR;
     }
 
-    private @Nullable CompletionStatus executeConnected(Link link, WorkRequest request, int bytes) {
-        SharedQueuePair target = link.shared;
+    private @Nullable CompletionStatus executeConnected(
+            FarEnd farEnd, WorkRequest request, int bytes) {
+        SharedQueuePair target = farEnd.shared;
         if (!target.file.isOpen()) {
             return RETRY_EXC_ERR;
         }
         boolean unconnected = target.isNew();
         if (!target.acceptsFrom(transport, own.handle)) {
-            return unconnected && mayRetry(link) ? null : RETRY_EXC_ERR;
+            return unconnected && mayRetry(farEnd) ? null : RETRY_EXC_ERR;
         }
         if (request.isSend()) {
-            return send(link.peer, target, request, bytes);
+            return send(farEnd.peer, target, request, bytes);
         }
-        CompletionStatus status = locate(link.peer, target, request, bytes);
+        CompletionStatus status = locate(farEnd.peer, target, request, bytes);
         if (status != SUCCESS) {
             if (transport == Transport.RC) {
                 target.enterErrorState();
@@ -112,17 +113,19 @@ final class RequestExecutor {
         return write(target, request, bytes);
     }
 
-    private boolean mayRetry(Link link) {
+    private boolean mayRetry(FarEnd farEnd) {
         if (!waiting) {
             waiting = true;
             waitingSince = System.nanoTime();
         }
-        return System.nanoTime() - waitingSince < link.retryNanos;
+        return System.nanoTime() - waitingSince < farEnd.retryNanos;
     }
 
-    /** Checks a one-sided request as its target would, and points {@link #remote} at the memory. */
+    /**
+     * Checks a one-sided request as its target would, and points {@farEnd #remote} at the memory.
+     */
     private CompletionStatus locate(
-            ShmAddressHandle peer, SharedQueuePair target, WorkRequest request, int bytes) {
+            PeerCache peer, SharedQueuePair target, WorkRequest request, int bytes) {
         Access right =
                 request.isAtomic()
                         ? Access.REMOTE_ATOMIC
@@ -147,7 +150,7 @@ final class RequestExecutor {
     }
 
     /** Tells a peer that has just ended from a wrong key. Asks the kernel, so not for hot paths. */
-    private static boolean isGone(ShmAddressHandle peer, SharedQueuePair target) {
+    private static boolean isGone(PeerCache peer, SharedQueuePair target) {
         return !target.file.isOpen() || !Processes.isRunning(peer.gid.low());
     }
 
@@ -202,7 +205,7 @@ final class RequestExecutor {
     }
 
     private @Nullable CompletionStatus send(
-            ShmAddressHandle peer, SharedQueuePair target, WorkRequest request, int bytes) {
+            PeerCache peer, SharedQueuePair target, WorkRequest request, int bytes) {
         long receive = target.claim();
         if (receive == SharedQueuePair.NONE) {
             return null;
@@ -230,9 +233,9 @@ final class RequestExecutor {
         return status == SUCCESS ? SUCCESS : REM_INV_REQ_ERR;
     }
 
-    /** Points {@link #remote} at a receive's buffer. The status is the receiver's. */
+    /** Points {@farEnd #remote} at a receive's buffer. The status is the receiver's. */
     private CompletionStatus locateBuffer(
-            ShmAddressHandle peer, SharedQueuePair target, long receive, int bytes) {
+            PeerCache peer, SharedQueuePair target, long receive, int bytes) {
         remote.count = target.pieceCount(receive);
         for (int i = 0; i < remote.count; i++) {
             Mapping region = peer.region(target.key(receive, i));

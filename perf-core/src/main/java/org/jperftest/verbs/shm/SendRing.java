@@ -133,7 +133,7 @@ final class SendRing implements CompletionSource {
     @Override
     public int drain(Completion[] batch, int filled) {
         synchronized (queuePair) {
-            if (queuePair.isClosed()) {
+            if (queuePair.closed) {
                 return filled;
             }
             resume();
@@ -156,7 +156,7 @@ final class SendRing implements CompletionSource {
     @Override
     public long completions() {
         synchronized (queuePair) {
-            if (!queuePair.isClosed()) {
+            if (!queuePair.closed) {
                 resume();
             }
             return completions;

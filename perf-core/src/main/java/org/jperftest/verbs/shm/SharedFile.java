@@ -12,17 +12,15 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
+import org.jperftest.verbs.KernelFiles;
 import org.jperftest.verbs.VerbsException;
 
 /**
@@ -36,7 +34,6 @@ final class SharedFile {
 
     private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(1 << 18);
     private static final long BYTES_PER_MEMORY_CHECK = 32 << 20;
-    private static final Pattern AVAILABLE_KIB = Pattern.compile("MemAvailable: +(\\d+)");
 
     final Mapping mapping;
     private final CloseStack owned;
@@ -112,9 +109,8 @@ final class SharedFile {
         }
     }
 
-    private static void requireMemory(long bytes) throws IOException {
-        Matcher line = AVAILABLE_KIB.matcher(Files.readString(Path.of("/proc/meminfo")));
-        long available = line.find() ? Long.parseLong(line.group(1)) * 1024 : Long.MAX_VALUE;
+    private static void requireMemory(long bytes) {
+        long available = KernelFiles.memoryInfo("MemAvailable").orElse(Long.MAX_VALUE);
         if (bytes > available) {
             throw new VerbsException(
                     "shm0 needs %d more bytes of memory, and this host has %d available."

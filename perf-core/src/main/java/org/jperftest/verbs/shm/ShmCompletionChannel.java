@@ -8,21 +8,14 @@ import org.jperftest.verbs.CompletionChannel;
 import org.jperftest.verbs.VerbsException;
 
 /** Waits for events in short sleeps: Java has no way to wake a thread of another process. */
-final class ShmCompletionChannel implements CompletionChannel, ShmDevice.Part {
+final class ShmCompletionChannel extends ShmResource implements CompletionChannel {
     private static final long SHORTEST_SLEEP_NANOS = 20_000;
     private static final long LONGEST_SLEEP_NANOS = 1_000_000;
 
-    private final ShmDevice device;
     private final List<ShmCompletionQueue> queues = new CopyOnWriteArrayList<>();
-    private volatile boolean closed;
 
     ShmCompletionChannel(ShmDevice device) {
-        this.device = device;
-    }
-
-    @Override
-    public ShmDevice device() {
-        return device;
+        super(device, "completion channel");
     }
 
     void attach(ShmCompletionQueue queue) {
@@ -51,12 +44,6 @@ final class ShmCompletionChannel implements CompletionChannel, ShmDevice.Part {
             // The longer it has been quiet, the less a late answer matters.
             LockSupport.parkNanos(
                     Math.clamp(waited / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS));
-        }
-    }
-
-    private void requireOpen() {
-        if (closed) {
-            throw new IllegalStateException("The completion channel is closed.");
         }
     }
 

@@ -12,14 +12,13 @@ import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /** Collects completions from the queues that report to it, in turn. It cannot overflow. */
-final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
+final class ShmCompletionQueue extends ShmResource implements CompletionQueue {
     private static final long UNARMED = -1;
 
-    private final ShmDevice device;
     private final @Nullable ShmCompletionChannel channel;
     private final Completion[] batch;
     private volatile CompletionSource[] sources = {};
-    private volatile boolean closed;
+
     private int filled;
 
     /**
@@ -31,15 +30,10 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
     private long detachedCompletions;
 
     ShmCompletionQueue(ShmDevice device, int batchSize, @Nullable ShmCompletionChannel channel) {
-        this.device = device;
+        super(device, "completion queue");
         this.channel = channel;
         batch = new Completion[batchSize];
         Arrays.setAll(batch, _ -> new Completion());
-    }
-
-    @Override
-    public ShmDevice device() {
-        return device;
     }
 
     synchronized void attach(CompletionSource source) {
@@ -162,12 +156,6 @@ final class ShmCompletionQueue implements CompletionQueue, ShmDevice.Part {
     public AddressHandle createReplyAddress(int entry, MemorySegment grh, int port) {
         return device.createAddressHandle(
                 Route.to(port, 0, hasGrh(entry) ? GrhWriter.source(grh) : null, 0));
-    }
-
-    void requireOpen() {
-        if (closed) {
-            throw new IllegalStateException("The completion queue is closed.");
-        }
     }
 
     @Override

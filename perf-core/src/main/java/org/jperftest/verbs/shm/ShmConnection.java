@@ -101,25 +101,25 @@ final class ShmConnection implements Connection {
         ShmQueuePair own = begin(reads);
         try {
             socket.socket().connect(remoteAddress, Sockets.millis(timeout));
-            say(CmMessage.Step.REQUEST, own);
-            CmMessage answer = hear(CmMessage.Step.ACCEPT, timeout);
+            sendStep(CmMessage.Step.REQUEST, own);
+            CmMessage answer = receiveStep(CmMessage.Step.ACCEPT, timeout);
             if (transport == Transport.UD) {
-                var address = own.device().createAddressHandle(routeTo(answer));
+                var address = own.device.createAddressHandle(routeTo(answer));
                 destination = new Destination(address, answer.queuePair(), answer.queueKey());
             } else {
                 own.connect(routeTo(answer), answer.queuePair(), ACK_TIMEOUT);
-                say(CmMessage.Step.CONFIRM, own);
+                sendStep(CmMessage.Step.CONFIRM, own);
             }
             establish();
         } catch (SocketTimeoutException e) {
-            throw silence(timeout);
+            throw timedOut(timeout);
         } catch (IOException e) {
             throw new ConnectionRejectedException(
                     "The connection to " + peer() + " was rejected: " + e.getMessage() + ".",
                     "start the server first, on shm0 and as the same user, with this port and"
                             + " connection type.");
         } finally {
-            hangUpUnlessEstablished();
+            closeUnlessEstablished();
         }
     }
 
@@ -132,21 +132,21 @@ final class ShmConnection implements Connection {
         try {
             socket.configureBlocking(true);
             if (transport == Transport.UD) {
-                say(CmMessage.Step.ACCEPT, own);
+                sendStep(CmMessage.Step.ACCEPT, own);
             } else {
                 own.connect(routeTo(request), request.queuePair(), ACK_TIMEOUT);
-                say(CmMessage.Step.ACCEPT, own);
-                hear(CmMessage.Step.CONFIRM, timeout);
+                sendStep(CmMessage.Step.ACCEPT, own);
+                receiveStep(CmMessage.Step.CONFIRM, timeout);
             }
             establish();
         } catch (SocketTimeoutException e) {
-            throw silence(timeout);
+            throw timedOut(timeout);
         } catch (IOException e) {
             throw new VerbsException(
                     "The client at " + peer() + " left before it was connected.",
                     "look at the client's output.");
         } finally {
-            hangUpUnlessEstablished();
+            closeUnlessEstablished();
         }
     }
 
@@ -160,13 +160,13 @@ final class ShmConnection implements Connection {
         return queuePair;
     }
 
-    private void say(CmMessage.Step step, ShmQueuePair own) throws IOException {
+    private void sendStep(CmMessage.Step step, ShmQueuePair own) throws IOException {
         var message =
                 new CmMessage(step, transport, Processes.SELF, own.number(), own.spec().queueKey());
         socket.write(ByteBuffer.wrap(message.encode()));
     }
 
-    private CmMessage hear(CmMessage.Step step, Duration timeout) throws IOException {
+    private CmMessage receiveStep(CmMessage.Step step, Duration timeout) throws IOException {
         socket.socket().setSoTimeout(Sockets.millis(timeout));
         // A message is sent in one write, so one read is enough, and a slow sender cannot prolong
         // the wait.
@@ -189,13 +189,13 @@ final class ShmConnection implements Connection {
         established = true;
     }
 
-    private void hangUpUnlessEstablished() {
+    private void closeUnlessEstablished() {
         if (!established) {
             Sockets.close(socket);
         }
     }
 
-    private VerbsException silence(Duration timeout) {
+    private VerbsException timedOut(Duration timeout) {
         return new VerbsException(
                 "The peer at " + peer() + " did not answer within " + timeout.toMillis() + " ms.",
                 "check that it runs on shm0 and is not stopped or busy.");

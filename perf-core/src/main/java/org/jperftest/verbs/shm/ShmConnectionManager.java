@@ -57,11 +57,8 @@ final class ShmConnectionManager implements ConnectionManager {
             return connection;
         } catch (IOException | UnsupportedOperationException e) {
             throw new VerbsException(
-                    "shm0 cannot use the address "
-                            + local.getHostString()
-                            + ": "
-                            + e.getMessage()
-                            + ".",
+                    "shm0 cannot use the address %s: %s."
+                            .formatted(local.getHostString(), e.getMessage()),
                     "use 127.0.0.1.");
         }
     }

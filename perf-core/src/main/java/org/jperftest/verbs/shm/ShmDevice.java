@@ -35,14 +35,9 @@ final class ShmDevice implements Device {
     private @Nullable ProgressThread progressThread;
     private volatile boolean closed;
 
-    /** Something made on a device. */
-    interface Part {
-        ShmDevice device();
-    }
-
     /** Casts an object that must have been made on this device. */
-    <T extends Part> T own(Object resource, Class<T> type) {
-        if (!type.isInstance(resource) || !type.cast(resource).device().equals(this)) {
+    <T extends ShmResource> T own(Object resource, Class<T> type) {
+        if (!type.isInstance(resource) || !type.cast(resource).device.equals(this)) {
             throw new IllegalArgumentException("This belongs to another device: " + resource);
         }
         return type.cast(resource);
@@ -85,7 +80,8 @@ final class ShmDevice implements Device {
                 Limits.MTU,
                 Limits.MESSAGE_BYTES,
                 /* gigabitsPerSecond= */ 0,
-                /* partitionKeys= */ 1);
+                /* partitionKeys= */ 1,
+                /* needsGid= */ true);
     }
 
     @Override

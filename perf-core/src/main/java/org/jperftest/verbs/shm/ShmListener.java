@@ -64,7 +64,7 @@ final class ShmListener implements Listener {
                 var ready = selector.selectedKeys().toArray(SelectionKey[]::new);
                 selector.selectedKeys().clear();
                 for (SelectionKey key : ready) {
-                    Connection request = key.channel().equals(server) ? admit() : hear(key);
+                    Connection request = key.channel().equals(server) ? admit() : readRequest(key);
                     if (request != null) {
                         return request;
                     }
@@ -98,17 +98,17 @@ final class ShmListener implements Listener {
                                 SelectionKey.OP_READ,
                                 ByteBuffer.allocate(CmMessage.BYTES));
         silent.add(key);
-        return hear(key);
+        return readRequest(key);
     }
 
-    private @Nullable Connection hear(SelectionKey key) {
+    private @Nullable Connection readRequest(SelectionKey key) {
         var client = (SocketChannel) key.channel();
-        var heard = (ByteBuffer) key.attachment();
+        var received = (ByteBuffer) key.attachment();
         try {
-            if (client.read(heard) >= 0 && heard.hasRemaining()) {
+            if (client.read(received) >= 0 && received.hasRemaining()) {
                 return null;
             }
-            var request = CmMessage.decode(heard.flip(), CmMessage.Step.REQUEST, transport);
+            var request = CmMessage.decode(received.flip(), CmMessage.Step.REQUEST, transport);
             if (request != null) {
                 silent.remove(key);
                 key.cancel();

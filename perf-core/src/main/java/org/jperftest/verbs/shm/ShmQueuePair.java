@@ -14,14 +14,14 @@ import org.jperftest.verbs.VerbsException;
  * A queue pair. Its number is the handle of its file. Its monitor guards both queues, which the
  * poster, the pollers of two completion queues and the device's progress thread may all reach.
  */
-final class ShmQueuePair implements QueuePair {
+final class ShmQueuePair extends ShmResource implements QueuePair {
     private static final long ACK_TIMEOUT_UNIT_NANOS = 4096;
     private static final int TRIES = 8;
     private static final int LARGEST_TIMER_CODE = 31;
 
     final SendRing sends;
     final ReceiveRing receives;
-    private final ShmDevice device;
+
     private final QueuePairSpec spec;
     private final ShmCompletionQueue sendCompletions;
     private final ShmCompletionQueue receiveCompletions;
@@ -29,11 +29,10 @@ final class ShmQueuePair implements QueuePair {
     private final SharedQueuePair shared;
     private final RequestExecutor executor;
     private final Object closing = new Object();
-    private volatile boolean closed;
 
     ShmQueuePair(ShmDevice device, QueuePairSpec spec) {
+        super(device, "queue pair");
         requireWithinLimits(spec);
-        this.device = device;
         this.spec = spec;
         sendCompletions = device.own(spec.sendCompletions(), ShmCompletionQueue.class);
         receiveCompletions = device.own(spec.receiveCompletions(), ShmCompletionQueue.class);
@@ -60,10 +59,6 @@ final class ShmQueuePair implements QueuePair {
         Limits.require("a receive queue's depth", spec.receiveDepth(), 0, Limits.DEPTH);
         Limits.require("the pieces of a request", spec.pieces(), 1, Limits.PIECES);
         Limits.require("an inline size", spec.inlineBytes(), 0, Integer.MAX_VALUE);
-    }
-
-    ShmDevice device() {
-        return device;
     }
 
     @Override
@@ -115,14 +110,14 @@ final class ShmQueuePair implements QueuePair {
             shared.open(Gid.ZERO, 0);
             return;
         }
-        ShmAddressHandle peer = device.createAddressHandle(route);
+        PeerCache peer = device.createAddressHandle(route).peer;
         SharedQueuePair target = peer.queuePair(remoteQueuePair);
         if (target == null) {
             throw Processes.unreachable(peer.gid);
         }
         long retryNanos =
                 ackTimeout == 0 ? Long.MAX_VALUE : TRIES * (ACK_TIMEOUT_UNIT_NANOS << ackTimeout);
-        executor.connect(new RequestExecutor.Link(peer, target, retryNanos));
+        executor.connect(new RequestExecutor.FarEnd(peer, target, retryNanos));
         shared.open(peer.gid, remoteQueuePair);
     }
 
@@ -156,16 +151,6 @@ final class ShmQueuePair implements QueuePair {
                 "The " + queue + " queue is full: it holds " + depth + " requests.",
                 "poll for completions before posting more, and signal at least one send per queue"
                         + " depth.");
-    }
-
-    boolean isClosed() {
-        return closed;
-    }
-
-    void requireOpen() {
-        if (closed) {
-            throw new IllegalStateException("The queue pair is closed.");
-        }
     }
 
     @Override

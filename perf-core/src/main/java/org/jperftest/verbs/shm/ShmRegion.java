@@ -1,29 +1,20 @@
 package org.jperftest.verbs.shm;
 
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jperftest.verbs.MemoryRegion;
 
 /** A memory region. Its key is the handle of its file. */
-final class ShmRegion implements MemoryRegion, ShmDevice.Part {
-    private final ShmDevice device;
+final class ShmRegion extends ShmResource implements MemoryRegion {
+
     private final SharedFile file;
-    private final AtomicBoolean closed = new AtomicBoolean();
 
     ShmRegion(ShmDevice device, SharedFile file) {
-        this.device = device;
+        super(device, "memory region");
         this.file = file;
     }
 
-    @Override
-    public ShmDevice device() {
-        return device;
-    }
-
     Mapping mapping() {
-        if (closed.get()) {
-            throw new IllegalStateException("The memory region is closed.");
-        }
+        requireOpen();
         return file.mapping;
     }
 
@@ -43,8 +34,9 @@ final class ShmRegion implements MemoryRegion, ShmDevice.Part {
     }
 
     @Override
-    public void close() {
-        if (!closed.getAndSet(true)) {
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
             file.close();
             device.forget(this);
         }

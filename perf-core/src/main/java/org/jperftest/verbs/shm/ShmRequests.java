@@ -29,7 +29,7 @@ class ShmRequests implements Requests {
 
     @Override
     public final void piece(int request, int piece, MemoryRegion region, long offset, int length) {
-        Mapping memory = queuePair.device().own(region, ShmRegion.class).mapping();
+        Mapping memory = queuePair.device.own(region, ShmRegion.class).mapping();
         Objects.checkFromIndexSize(offset, length, memory.contents.byteSize());
         at(request).pieces.set(piece, memory, offset, length);
     }

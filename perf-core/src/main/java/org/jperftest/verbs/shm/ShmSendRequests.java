@@ -47,7 +47,7 @@ final class ShmSendRequests extends ShmRequests implements SendRequests {
     @Override
     public void destination(int request, Destination destination) {
         requireDatagrams(true);
-        queuePair.device().own(destination.address(), ShmAddressHandle.class).requireOpen();
+        queuePair.device.own(destination.address(), ShmAddressHandle.class).requireOpen();
         at(request).destination = destination;
     }
 

@@ -69,6 +69,6 @@ final class Child implements Resource {
 
     /** Stops where a sender is while it copies. */
     private static void claimWithoutFinishing(Destination destination) {
-        ((ShmAddressHandle) destination.address()).queuePair(destination.queuePair()).claim();
+        ((ShmAddressHandle) destination.address()).peer.queuePair(destination.queuePair()).claim();
     }
 }

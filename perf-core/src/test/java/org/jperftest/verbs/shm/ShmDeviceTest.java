@@ -305,7 +305,8 @@ class ShmDeviceTest {
     @Test
     void aKeyNeverOpensAFileThatIsNotARegion() {
         End end = end(RC);
-        var peer = (ShmAddressHandle) end.device.createAddressHandle(End.routeTo(end.device));
+        var address = end.device.createAddressHandle(End.routeTo(end.device));
+        PeerCache peer = ((ShmAddressHandle) address).peer;
         assertThat(peer.region(end.memory.remoteKey())).isNotNull();
         assertThat(peer.region(end.queuePair.number())).isNull();
         assertThat(peer.queuePair(end.memory.remoteKey())).isNull();

@@ -139,7 +139,8 @@ final class ChunkQueuePair {
                         reads,
                         reads,
                         MIN_RNR_TIMER,
-                        ACK_TIMEOUT));
+                        ACK_TIMEOUT,
+                        Peering.MAX_RETRY_COUNT));
     }
 
     /** The chunk's place in the pool. */
