@@ -21,9 +21,9 @@ import org.jperftest.result.Problem;
 public enum Service {
     /** The greeting is perftest's version. {@link Greeting} judges the release. */
     PERFTEST("a perftest tool or `jperftest serve`", ""),
-    COPY("`jperftest copy`", "JPTCOPY2"),
-    FIRST_RUN("`jperftest first-run`", "JPTFRST2"),
-    CLUSTER("`jperftest cluster`", "JPTCLUS2");
+    COPY("`jperftest copy`", "JPTCOPY3"),
+    FIRST_RUN("`jperftest first-run`", "JPTFRST3"),
+    CLUSTER("`jperftest cluster`", "JPTCLUS3");
 
     private static final int GREETING_BYTES = 16;
     private static final Duration TO_READ_A_REFUSAL = Duration.ofSeconds(1);
@@ -168,7 +168,10 @@ public enum Service {
         return client.join();
     }
 
-    /** Words strangers as notices. A line for each could fill a pipe that nobody reads yet. */
+    /**
+     * Reports strangers as notices, once for each cause. A line for each could fill a pipe that
+     * nobody reads yet.
+     */
     public static BiConsumer<InetAddress, Failure> reportingEachCauseOnce(
             Consumer<String> notices) {
         Set<String> reported = ConcurrentHashMap.newKeySet();

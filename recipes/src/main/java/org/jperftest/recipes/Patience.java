@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jperftest.engine.IdleTime;
 
 /**
- * The idle wait and timeout of a polling loop: it spins just after progress, then sleeps briefly.
+ * The back-off and timeout of a polling loop: it spins just after progress, then sleeps briefly.
  */
 public final class Patience {
     private static final long SPIN_NANOS = 20_000;

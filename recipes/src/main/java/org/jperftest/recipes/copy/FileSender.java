@@ -3,6 +3,7 @@ package org.jperftest.recipes.copy;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.zip.CRC32C;
+import org.jperftest.channel.Longs;
 import org.jperftest.recipes.Patience;
 import org.jperftest.recipes.copy.Messages.Offer;
 import org.jperftest.verbs.Access;
@@ -50,7 +51,7 @@ final class FileSender {
         long start = System.nanoTime();
         sendChunks(end.own(new DiskWorker(this::fill)));
         source.requireUnchanged();
-        end.send(Messages.encodeChecksum((int) checksum.getValue()));
+        end.send(Longs.encode(checksum.getValue()));
         end.receiveAfterSync(layout.fileBytes()); // Stored.
         return end.finished(source.path(), mode, queuePair, start, (int) checksum.getValue());
     }

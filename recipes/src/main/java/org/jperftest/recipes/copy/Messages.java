@@ -2,10 +2,10 @@ package org.jperftest.recipes.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
-import java.util.function.Function;
+import org.jperftest.channel.Longs;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.verbs.Gid;
@@ -14,10 +14,11 @@ import org.jperftest.verbs.Gid;
  * The messages on the side channel, checked as they are read. In order: the sender's offer, the
  * agreed layout, each end's address, "ready", the file's checksum, and "stored".
  */
+@SuppressWarnings("EnumOrdinal") // The greeting names the revision.
 final class Messages {
     static final byte[] NOTHING = {};
 
-    private static final int FIXED_BYTES = 64;
+    private static final int NAME_AT = 4 * Long.BYTES;
 
     record Offer(Mode mode, ChunkLayout layout, String name) {}
 
@@ -37,39 +38,32 @@ final class Messages {
 
     private Messages() {}
 
+    /** The mode and the layout, and after these numbers the name. */
     static byte[] encode(Offer offer) {
         byte[] name = offer.name().getBytes(UTF_8);
-        return bytes(
-                ByteBuffer.allocate(FIXED_BYTES + name.length)
-                        .put((byte) offer.mode().code)
-                        .put(encode(offer.layout()))
-                        .put(name));
+        return ByteBuffer.allocate(NAME_AT + name.length)
+                .putLong(offer.mode().ordinal())
+                .put(encode(offer.layout()))
+                .put(name)
+                .array();
     }
 
     static Offer offer(byte[] message) {
-        return parse(
-                message,
-                in -> {
-                    int code = in.get();
-                    Mode mode =
-                            Arrays.stream(Mode.values())
-                                    .filter(known -> known.code == code)
-                                    .findAny()
-                                    .orElseThrow(() -> garbled("an unknown mode"));
-                    return new Offer(mode, layout(in), UTF_8.decode(in).toString());
-                });
+        require(message.length >= NAME_AT, "a message that is too short");
+        long mode =
+                Longs.decode(Arrays.copyOf(message, Long.BYTES), 1, 0, Mode.values().length - 1)[0];
+        return new Offer(
+                Mode.values()[(int) mode],
+                layout(Arrays.copyOfRange(message, Long.BYTES, NAME_AT)),
+                new String(message, NAME_AT, message.length - NAME_AT, UTF_8));
     }
 
     static byte[] encode(ChunkLayout layout) {
-        return bytes(
-                ByteBuffer.allocate(FIXED_BYTES)
-                        .putLong(layout.fileBytes())
-                        .putInt(layout.chunkBytes())
-                        .putInt(layout.slots()));
+        return Longs.encode(layout.fileBytes(), layout.chunkBytes(), layout.slots());
     }
 
     static ChunkLayout agreed(byte[] message, ChunkLayout offered) {
-        ChunkLayout layout = parse(message, Messages::layout);
+        ChunkLayout layout = layout(message);
         require(
                 layout.fileBytes() == offered.fileBytes()
                         && layout.chunkBytes() <= offered.chunkBytes()
@@ -78,8 +72,9 @@ final class Messages {
         return layout;
     }
 
-    private static ChunkLayout layout(ByteBuffer in) {
-        var layout = new ChunkLayout(in.getLong(), in.getInt(), in.getInt());
+    private static ChunkLayout layout(byte[] message) {
+        LongBuffer in = numbers(message, 3);
+        var layout = new ChunkLayout(in.get(), (int) in.get(), (int) in.get());
         require(
                 layout.isSound(),
                 "a file of %d bytes in %d slots of %d bytes, where the limits are 1 to %d slots of 1 byte to 1 GiB"
@@ -92,38 +87,36 @@ final class Messages {
     }
 
     static byte[] encode(Address address) {
-        return bytes(
-                ByteBuffer.allocate(FIXED_BYTES)
-                        .put((byte) (address.software() ? 1 : 0))
-                        .put((byte) (address.sharedMemory() ? 1 : 0))
-                        .putChar((char) address.lid())
-                        .put(address.gid().bytes())
-                        .put((byte) (address.roceV1() ? 1 : 0))
-                        .putInt(address.queuePair())
-                        .putInt(address.psn())
-                        .putInt(address.mtu())
-                        .putInt(address.reads())
-                        .putLong(address.pool())
-                        .putInt(address.key()));
+        return Longs.encode(
+                address.software() ? 1 : 0,
+                address.sharedMemory() ? 1 : 0,
+                address.lid(),
+                address.gid().high(),
+                address.gid().low(),
+                address.roceV1() ? 1 : 0,
+                address.queuePair(),
+                address.psn(),
+                address.mtu(),
+                address.reads(),
+                address.pool(),
+                address.key());
     }
 
     static Address address(byte[] message) {
-        Address address =
-                parse(
-                        message,
-                        in ->
-                                new Address(
-                                        in.get() != 0,
-                                        in.get() != 0,
-                                        in.getChar(),
-                                        new Gid(in.getLong(), in.getLong()),
-                                        in.get() != 0,
-                                        in.getInt(),
-                                        in.getInt(),
-                                        in.getInt(),
-                                        in.getInt(),
-                                        in.getLong(),
-                                        in.getInt()));
+        LongBuffer in = numbers(message, 12);
+        var address =
+                new Address(
+                        in.get() != 0,
+                        in.get() != 0,
+                        (char) in.get(),
+                        new Gid(in.get(), in.get()),
+                        in.get() != 0,
+                        (int) in.get(),
+                        (int) in.get(),
+                        (int) in.get(),
+                        (int) in.get(),
+                        in.get(),
+                        (int) in.get());
         require(
                 address.mtu() >= 256 && Integer.bitCount(address.mtu()) == 1,
                 "an MTU of " + address.mtu());
@@ -131,41 +124,20 @@ final class Messages {
         return address;
     }
 
-    static byte[] encodeChecksum(int checksum) {
-        return ByteBuffer.allocate(Integer.BYTES).putInt(checksum).array();
-    }
-
     static int checksum(byte[] message) {
-        return parse(message, ByteBuffer::getInt);
+        return (int) numbers(message, 1).get();
     }
 
-    private static <T> T parse(byte[] message, Function<ByteBuffer, T> parser) {
-        var in = ByteBuffer.wrap(message);
-        try {
-            T value = parser.apply(in);
-            require(!in.hasRemaining(), "a message that is too long");
-            return value;
-        } catch (BufferUnderflowException _) {
-            throw garbled("a message that is too short");
-        }
-    }
-
-    private static byte[] bytes(ByteBuffer filled) {
-        byte[] bytes = new byte[filled.position()];
-        filled.get(0, bytes);
-        return bytes;
+    private static LongBuffer numbers(byte[] message, int count) {
+        return LongBuffer.wrap(Longs.decode(message, count, Long.MIN_VALUE, Long.MAX_VALUE));
     }
 
     private static void require(boolean condition, String otherwise) {
         if (!condition) {
-            throw garbled(otherwise);
+            throw Failure.of(
+                    Kind.PROTOCOL,
+                    "The peer sent " + otherwise + ".",
+                    "run `jperftest copy` of the same release on both ends.");
         }
-    }
-
-    private static Failure garbled(String what) {
-        return Failure.of(
-                Kind.PROTOCOL,
-                "The peer sent " + what + ".",
-                "run `jperftest copy` of the same release on both ends.");
     }
 }

@@ -14,11 +14,11 @@ final class GroupChecker {
 
     private static final int NO_RUN = -1;
 
-    private record Sender(Gid address, int queuePair, int run) {}
+    private record SenderId(Gid address, int queuePair, int run) {}
 
     private final InetAddress address;
     private final TestPattern pattern;
-    private final Map<Sender, SequenceWindow> senders = new HashMap<>();
+    private final Map<SenderId, SequenceWindow> senders = new HashMap<>();
     private long sent;
     private long received;
     private long bytes;
@@ -90,7 +90,7 @@ final class GroupChecker {
 
     private Arrival sequence(Gid source, int queuePair, int stamp) {
         var sender =
-                new Sender(
+                new SenderId(
                         source,
                         queuePair,
                         ImmediateData.isOurs(stamp) ? ImmediateData.run(stamp) : NO_RUN);

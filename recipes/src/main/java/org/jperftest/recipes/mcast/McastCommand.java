@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description = "Sends to or receives from many multicast groups on one queue pair.")
 public final class McastCommand implements Callable<Integer> {
-    private record Report(
+    private record CountsFile(
             int format,
             String tool,
             boolean passed,
@@ -97,7 +97,7 @@ public final class McastCommand implements Callable<Integer> {
                 try {
                     json.write(
                             Json.write(
-                                    new Report(
+                                    new CountsFile(
                                             1,
                                             "mcast",
                                             failure == null,

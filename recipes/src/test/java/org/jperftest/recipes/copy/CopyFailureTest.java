@@ -79,7 +79,7 @@ class CopyFailureTest {
                                         Messages.encode(new ChunkLayout(9, 4, 3)),
                                         new ChunkLayout(9, 4, 2)))
                 .hasMessageContaining("beyond what was offered");
-        assertThatThrownBy(() -> Messages.address(new byte[5])).hasMessageContaining("too short");
+        assertThatThrownBy(() -> Messages.address(new byte[5])).hasMessageContaining("5 bytes");
     }
 
     @Test
