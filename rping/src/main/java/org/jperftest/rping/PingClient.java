@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * {@snippet :
  * var fabric = Fabric.of("shm0");
- * var settings = PingSettings.of(64, true);
+ * var settings = PingSettings.of(64, Level.AUTO);
  * try (var server = PingServer.onThisHost(fabric, settings);
  *         var client = PingClient.connect(fabric, server.address(), settings)) {
  *     long nanos = client.ping();

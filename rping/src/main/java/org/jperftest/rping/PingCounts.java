@@ -23,7 +23,7 @@ final class PingCounts {
     boolean loopback;
     boolean interrupted;
 
-    /** On a server: whether the peer spoke as rping does, and was given a place. */
+    /** On a server: whether the peer's first message was rping's, and the server had room. */
     boolean admitted;
 
     @Nullable Host host;
@@ -132,7 +132,7 @@ final class PingCounts {
                 seconds,
                 perSecond * size * Byte.SIZE / 1e9,
                 perSecond,
-                // The command, which alone has rows, compares every byte.
+                // Only the command writes results, and it always compares every byte.
                 new Validation(
                         level,
                         checked,

@@ -54,7 +54,7 @@ public record PingSettings(int size, Level validation, boolean unmanaged, Durati
         return (int) size;
     }
 
-    public boolean everyByte() {
+    boolean everyByte() {
         return validation != Level.SEQUENCE;
     }
 }

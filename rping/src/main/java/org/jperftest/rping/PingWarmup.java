@@ -11,8 +11,8 @@ import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pings a private server until the JIT has settled, since a cold JVM would time itself, and a stock
- * peer takes no extra ping.
+ * Pings a private server until the JIT is idle, so that no round trip is timed in the interpreter.
+ * The real server cannot serve for that, since stock would count the pings.
  *
  * @param limit the longest that it may take, or zero for no warm-up
  */

@@ -36,6 +36,10 @@ import org.jperftest.result.Host;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.TestKind;
 import org.jperftest.toolkit.DevicesCommand;
+import org.jperftest.toolkit.firstrun.FirstRunFile.HostInventory;
+import org.jperftest.toolkit.firstrun.FirstRunFile.ToolResult;
+import org.jperftest.toolkit.firstrun.FirstRunFile.ToolRun;
+import org.jperftest.toolkit.firstrun.FirstRunFile.Transcript;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -142,8 +146,8 @@ public final class FirstRunCommand implements Callable<Integer> {
                     "HOST goes with neither --loopback nor --bind, and a port is from 1 to 65535.",
                     "see `jperftest first-run --help`.");
         }
-        var terms =
-                new Lockstep.Terms(
+        var choices =
+                new Lockstep.Choices(
                         tools.isEmpty()
                                 ? List.of(TestKind.values())
                                 : tools.stream().map(FirstRunCommand::kind).toList(),
@@ -157,7 +161,7 @@ public final class FirstRunCommand implements Callable<Integer> {
                 return lead(
                         node,
                         new InetSocketAddress(Hosts.resolve(host), asked),
-                        terms,
+                        choices,
                         requireNonNull(file),
                         stop);
             }
@@ -168,20 +172,16 @@ public final class FirstRunCommand implements Callable<Integer> {
             var listener = new TcpListener(local, asked);
             var address = new InetSocketAddress(local, listener.port());
             if (file == null) {
-                spec.commandLine()
-                        .getErr()
-                        .println(
-                                "Waiting for `jperftest first-run` to call port "
-                                        + address.getPort()
-                                        + ".");
-                return conclude(follow(node, listener, terms, stop, this::print));
+                int bound = address.getPort();
+                err().println("Waiting for `jperftest first-run` to call port " + bound + ".");
+                return conclude(follow(node, listener, choices, stop, this::print));
             }
             CompletableFuture<?> server =
                     CompletableFuture.supplyAsync(
-                            () -> follow(node, listener, terms, stop, _ -> {}),
+                            () -> follow(node, listener, choices, stop, _ -> {}),
                             body -> Thread.ofPlatform().daemon().start(body));
             try {
-                return lead(node, address, terms, file, stop);
+                return lead(node, address, choices, file, stop);
             } finally {
                 server.exceptionally(_ -> null)
                         .join(); // Whatever ended it has ended the client too.
@@ -210,82 +210,79 @@ public final class FirstRunCommand implements Callable<Integer> {
     private int lead(
             Node node,
             InetSocketAddress server,
-            Lockstep.Terms terms,
+            Lockstep.Choices choices,
             OutputFile file,
             BooleanSupplier stop) {
-        String startedAt = Instant.now().toString();
-        var results = new ArrayList<FirstRunFile.Comparison>();
-        try (Link link = Service.FIRST_RUN.greet(TcpLink.connect(server, SILENCE, stop));
-                SideChannel channel = new SideChannel(link, true, SILENCE, stop)) {
-            try {
-                FirstRunFile.Inventory mine = inventory(node, link);
-                var end = new Lockstep(main, link, channel, server.getPort(), mine);
-                FirstRunFile.Inventory theirs = end.exchange(mine, FirstRunFile.Inventory.class);
-                end.exchange(terms, Lockstep.Terms.class);
-                // Written anew after each tool, so that a run that breaks off has something to
-                // show.
-                Runnable save =
-                        () ->
-                                file.write(
-                                        Json.write(
-                                                new FirstRunFile(
-                                                        FirstRunFile.FORMAT,
-                                                        startedAt,
-                                                        results.size() == terms.tools().size(),
-                                                        mine,
-                                                        theirs,
-                                                        results)));
-                save.run();
-                end.runAll(
-                        terms,
-                        theirs,
-                        result -> {
-                            results.add(result);
-                            print(result);
-                            save.run();
-                        });
-            } catch (RuntimeException e) {
-                throw channel.abort(e);
-            }
-        }
-        spec.commandLine()
-                .getErr()
-                .println("Wrote " + file.path() + ". It names both hosts and their addresses.");
+        Link link = Service.FIRST_RUN.greet(TcpLink.connect(server, SILENCE, stop));
+        var results = runTools(node, link, server.getPort(), choices, file, stop, this::print);
+        err().println("Wrote " + file.path() + ". It names both hosts and their addresses.");
         return conclude(results);
     }
 
-    private List<FirstRunFile.Comparison> follow(
+    private List<ToolResult> follow(
             Node node,
             TcpListener listener,
-            Lockstep.Terms own,
+            Lockstep.Choices own,
             BooleanSupplier stop,
-            Consumer<FirstRunFile.Comparison> shown) {
+            Consumer<ToolResult> shown) {
         int testPort = listener.port();
         Link link;
         try (listener) {
-            link =
-                    Service.FIRST_RUN.acceptOne(
-                            listener, SILENCE, stop, spec.commandLine().getErr()::println);
+            link = Service.FIRST_RUN.acceptOne(listener, SILENCE, stop, err()::println);
         }
-        var results = new ArrayList<FirstRunFile.Comparison>();
+        return runTools(node, link, testPort, own, null, stop, shown);
+    }
+
+    /** Runs one end, and closes the link. The end that has the file is the client. */
+    private List<ToolResult> runTools(
+            Node node,
+            Link link,
+            int testPort,
+            Lockstep.Choices own,
+            @Nullable OutputFile file,
+            BooleanSupplier stop,
+            Consumer<ToolResult> shown) {
+        String startedAt = Instant.now().toString();
+        var results = new ArrayList<ToolResult>();
         try (link;
-                SideChannel channel = new SideChannel(link, false, SILENCE, stop)) {
+                var channel = new SideChannel(link, file != null, SILENCE, stop)) {
             try {
-                FirstRunFile.Inventory mine = inventory(node, link);
+                HostInventory mine = inventory(node, link);
                 var end = new Lockstep(main, link, channel, testPort, mine);
-                FirstRunFile.Inventory theirs = end.exchange(mine, FirstRunFile.Inventory.class);
-                end.runAll(
-                        end.exchange(own, Lockstep.Terms.class),
-                        theirs,
-                        shown.andThen(results::add));
+                HostInventory theirs = end.exchange(mine, HostInventory.class);
+                Lockstep.Choices peers = end.exchange(own, Lockstep.Choices.class);
+                Lockstep.Choices choices = file != null ? own : peers;
+                while (true) {
+                    boolean complete = results.size() == choices.tools().size();
+                    // Written anew after each tool, so that a run that breaks off leaves a file.
+                    if (file != null) {
+                        file.write(
+                                Json.write(
+                                        new FirstRunFile(
+                                                FirstRunFile.FORMAT,
+                                                startedAt,
+                                                complete,
+                                                mine,
+                                                theirs,
+                                                results)));
+                    }
+                    if (complete) {
+                        return results;
+                    }
+                    results.add(end.compare(choices.tools().get(results.size()), choices, theirs));
+                    shown.accept(results.getLast());
+                }
             } catch (RuntimeException e) {
                 throw channel.abort(e);
             }
         }
-        return results;
     }
 
-    private static FirstRunFile.Inventory inventory(Node node, Link link) {
+    private PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+
+    private static HostInventory inventory(Node node, Link link) {
         Host here = node.host(link.localAddress());
         var devices = new StringWriter();
         var text = new PrintWriter(devices);
@@ -296,7 +293,7 @@ public final class FirstRunCommand implements Callable<Integer> {
                 "--address",
                 link.localAddress().getHostAddress());
         boolean rdma = !here.adapter().name().equals(Devices.SHARED_MEMORY);
-        return new FirstRunFile.Inventory(
+        return new HostInventory(
                 Cli.version(),
                 here,
                 devices.toString(),
@@ -306,7 +303,7 @@ public final class FirstRunCommand implements Callable<Integer> {
                         .toList());
     }
 
-    private void print(FirstRunFile.Comparison result) {
+    private void print(ToolResult result) {
         Double percent = result.jperftest().bytesCheckedPercent();
         PrintWriter table = spec.commandLine().getOut();
         table.printf(
@@ -317,21 +314,14 @@ public final class FirstRunCommand implements Callable<Integer> {
                 result.ratio() == null ? "" : "ratio %.2f".formatted(result.ratio()),
                 percent == null ? "" : "  " + coverage(percent));
         table.flush();
-        FirstRunFile.Run ours = result.jperftest();
+        ToolRun ours = result.jperftest();
         if (ours.figure() == null) {
-            spec.commandLine()
-                    .getErr()
-                    .println(
-                            Failure.printable(
-                                    String.valueOf(
-                                            (ours.client().exit() != 0
-                                                            ? ours.client()
-                                                            : ours.server())
-                                                    .output())));
+            Transcript failed = ours.client().exit() != 0 ? ours.client() : ours.server();
+            err().println(Failure.printable(String.valueOf(failed.output())));
         }
     }
 
-    private static String cell(FirstRunFile.@Nullable Run run, String unit) {
+    private static String cell(@Nullable ToolRun run, String unit) {
         return run == null
                 ? "not run"
                 : run.figure() == null ? "failed" : "%.2f %s".formatted(run.figure(), unit);
@@ -345,12 +335,12 @@ public final class FirstRunCommand implements Callable<Integer> {
     }
 
     /** Prints the verdict and returns its code. A stock tool that fails is only a finding. */
-    private int conclude(List<FirstRunFile.Comparison> results) {
+    private int conclude(List<ToolResult> results) {
         var damaged = new ArrayList<String>();
         var failed = new ArrayList<String>();
         double least = 100;
-        for (FirstRunFile.Comparison result : results) {
-            FirstRunFile.Run run = result.jperftest();
+        for (ToolResult result : results) {
+            ToolRun run = result.jperftest();
             int code = ExitStatus.DAMAGED.code();
             if (run.client().exit() == code || run.server().exit() == code) {
                 damaged.add(result.tool());
@@ -380,7 +370,7 @@ public final class FirstRunCommand implements Callable<Integer> {
         if (results.stream().anyMatch(result -> result.stock() != null)) {
             parts.add("Stock's runs checked no order and no bytes.");
         }
-        spec.commandLine().getErr().println(String.join(" ", parts));
+        err().println(String.join(" ", parts));
         return (!damaged.isEmpty()
                         ? ExitStatus.DAMAGED
                         : failed.isEmpty() ? ExitStatus.PASSED : ExitStatus.BROKEN)

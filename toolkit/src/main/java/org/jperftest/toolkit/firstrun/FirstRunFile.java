@@ -16,9 +16,9 @@ record FirstRunFile(
         int format,
         String startedAt,
         boolean complete,
-        Inventory client,
-        Inventory server,
-        List<Comparison> tests) {
+        HostInventory client,
+        HostInventory server,
+        List<ToolResult> tests) {
     static final int FORMAT = 1;
 
     /**
@@ -27,8 +27,8 @@ record FirstRunFile(
      * @param devices what {@code jperftest devices} prints there
      * @param stock the perftest tools on its PATH
      */
-    record Inventory(String version, Host host, String devices, List<String> stock) {
-        Inventory {
+    record HostInventory(String version, Host host, String devices, List<String> stock) {
+        HostInventory {
             // The peer's comes as JSON, which can leave anything out.
             requireNonNull(host.adapter().name());
             stock = List.copyOf(stock);
@@ -43,7 +43,7 @@ record FirstRunFile(
      *
      * @param bytesCheckedPercent beside a figure, the share of the bytes that was compared
      */
-    record Run(
+    record ToolRun(
             @Nullable Double figure,
             @Nullable Double bytesCheckedPercent,
             Transcript client,
@@ -55,16 +55,20 @@ record FirstRunFile(
      * @param unit Gb/s for the average bandwidth, us for the typical latency
      * @param ratio our figure over stock's
      */
-    record Comparison(
-            String tool, String unit, @Nullable Double ratio, Run jperftest, @Nullable Run stock) {
-        static Comparison of(TestKind kind, Run ours, @Nullable Run stock) {
+    record ToolResult(
+            String tool,
+            String unit,
+            @Nullable Double ratio,
+            ToolRun jperftest,
+            @Nullable ToolRun stock) {
+        static ToolResult of(TestKind kind, ToolRun ours, @Nullable ToolRun stock) {
             Double mine = ours.figure();
             Double theirs = stock == null ? null : stock.figure();
             Double ratio =
                     mine == null || theirs == null || theirs == 0
                             ? null
                             : Double.valueOf(mine / theirs);
-            return new Comparison(
+            return new ToolResult(
                     kind.tool(), kind.isLatency() ? "us" : "Gb/s", ratio, ours, stock);
         }
     }

@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.SideChannel;
@@ -16,6 +15,10 @@ import org.jperftest.report.Json;
 import org.jperftest.result.Adapter;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.TestKind;
+import org.jperftest.toolkit.firstrun.FirstRunFile.HostInventory;
+import org.jperftest.toolkit.firstrun.FirstRunFile.ToolResult;
+import org.jperftest.toolkit.firstrun.FirstRunFile.ToolRun;
+import org.jperftest.toolkit.firstrun.FirstRunFile.Transcript;
 
 /**
  * One host's part. The two go through the same list in step, and each builds its own command lines,
@@ -27,8 +30,8 @@ final class Lockstep {
     static final int MOST_SECONDS = 60;
 
     /** What the client chooses. */
-    record Terms(List<TestKind> tools, int seconds, boolean overCm) {
-        Terms {
+    record Choices(List<TestKind> tools, int seconds, boolean overCm) {
+        Choices {
             tools = tools.stream().distinct().sorted().toList();
             if (seconds < 1 || seconds > MOST_SECONDS) {
                 throw Failure.usage(
@@ -42,14 +45,9 @@ final class Lockstep {
     private final Link link;
     private final SideChannel channel;
     private final int port;
-    private final FirstRunFile.Inventory inventory;
+    private final HostInventory inventory;
 
-    Lockstep(
-            Class<?> main,
-            Link link,
-            SideChannel channel,
-            int port,
-            FirstRunFile.Inventory inventory) {
+    Lockstep(Class<?> main, Link link, SideChannel channel, int port, HostInventory inventory) {
         this.main = main;
         this.link = link;
         this.channel = channel;
@@ -70,39 +68,35 @@ final class Lockstep {
         throw Failure.garbled("something other than the next message of first-run");
     }
 
-    /** Runs each tool, and then stock's if both hosts have it. */
-    void runAll(
-            Terms terms, FirstRunFile.Inventory peer, Consumer<FirstRunFile.Comparison> results) {
-        for (TestKind kind : terms.tools()) {
-            String name = ToolProcess.stockName(kind);
-            boolean stock = inventory.stock().contains(name) && peer.stock().contains(name);
-            FirstRunFile.Run ours = run(kind, terms, false);
-            results.accept(
-                    FirstRunFile.Comparison.of(kind, ours, stock ? run(kind, terms, true) : null));
-        }
+    /** Runs our tool, and then stock's if both hosts have it. */
+    ToolResult compare(TestKind kind, Choices choices, HostInventory peer) {
+        String name = ToolProcess.stockName(kind);
+        boolean stock = inventory.stock().contains(name) && peer.stock().contains(name);
+        ToolRun ours = run(kind, choices, false);
+        return ToolResult.of(kind, ours, stock ? run(kind, choices, true) : null);
     }
 
-    private FirstRunFile.Run run(TestKind kind, Terms terms, boolean stock) {
-        Duration longestRun = LONGEST_SETUP.plusSeconds(terms.seconds());
-        FirstRunFile.Transcript client;
-        FirstRunFile.Transcript server;
+    private ToolRun run(TestKind kind, Choices choices, boolean stock) {
+        Duration longestRun = LONGEST_SETUP.plusSeconds(choices.seconds());
+        Transcript client;
+        Transcript server;
         if (channel.isClient()) {
             channel.receive(0, FirstRunCommand.SILENCE);
-            try (ToolProcess tool = start(kind, terms, stock)) {
+            try (ToolProcess tool = start(kind, choices, stock)) {
                 client = tool.finish(longestRun, channel::stopRequested);
             }
             channel.send(0, new byte[0]);
-            server = exchange(client, FirstRunFile.Transcript.class);
+            server = exchange(client, Transcript.class);
         } else {
-            try (ToolProcess tool = start(kind, terms, stock)) {
+            try (ToolProcess tool = start(kind, choices, stock)) {
                 if (stock) {
-                    tool.awaitListening(port, terms.overCm());
+                    tool.awaitListening(port, choices.overCm());
                 }
                 channel.send(0, new byte[0]);
                 channel.receive(0, longestRun.plus(FirstRunCommand.SILENCE));
                 server = tool.finish(SERVER_GRACE, channel::stopRequested);
             }
-            client = exchange(server, FirstRunFile.Transcript.class);
+            client = exchange(server, Transcript.class);
         }
         if (channel.stopRequested()) {
             throw Failure.interrupted();
@@ -110,17 +104,17 @@ final class Lockstep {
         boolean passed = client.exit() == 0 && server.exit() == 0;
         String output = String.valueOf(client.output());
         Double figure = passed ? ToolProcess.figure(kind, output) : null;
-        return new FirstRunFile.Run(
+        return new ToolRun(
                 figure,
                 figure == null ? null : ToolProcess.bytesCheckedPercent(output),
                 client,
                 server);
     }
 
-    private ToolProcess start(TestKind kind, Terms terms, boolean stock) {
+    private ToolProcess start(TestKind kind, Choices choices, boolean stock) {
         Adapter adapter = inventory.host().adapter();
         var flags = new ArrayList<>(List.of("-F", "-p", "" + port, "-d", adapter.name()));
-        if (terms.overCm()) {
+        if (choices.overCm()) {
             flags.add("-R");
         } else {
             // Stock gets the port and GID that we choose, so that both take the same path.
@@ -132,8 +126,8 @@ final class Lockstep {
         }
         flags.addAll(
                 kind.isLatency()
-                        ? List.of("-n", "" + 5000 * terms.seconds())
-                        : List.of("-D", "" + terms.seconds(), "--report_gbits"));
+                        ? List.of("-n", "" + 5000 * choices.seconds())
+                        : List.of("-D", "" + choices.seconds(), "--report_gbits"));
         flags.addAll(stock ? List.of() : List.of("--timeout", "30"));
         if (channel.isClient()) {
             flags.add(link.peerAddress().getHostAddress());
