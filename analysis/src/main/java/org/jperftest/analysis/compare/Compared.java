@@ -21,15 +21,15 @@ public record Compared(
         List<Statement> findings,
         List<String> notes) {
     /** For sides that could not be compared. */
-    public static Compared nothing(List<Statement> why) {
+    static Compared nothing(List<Statement> why) {
         return new Compared(List.of(), new TextTable(), new TextTable(), "", why, List.of());
     }
 
-    public String plain(boolean withFigures) {
+    String plain(boolean withFigures) {
         return text(Text::plain, TextTable::plain, withFigures);
     }
 
-    public String markdown() {
+    String markdown() {
         return text(line -> "- " + Text.markdown(line), TextTable::markdown, true);
     }
 

@@ -35,7 +35,7 @@ public record Comparison(
      */
     public record Row(Pair pair, RelativeChange finding, ChangeVerdict verdict, boolean beyond) {
         /** Whether it is worse by more than the threshold. */
-        public boolean isLoss() {
+        boolean isLoss() {
             return verdict == ChangeVerdict.WORSE && beyond;
         }
 
@@ -82,7 +82,7 @@ public record Comparison(
     }
 
     /** A setting or fact, with its values on each side. */
-    public record Difference(String name, String baseline, String candidate) {}
+    record Difference(String name, String baseline, String candidate) {}
 
     public static Comparison of(Side baseline, Side candidate, double threshold) {
         Pairing pairing = Pairing.of(baseline, candidate);
@@ -106,7 +106,7 @@ public record Comparison(
     }
 
     /** The gated figures that are no regression, although the runs cannot rule one out. */
-    public List<Row> undecided() {
+    List<Row> undecided() {
         return rows.stream()
                 .filter(row -> row.pair().gated())
                 .filter(
@@ -118,7 +118,7 @@ public record Comparison(
     }
 
     /** Whether a gated figure is undecided, or on one side only. */
-    public boolean isUnsure() {
+    boolean isUnsure() {
         return !undecided().isEmpty() || pairing.unpaired() > 0;
     }
 
@@ -128,7 +128,7 @@ public record Comparison(
                 .toList();
     }
 
-    public boolean involvesSoftware() {
+    boolean involvesSoftware() {
         return baseline.uses(Fabric.SOFTWARE) || candidate.uses(Fabric.SOFTWARE);
     }
 
@@ -138,7 +138,7 @@ public record Comparison(
     }
 
     /** What differs between the set-ups, with the tests in which it does. */
-    public Map<Difference, List<String>> differences() {
+    Map<Difference, List<String>> differences() {
         var tests = new LinkedHashMap<Difference, List<String>>();
         for (String test : tests()) {
             for (Difference difference : differencesIn(test)) {
@@ -148,7 +148,7 @@ public record Comparison(
         return tests;
     }
 
-    public List<String> tests() {
+    List<String> tests() {
         return rows.stream().map(row -> row.pair().subject().test()).distinct().toList();
     }
 
@@ -159,18 +159,18 @@ public record Comparison(
         if (Objects.equals(before.get(Setup.SOURCE), after.get(Setup.SOURCE))) {
             names.addAll(after.keySet());
         } else {
-            names.retainAll(
-                    after.keySet()); // What one kind of file cannot record is not known to differ.
+            // What one kind of file cannot record is not known to differ.
+            names.retainAll(after.keySet());
         }
-        return names.stream()
-                .map(
-                        name ->
-                                new Difference(
-                                        name,
-                                        before.getOrDefault(name, Setup.UNSET),
-                                        after.getOrDefault(name, Setup.UNSET)))
-                .filter(difference -> !difference.baseline().equals(difference.candidate()))
-                .toList();
+        var differences = new ArrayList<Difference>();
+        for (String name : names) {
+            String was = before.getOrDefault(name, Setup.UNSET);
+            String is = after.getOrDefault(name, Setup.UNSET);
+            if (!was.equals(is)) {
+                differences.add(new Difference(name, was, is));
+            }
+        }
+        return differences;
     }
 
     static Family family(List<Pair> pairs, boolean gated) {

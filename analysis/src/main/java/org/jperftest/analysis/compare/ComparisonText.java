@@ -59,15 +59,10 @@ record ComparisonText(Comparison comparison) {
         var table =
                 new TextTable(words("Set-up"), words("Baseline"), words("Candidate"), words("In"));
 
-        comparison
-                .differences()
-                .forEach(
-                        (difference, tests) ->
-                                table.add(
-                                        difference.name(),
-                                        difference.baseline(),
-                                        difference.candidate(),
-                                        where(tests)));
+        for (var entry : comparison.differences().entrySet()) {
+            Comparison.Difference one = entry.getKey();
+            table.add(one.name(), one.baseline(), one.candidate(), where(entry.getValue()));
+        }
         return table;
     }
 

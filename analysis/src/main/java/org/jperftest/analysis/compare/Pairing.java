@@ -1,23 +1,15 @@
 package org.jperftest.analysis.compare;
 
-import static java.util.stream.Collectors.collectingAndThen;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
-import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup;
 import org.jperftest.analysis.runs.Setups;
 
@@ -27,7 +19,7 @@ import org.jperftest.analysis.runs.Setups;
  *
  * @param onlyInBaseline the names of gated figures that have no partner
  */
-public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String> onlyInCandidate) {
+record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String> onlyInCandidate) {
     private static final Repeats NONE = new Repeats(List.of());
 
     static Pairing of(Side baseline, Side candidate) {
@@ -46,14 +38,14 @@ public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String
         return pairing;
     }
 
-    public int unpaired() {
+    int unpaired() {
         return onlyInBaseline.size() + onlyInCandidate.size();
     }
 
     private void pairVariants(String test, long bytes, Repeats baseline, Repeats candidate) {
         List<String> varying = Setups.varyingWithin(List.of(baseline.runs(), candidate.runs()));
-        Map<String, Repeats> before = byVariant(baseline, varying);
-        Map<String, Repeats> after = byVariant(candidate, varying);
+        Map<String, Repeats> before = baseline.splitBy(varying);
+        Map<String, Repeats> after = candidate.splitBy(varying);
         var paired = new HashSet<String>();
         after.forEach(
                 (variant, repeats) -> {
@@ -83,14 +75,13 @@ public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String
             Repeats repeats, Map<String, Repeats> baseline, List<String> varying) {
         List<String> options =
                 varying.stream().filter(name -> !Setup.HOSTS.contains(name)).toList();
-        String wanted = repeats.runs().getFirst().setup().describe(options);
+        String wanted = repeats.first().setup().describe(options);
         List<String> alike =
                 baseline.entrySet().stream()
                         .filter(
                                 one ->
                                         one.getValue()
-                                                .runs()
-                                                .getFirst()
+                                                .first()
                                                 .setup()
                                                 .describe(options)
                                                 .equals(wanted))
@@ -116,23 +107,6 @@ public record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String
         if (!labels.isEmpty()) {
             unpaired.add(subject.name() + " (" + String.join(", ", labels) + ")");
         }
-    }
-
-    private static Map<String, Repeats> byVariant(Repeats repeats, List<String> varying) {
-        return groups(repeats, run -> run.setup().describe(varying));
-    }
-
-    static Map<String, Repeats> groups(Repeats repeats, Function<Run, String> key) {
-        // A key depends on the set-up alone, which the many runs of a long log share.
-        var keys = new IdentityHashMap<Setup, String>();
-        return repeats.entries().stream()
-                .collect(
-                        groupingBy(
-                                entry ->
-                                        keys.computeIfAbsent(
-                                                entry.run().setup(), _ -> key.apply(entry.run())),
-                                TreeMap::new,
-                                collectingAndThen(toList(), Repeats::new)));
     }
 
     private static <K extends Comparable<K>> SortedSet<K> keysOfEither(

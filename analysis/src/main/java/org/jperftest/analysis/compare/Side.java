@@ -17,11 +17,11 @@ public record Side(String label, Map<String, List<Run>> tests) {
         return tests.values().stream().flatMap(List::stream).toList();
     }
 
-    public boolean uses(Fabric fabric) {
+    boolean uses(Fabric fabric) {
         return Setups.anyOn(fabric, runs());
     }
 
-    public String describe() {
+    String describe() {
         return "%s (%s%s)"
                 .formatted(
                         label,

@@ -25,11 +25,11 @@ import org.jperftest.analysis.stats.LogSample;
 import org.jperftest.analysis.text.Text;
 
 /**
- * Sets each pair of hosts against its like: those that ran the same test with the same options and
+ * Compares each pair of hosts with the others that ran the same test with the same options and
  * model of adapter. The reference is the pair at the upper quartile, so that many may be slow.
  */
 public record SlowHosts(List<Row> rows) {
-    /** They follow the host, and are not chosen. */
+    /** Settings that differ from host to host without being a choice. */
     private static final List<String> OF_A_HOST = List.of("ib-dev", "remote-ib-dev", "gid-index");
 
     /** With one run each, a slow host must also lie this many median absolute deviations out. */
@@ -39,12 +39,11 @@ public record SlowHosts(List<Row> rows) {
         var pairs = new ArrayList<Pair>();
         var noise = new IdentityHashMap<Pair, Double>();
         for (List<Run> runs : tests) {
-            Repeats.bySize(runs)
-                    .forEach(
-                            (bytes, all) ->
-                                    Pairing.groups(all, SlowHosts::likeness)
-                                            .values()
-                                            .forEach(alike -> pair(bytes, alike, pairs, noise)));
+            for (var size : Repeats.bySize(runs).entrySet()) {
+                for (Repeats alike : size.getValue().splitBy(SlowHosts::likeness).values()) {
+                    pair(size.getKey(), alike, pairs, noise);
+                }
+            }
         }
         var rows = new ArrayList<Row>();
         for (Row row : Comparison.judge(pairs, threshold)) {
@@ -81,24 +80,14 @@ public record SlowHosts(List<Row> rows) {
 
     private static void pair(
             long bytes, Repeats alike, List<Pair> pairs, IdentityHashMap<Pair, Double> noise) {
-        if (Pairing.groups(alike, run -> run.setup().describe(Setup.HOSTS)).size() < 2) {
+        if (alike.splitBy(Setup.HOSTS).size() < 2) {
             return;
         }
         List<String> varying =
                 Stream.concat(Setup.HOSTS.stream(), OF_A_HOST.stream())
-                        .filter(
-                                name ->
-                                        Pairing.groups(
-                                                                alike,
-                                                                run ->
-                                                                        run.setup()
-                                                                                .describe(
-                                                                                        List.of(
-                                                                                                name)))
-                                                        .size()
-                                                > 1)
+                        .filter(name -> alike.splitBy(List.of(name)).size() > 1)
                         .toList();
-        Map<String, Repeats> hosts = Pairing.groups(alike, run -> run.setup().describe(varying));
+        Map<String, Repeats> hosts = alike.splitBy(varying);
         Metric headline = alike.headline();
         int sign = headline.higherIsBetter() ? -1 : 1;
         List<Repeats> bestFirst =
@@ -110,24 +99,19 @@ public record SlowHosts(List<Row> rows) {
                         .toList();
         Repeats reference = bestFirst.get(bestFirst.size() / 4);
         var spread = new EnumMap<Metric, Double>(Metric.class);
-        hosts.forEach(
-                (name, host) -> {
-                    if (!host.equals(reference)) {
-                        for (Pair pair :
-                                Pair.all(
-                                        new Subject(host.runs().getFirst().test(), name, bytes),
-                                        reference,
-                                        host)) {
-                            pairs.add(pair);
-                            noise.put(
-                                    pair,
-                                    DEVIATIONS
-                                            * spread.computeIfAbsent(
-                                                    pair.metric(),
-                                                    metric -> deviation(hosts.values(), metric)));
-                        }
-                    }
-                });
+        for (var host : hosts.entrySet()) {
+            if (host.getValue().equals(reference)) {
+                continue;
+            }
+            var subject = new Subject(reference.first().test(), host.getKey(), bytes);
+            for (Pair pair : Pair.all(subject, reference, host.getValue())) {
+                double deviation =
+                        spread.computeIfAbsent(
+                                pair.metric(), one -> deviation(hosts.values(), one));
+                pairs.add(pair);
+                noise.put(pair, DEVIATIONS * deviation);
+            }
+        }
     }
 
     /** The median absolute deviation of the hosts' logarithms, rounded down to one of them. */
@@ -145,17 +129,12 @@ public record SlowHosts(List<Row> rows) {
                 .toArray()[middle];
     }
 
-    private static String likeness(Run run) {
-        var key = new TreeMap<>(run.setup().settings());
+    private static String likeness(Setup setup) {
+        var key = new TreeMap<>(setup.settings());
         Setup.HOSTS.forEach(key::remove);
         OF_A_HOST.forEach(key::remove);
-        Map<String, String> facts = run.setup().facts();
-        return key
-                + " "
-                + run.setup().fabric()
-                + " "
-                + facts.get("adapter id")
-                + " "
-                + facts.get("loopback");
+        Map<String, String> facts = setup.facts();
+        return "%s %s %s %s"
+                .formatted(key, setup.fabric(), facts.get("adapter id"), facts.get("loopback"));
     }
 }

@@ -9,7 +9,7 @@ import org.jperftest.analysis.runs.Point;
  */
 public record Subject(String test, String variant, long bytes) {
     /** Such as {@code write-bw mtu=1024 at 64 bytes}. */
-    public String name() {
+    String name() {
         return (test + " " + variant).strip()
                 + (bytes == Point.NO_SIZE ? "" : " at " + bytes + " bytes");
     }

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every change on the page. A path is set against the first one that has its tests, by the code of
- * {@code compare}. Within a path, hosts are set against their like, and the combinations of a sweep
- * against the first of them.
+ * {@code compare}. Within a path, hosts are compared with others of the same set-up, and the
+ * combinations of a sweep against the first of them.
  */
 final class Changes {
     /** A figure that is worse beyond the threshold, for the top of the page. */
@@ -76,22 +76,16 @@ final class Changes {
                         side(source, firstWith, baseline, candidate),
                         sources.size() > 2);
             }
-            source.tests()
-                    .keySet()
-                    .forEach(
-                            test ->
-                                    withinOnePath(
-                                            source,
-                                            test,
-                                            paths.getOrDefault(test, 0) == 1,
-                                            sources.size() > 1));
+            for (String test : source.tests().keySet()) {
+                withinOnePath(source, test, paths.getOrDefault(test, 0) == 1, sources.size() > 1);
+            }
         }
     }
 
     /** The verdicts on these runs, by metric. Empty for a reference. */
     Map<Metric, Row> of(Repeats repeats, long bytes) {
         var rows = new TreeMap<Metric, Row>();
-        byFirstRun.getOrDefault(repeats.runs().getFirst(), List.of()).stream()
+        byFirstRun.getOrDefault(repeats.first(), List.of()).stream()
                 .filter(row -> row.pair().subject().bytes() == bytes)
                 .forEach(row -> rows.put(row.pair().metric(), row));
         return rows;
@@ -197,18 +191,13 @@ final class Changes {
         var first = new HashMap<Long, Repeats>();
         var pairs = new ArrayList<Pair>();
         for (Configuration one : configurations) {
-            Repeats.bySize(one.runs())
-                    .forEach(
-                            (bytes, repeats) -> {
-                                Repeats reference = first.putIfAbsent(bytes, repeats);
-                                if (reference != null) {
-                                    pairs.addAll(
-                                            Pair.all(
-                                                    new Subject(one.test(), one.variant(), bytes),
-                                                    reference,
-                                                    repeats));
-                                }
-                            });
+            for (var size : Repeats.bySize(one.runs()).entrySet()) {
+                Repeats reference = first.putIfAbsent(size.getKey(), size.getValue());
+                if (reference != null) {
+                    var subject = new Subject(one.test(), one.variant(), size.getKey());
+                    pairs.addAll(Pair.all(subject, reference, size.getValue()));
+                }
+            }
         }
         pairs.removeIf(Pair::mixesFabrics);
         return Comparison.judge(pairs, threshold);
@@ -216,38 +205,24 @@ final class Changes {
 
     /** A ranking by the median would hide them. The worse tail may be the reference's own. */
     private void worseTails(List<Row> rows, List<Configuration> configurations, String prefix) {
+        List<Row> changed =
+                rows.stream().filter(row -> row.beyond() && row.tone() != null).toList();
         Set<Subject> otherMedian =
-                rows.stream()
-                        .filter(
-                                row ->
-                                        row.pair().metric() == Metric.P50
-                                                && row.beyond()
-                                                && row.tone() != null)
-                        .map(row -> row.pair().subject())
+                changed.stream()
+                        .map(Row::pair)
+                        .filter(pair -> pair.metric() == Metric.P50)
+                        .map(Pair::subject)
                         .collect(toSet());
         var variants = new IdentityHashMap<Run, String>();
         configurations.forEach(one -> one.runs().forEach(run -> variants.put(run, one.variant())));
-        List<String> tails =
-                Comparison.worstFirst(
-                                rows.stream()
-                                        .filter(
-                                                row ->
-                                                        Set.of(Metric.P99, Metric.P999)
-                                                                .contains(row.pair().metric()))
-                                        .filter(
-                                                row ->
-                                                        row.beyond()
-                                                                && row.tone() != null
-                                                                && !otherMedian.contains(
-                                                                        row.pair().subject())))
-                        .stream()
-                        .map(
-                                row ->
-                                        row.phrase()
-                                                + " than "
-                                                + variants.get(
-                                                        row.pair().before().runs().getFirst()))
-                        .toList();
+        var tails = new ArrayList<String>();
+        for (Row row : Comparison.worstFirst(changed.stream())) {
+            Pair pair = row.pair();
+            if (Set.of(Metric.P99, Metric.P999).contains(pair.metric())
+                    && !otherMedian.contains(pair.subject())) {
+                tails.add(row.phrase() + " than " + variants.get(pair.before().first()));
+            }
+        }
         if (!tails.isEmpty()) {
             say(
                     Tone.DOUBTFUL,
@@ -260,9 +235,7 @@ final class Changes {
 
     private void remember(List<Row> rows) {
         for (Row row : rows) {
-            byFirstRun
-                    .computeIfAbsent(row.pair().after().runs().getFirst(), _ -> new ArrayList<>())
-                    .add(row);
+            byFirstRun.computeIfAbsent(row.pair().after().first(), _ -> new ArrayList<>()).add(row);
         }
     }
 

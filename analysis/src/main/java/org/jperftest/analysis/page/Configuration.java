@@ -1,8 +1,5 @@
 package org.jperftest.analysis.page;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -32,21 +29,17 @@ record Configuration(String origin, String test, String variant, List<Run> runs)
 
     static List<Configuration> split(String origin, Map<String, List<Run>> tests) {
         var found = new ArrayList<Configuration>();
-        tests.forEach(
-                (test, runs) -> {
-                    List<String> varying = varying(runs);
-                    runs.stream()
-                            .collect(
-                                    groupingBy(
-                                            run -> run.setup().describe(varying),
-                                            LinkedHashMap::new,
-                                            toList()))
-                            .forEach(
-                                    (variant, same) ->
-                                            found.add(
-                                                    new Configuration(
-                                                            origin, test, variant, same)));
-                });
+        for (var test : tests.entrySet()) {
+            List<String> varying = varying(test.getValue());
+            var variants = new LinkedHashMap<String, List<Run>>();
+            for (Run run : test.getValue()) {
+                variants.computeIfAbsent(run.setup().describe(varying), _ -> new ArrayList<>())
+                        .add(run);
+            }
+            variants.forEach(
+                    (name, runs) ->
+                            found.add(new Configuration(origin, test.getKey(), name, runs)));
+        }
         found.sort(Comparator.comparing(Configuration::test).thenComparing(Configuration::sortKey));
         return found;
     }

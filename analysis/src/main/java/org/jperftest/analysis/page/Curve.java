@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.HdrHistogram.Histogram;
 import org.jperftest.analysis.runs.Histograms;
@@ -32,9 +33,7 @@ record Curve(List<Double> x, List<Double> y) {
      */
     static Curve percentiles(Repeats repeats) {
         var merged = new Histogram(3);
-        repeats.entries().stream()
-                .filter(entry -> entry.point().detail() != null)
-                .forEach(entry -> merged.add(histogram(entry)));
+        repeats.entries().forEach(entry -> merged.add(histogram(entry)));
         var curve = new Curve();
         if (merged.getTotalCount() == 0) {
             for (var known :
@@ -101,15 +100,13 @@ record Curve(List<Double> x, List<Double> y) {
     }
 
     private static Histogram histogram(Repeats.Entry entry) {
-        return Histograms.merge(entry.point().rows())
-                .orElseThrow(
-                        () ->
-                                Failure.broken(
-                                        Text.plain(
-                                                entry.run().file()
-                                                        + " has a histogram that cannot be"
-                                                        + " decoded."),
-                                        "repeat the run, or remove the file."));
+        Optional<Histogram> merged = Histograms.merge(entry.point().rows());
+        if (merged.isEmpty()) {
+            throw Failure.broken(
+                    Text.plain(entry.run().file() + " has a histogram that cannot be decoded."),
+                    "repeat the run, or remove the file.");
+        }
+        return merged.get();
     }
 
     private void add(double atX, double atY) {

@@ -66,15 +66,10 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
         }
         var rows = new ArrayList<Row>();
         for (Configuration one : configurations) {
-            Repeats.bySize(one.runs())
-                    .forEach(
-                            (bytes, repeats) ->
-                                    rows.add(
-                                            row(
-                                                    bytes,
-                                                    repeats,
-                                                    changes.of(repeats, bytes),
-                                                    seriesOf)));
+            for (var size : Repeats.bySize(one.runs()).entrySet()) {
+                Map<Metric, Comparison.Row> verdicts = changes.of(size.getValue(), size.getKey());
+                rows.add(row(size.getKey(), size.getValue(), verdicts, seriesOf));
+            }
         }
         return new Section(
                 kind,
@@ -132,7 +127,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
     }
 
     private static int index(Repeats repeats, IdentityHashMap<Run, Integer> seriesOf) {
-        return seriesOf.getOrDefault(repeats.runs().getFirst(), 0);
+        return seriesOf.getOrDefault(repeats.first(), 0);
     }
 
     private static Figure figure(Metric metric, Repeats repeats, @Nullable Change change) {
@@ -157,15 +152,15 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
     private static String validation(Repeats repeats) {
         List<Validation> seen = repeats.details().stream().map(Measurement::validation).toList();
         var parts = new ArrayList<>(seen.stream().map(Validation::level).distinct().toList());
-        if (!seen.isEmpty() && seen.stream().allMatch(one -> one.bytesCheckedPercent() != null)) {
-            double least =
-                    seen.stream()
-                            .map(Validation::bytesCheckedPercent)
-                            .filter(Objects::nonNull)
-                            .mapToDouble(Double::doubleValue)
-                            .min()
-                            .orElseThrow();
-            parts.add(Text.share(least) + " of bytes");
+        double[] shares =
+                seen.stream()
+                        .map(Validation::bytesCheckedPercent)
+                        .filter(Objects::nonNull)
+                        .mapToDouble(Double::doubleValue)
+                        .sorted()
+                        .toArray();
+        if (!seen.isEmpty() && shares.length == seen.size()) {
+            parts.add(Text.share(shares[0]) + " of bytes");
         }
         long lost =
                 seen.stream().mapToLong(one -> Objects.requireNonNullElse(one.lost(), 0L)).sum();

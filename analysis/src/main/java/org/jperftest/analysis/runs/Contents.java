@@ -32,14 +32,13 @@ final class Contents {
         }
     }
 
-    /** Makes the hosts mere facts, so that they do not keep runs from being repeats. */
+    /** Makes runs on different hosts count as repeats. */
     void poolHosts() {
         runs.replaceAll(run -> shared(run.withHostsPooled()));
     }
 
     private Run shared(Run run) {
-        Setup setup = setups.computeIfAbsent(run.setup(), first -> first);
-        return new Run(run.file(), run.test(), run.server(), setup, run.points(), run.provenance());
+        return run.with(setups.computeIfAbsent(run.setup(), first -> first));
     }
 
     /** Keeps the first thousand of each kind, so that damage is never crowded out. */

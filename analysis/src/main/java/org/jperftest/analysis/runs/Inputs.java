@@ -140,16 +140,10 @@ public final class Inputs {
             rejected.addAll(foreign);
             onlyFailures = true;
         } else {
-            List<String> why =
-                    Stream.concat(
-                                    foreign.stream().map(Rejected::sentence),
-                                    found.soaks().stream()
-                                            .map(
-                                                    soak ->
-                                                            soak.file()
-                                                                    + " holds intervals, which only"
-                                                                    + " `jperftest report` draws."))
-                            .toList();
+            var why = new ArrayList<>(foreign.stream().map(Rejected::sentence).toList());
+            for (Soak soak : found.soaks()) {
+                why.add(soak.file() + " holds intervals, which only `jperftest report` draws.");
+            }
             statements.add(
                     Statement.of(Tone.BAD, found.name() + " holds no results.", why)
                             .failing(
@@ -228,12 +222,8 @@ public final class Inputs {
         if (date == null) {
             return;
         }
-        series.cutLine()
-                .ifPresent(
-                        why ->
-                                notes.add(
-                                        "Left out: the last line of %s, which a kill may have cut short: %s."
-                                                .formatted(path, why)));
+        String cut = "Left out: the last line of %s, which a kill may have cut short: %s.";
+        series.cutLine().ifPresent(why -> notes.add(cut.formatted(path, why)));
         var bad = new ArrayList<Statement>();
         if (series.problem().isEmpty() && !series.badMessages().isEmpty()) {
             bad.add(

@@ -3,7 +3,6 @@ package org.jperftest.analysis.runs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -23,7 +22,7 @@ public record IntervalFile(Path path, Format format) {
             Pattern.compile("(?m)^(#\\[Histogram log format|\"StartTimestamp\",)");
 
     /** Tells it by its first lines. A pipe can be read only once, and so is never taken for one. */
-    public static Optional<IntervalFile> of(Path path) {
+    static Optional<IntervalFile> of(Path path) {
         if (!Files.isRegularFile(path)) {
             return Optional.empty();
         }
@@ -37,13 +36,12 @@ public record IntervalFile(Path path, Format format) {
                     : Optional.empty();
         } catch (IOException e) {
             // Whoever reads it again names the cause.
-            return Arrays.stream(Format.values())
-                    .filter(
-                            as ->
-                                    path.toString()
-                                            .endsWith("." + as.name().toLowerCase(Locale.ROOT)))
-                    .findAny()
-                    .map(as -> new IntervalFile(path, as));
+            for (Format format : Format.values()) {
+                if (path.toString().endsWith("." + format.name().toLowerCase(Locale.ROOT))) {
+                    return Optional.of(new IntervalFile(path, format));
+                }
+            }
+            return Optional.empty();
         }
     }
 }

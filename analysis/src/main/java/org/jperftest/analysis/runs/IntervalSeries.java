@@ -99,7 +99,7 @@ public final class IntervalSeries {
     private long perBucket = 1;
 
     /** Reads as much as can be read. See {@link #problem} for the rest. */
-    public static IntervalSeries read(IntervalFile file) {
+    static IntervalSeries read(IntervalFile file) {
         var series = new IntervalSeries();
         try {
             switch (file.format()) {
@@ -114,7 +114,7 @@ public final class IntervalSeries {
     }
 
     /** Present if the file records damage, or else if it cannot be read whole. */
-    public Optional<UnusableFile> problem() {
+    Optional<UnusableFile> problem() {
         if (isDamaged()) {
             return Optional.of(
                     new UnusableFile(Kind.DAMAGED, "records damaged data: " + badMessages()));
@@ -145,12 +145,12 @@ public final class IntervalSeries {
     }
 
     /** What is wrong with the last line, if no other is bad. A kill may have cut it short. */
-    public Optional<String> cutLine() {
+    Optional<String> cutLine() {
         return badLines == 1 && endsMidLine ? Optional.of(firstBadLine) : Optional.empty();
     }
 
     /** Such as "3 lost, 1 corrupt". Empty if there were none. */
-    public String badMessages() {
+    String badMessages() {
         return BAD_MESSAGES.stream()
                 .filter(column -> total(column) > 0)
                 .map(column -> total(column) + " " + column)

@@ -52,15 +52,10 @@ final class PerftestJson {
         Run read = run.finish(file);
         // Stock writes the file anew for each table. With --report-both the last is one direction,
         // and nothing in the file shows that. So it must not meet a figure that is surely the sum.
-        return title.group("kind").contains("Bidirectional")
-                ? new Run(
-                        file,
-                        read.test() + " -b --out_json",
-                        false,
-                        read.setup(),
-                        read.points(),
-                        read.provenance())
-                : read;
+        String test =
+                read.test()
+                        + (title.group("kind").contains("Bidirectional") ? " -b --out_json" : "");
+        return new Run(file, test, false, read.setup(), read.points(), read.provenance());
     }
 
     private static Map<Metric, Double> bandwidth(Map<String, Double> row, long bytes) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jperftest.analysis.runs.Complaints.Topic;
@@ -74,7 +75,10 @@ final class PerftestLog {
     private @Nullable UnusableFile defect;
     private int lineNumber;
 
-    /** perftest's first sign of life. It refuses most options after that and before its title. */
+    /**
+     * The first line that perftest printed. It refuses most options after that and before its
+     * title.
+     */
     private @Nullable Line started;
 
     private boolean anyRun;
@@ -85,19 +89,11 @@ final class PerftestLog {
             throws IOException {
         var readers = new LinkedHashMap<String, PerftestLog>();
         var bannerLines = new HashMap<String, List<String[]>>();
-        Log.read(
-                file,
-                (prefix, line) ->
-                        readers.computeIfAbsent(
-                                        prefix,
-                                        _ ->
-                                                new PerftestLog(
-                                                        name,
-                                                        Log.label(prefix),
-                                                        untitledTest,
-                                                        contents,
-                                                        bannerLines))
-                                .line(line));
+        Function<String, PerftestLog> newReader =
+                prefix ->
+                        new PerftestLog(
+                                name, Log.label(prefix), untitledTest, contents, bannerLines);
+        Log.read(file, (prefix, line) -> readers.computeIfAbsent(prefix, newReader).line(line));
         readers.values().forEach(PerftestLog::finish);
     }
 

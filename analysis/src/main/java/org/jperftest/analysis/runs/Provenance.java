@@ -16,6 +16,4 @@ public record Provenance(
         @Nullable Instant date,
         Map<String, String> details,
         Map<String, Long> counters,
-        @Nullable String missedLimit) {
-    static final Provenance UNKNOWN = new Provenance(null, Map.of(), Map.of(), null);
-}
+        @Nullable String missedLimit) {}

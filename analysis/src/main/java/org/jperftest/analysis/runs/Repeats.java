@@ -3,12 +3,15 @@ package org.jperftest.analysis.runs;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jperftest.analysis.stats.LogSample;
 import org.jperftest.result.Measurement;
 
@@ -31,6 +34,28 @@ public record Repeats(List<Entry> entries) {
 
     public List<Run> runs() {
         return entries.stream().map(Entry::run).toList();
+    }
+
+    /** One of the runs, for what they all share. */
+    public Run first() {
+        return entries.getFirst().run();
+    }
+
+    /** Splits the runs by a key of their set-ups, in the order of the keys. */
+    public Map<String, Repeats> splitBy(Function<Setup, String> key) {
+        // The many runs of a long log share a few set-ups, so each key is worked out once.
+        var keys = new IdentityHashMap<Setup, String>();
+        var groups = new TreeMap<String, Repeats>();
+        for (Entry entry : entries) {
+            String name = keys.computeIfAbsent(entry.run().setup(), key);
+            groups.computeIfAbsent(name, _ -> new Repeats(new ArrayList<>())).entries.add(entry);
+        }
+        return groups;
+    }
+
+    /** The same by the values of some settings, such as {@code mtu=1024 tx-depth=16}. */
+    public Map<String, Repeats> splitBy(List<String> settings) {
+        return splitBy(setup -> setup.describe(settings));
     }
 
     /** The rows of those runs that are our own. */

@@ -19,11 +19,13 @@ public record Run(
         List<Point> points,
         Provenance provenance) {
 
-    public Run(Path file, String test, boolean server, Setup setup, List<Point> points) {
-        this(file, test, server, setup, points, Provenance.UNKNOWN);
+    Run with(Setup other) {
+        return new Run(file, test, server, other, points, provenance);
     }
 
-    /** With its hosts as mere facts, so that they do not keep it from being a repeat. */
+    /**
+     * With its hosts among the facts, not the settings, so that runs on other hosts are repeats.
+     */
     Run withHostsPooled() {
         var settings = new LinkedHashMap<>(setup.settings());
         var facts = new LinkedHashMap<>(setup.facts());
@@ -33,7 +35,6 @@ public record Run(
                 facts.put(name, host);
             }
         }
-        return new Run(
-                file, test, server, new Setup(setup.fabric(), settings, facts), points, provenance);
+        return with(new Setup(setup.fabric(), settings, facts));
     }
 }

@@ -17,10 +17,10 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** Opens a file as UTF-8, or as its byte-order mark says. */
-public final class TextFile {
+final class TextFile {
     private TextFile() {}
 
-    public static BufferedReader open(Path file) throws IOException {
+    static BufferedReader open(Path file) throws IOException {
         var in =
                 BOMInputStream.builder()
                         .setInputStream(Files.newInputStream(file))
@@ -31,7 +31,7 @@ public final class TextFile {
     }
 
     /** The start of a file, by which to tell what it is. */
-    public static String head(Path file, int characters) throws IOException {
+    static String head(Path file, int characters) throws IOException {
         try (Reader in = open(file)) {
             var buffer = new char[characters];
             return new String(buffer, 0, IOUtils.read(in, buffer));
@@ -42,7 +42,7 @@ public final class TextFile {
      * Passes on each line with its number. A line past {@code longest} characters comes in pieces,
      * where {@code readLine} would fill the heap with it.
      */
-    public static void forEachLine(Path file, int longest, ObjIntConsumer<String> action)
+    static void forEachLine(Path file, int longest, ObjIntConsumer<String> action)
             throws IOException {
         try (Reader in = open(file)) {
             var buffer = new char[longest];

@@ -37,7 +37,7 @@ public final class UnusableFile extends RuntimeException {
             this.predicate = predicate;
         }
 
-        public ExitStatus status() {
+        ExitStatus status() {
             return status;
         }
 
@@ -46,7 +46,7 @@ public final class UnusableFile extends RuntimeException {
         }
 
         /** Such as {@code 2 runs missed a limit}. */
-        public String count(long count) {
+        String count(long count) {
             return Text.count(count, noun) + " " + predicate;
         }
     }

@@ -3,7 +3,7 @@ package org.jperftest.analysis.stats;
 /** Two samples of one figure, set against each other by Welch's test. */
 public record Contrast(LogSample from, LogSample to) {
     /** The relative change: -0.08 is 8% less. */
-    public double change() {
+    double change() {
         return Math.expm1(difference());
     }
 

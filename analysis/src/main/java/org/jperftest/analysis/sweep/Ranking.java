@@ -54,30 +54,18 @@ public final class Ranking {
                         .add(sizes.getLast());
             }
         }
-        List<String> sentences =
-                sizesWith.entrySet().stream()
-                        .sorted(comparingInt(outcome -> -outcome.getValue().size()))
-                        .map(
-                                outcome ->
-                                        "Best %s%s: %s."
-                                                .formatted(
-                                                        metric.label(),
-                                                        tables.size() == 1
-                                                                ? ""
-                                                                : " at "
-                                                                        + Text.sizes(
-                                                                                outcome.getValue(),
-                                                                                sizes),
-                                                        outcome.getKey()))
-                        .toList();
-        return sentences.stream()
-                .findFirst()
-                .map(
-                        first ->
-                                Statement.of(
-                                        Tone.GOOD,
-                                        prefix + first + worst(),
-                                        sentences.subList(1, sentences.size())));
+        var outcomes = new ArrayList<>(sizesWith.entrySet());
+        outcomes.sort(comparingInt(outcome -> -outcome.getValue().size()));
+        var sentences = new ArrayList<String>();
+        for (var outcome : outcomes) {
+            String where = tables.size() == 1 ? "" : " at " + Text.sizes(outcome.getValue(), sizes);
+            sentences.add("Best %s%s: %s.".formatted(metric.label(), where, outcome.getKey()));
+        }
+        if (sentences.isEmpty()) {
+            return Optional.empty();
+        }
+        String first = sentences.removeFirst();
+        return Optional.of(Statement.of(Tone.GOOD, prefix + first + worst(), sentences));
     }
 
     private static String best(List<Entry> ranked) {
@@ -145,26 +133,16 @@ public final class Ranking {
 
     private List<List<Entry>> tables(Map<String, List<Run>> combinations) {
         var sizes = new TreeMap<Long, List<Entry>>();
-        combinations.forEach(
-                (label, runs) -> {
-                    boolean software = Setups.anyOn(Fabric.SOFTWARE, runs);
-                    Repeats.bySize(runs)
-                            .forEach(
-                                    (bytes, repeats) ->
-                                            repeats.sample(metric)
-                                                    .ifPresent(
-                                                            sample ->
-                                                                    sizes.computeIfAbsent(
-                                                                                    bytes,
-                                                                                    _ ->
-                                                                                            new ArrayList<>())
-                                                                            .add(
-                                                                                    new Entry(
-                                                                                            label,
-                                                                                            bytes,
-                                                                                            sample,
-                                                                                            software))));
-                });
+        for (var combination : combinations.entrySet()) {
+            boolean software = Setups.anyOn(Fabric.SOFTWARE, combination.getValue());
+            for (var size : Repeats.bySize(combination.getValue()).entrySet()) {
+                LogSample sample = size.getValue().sample(metric).orElse(null);
+                if (sample != null) {
+                    var entry = new Entry(combination.getKey(), size.getKey(), sample, software);
+                    sizes.computeIfAbsent(entry.bytes(), _ -> new ArrayList<>()).add(entry);
+                }
+            }
+        }
 
         boolean onlySizeVaries =
                 sizes.size() > 1

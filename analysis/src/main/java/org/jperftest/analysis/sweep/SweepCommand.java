@@ -1,7 +1,5 @@
 package org.jperftest.analysis.sweep;
 
-import static java.util.stream.Collectors.toMap;
-
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -109,7 +107,7 @@ public final class SweepCommand implements Callable<Integer> {
      * @param main the class that runs a tool in a new JVM, given its name and options
      * @param commands gives a tool's picocli command by its name
      */
-    public SweepCommand(Class<?> main, Function<String, Object> commands) {
+    SweepCommand(Class<?> main, Function<String, Object> commands) {
         this.main = main;
         this.commands = commands;
     }
@@ -141,10 +139,7 @@ public final class SweepCommand implements Callable<Integer> {
             throw new UncheckedIOException(e);
         }
         print(tallies, metric);
-        Optional<Failure> failure = failure(tallies, stop);
-        if (failure.isPresent()) {
-            throw failure.get();
-        }
+        requireAllRan(tallies, stop);
         if (missedLimit) {
             throw new Failure(
                     ExitStatus.LIMIT_MISSED,
@@ -159,20 +154,15 @@ public final class SweepCommand implements Callable<Integer> {
 
     private Metric metric(Tool tool) {
         List<Metric> choices = tool.name().endsWith("-bw") ? OF_BANDWIDTH : OF_LATENCY;
-        return choices.stream()
-                .filter(metric -> metricName == null || metric.label().equalsIgnoreCase(metricName))
-                .findFirst()
-                .orElseThrow(
-                        () ->
-                                Failure.usage(
-                                        tool.name() + " has no metric '" + metricName + "'.",
-                                        "choose from "
-                                                + String.join(
-                                                        ", ",
-                                                        choices.stream()
-                                                                .map(Metric::label)
-                                                                .toList())
-                                                + "."));
+        for (Metric metric : choices) {
+            if (metricName == null || metric.label().equalsIgnoreCase(metricName)) {
+                return metric;
+            }
+        }
+        List<String> labels = choices.stream().map(Metric::label).toList();
+        throw Failure.usage(
+                tool.name() + " has no metric '" + metricName + "'.",
+                "choose from " + String.join(", ", labels) + ".");
     }
 
     private SweepPlan plan(Tool tool, List<Combination> combinations) {
@@ -189,18 +179,10 @@ public final class SweepCommand implements Callable<Integer> {
                         "--" + name + " is both fixed and varied.", "give it in only one way.");
             }
         }
-        return new SweepPlan(
-                tool.name(),
-                loopback ? null : given.hosts().getFirst(),
-                given.options(),
-                varied,
-                combinations.stream()
-                        .collect(
-                                toMap(
-                                        Combination::folderName,
-                                        _ -> repeats,
-                                        (same, _) -> same,
-                                        TreeMap::new)));
+        var runs = new TreeMap<String, Integer>();
+        combinations.forEach(combination -> runs.put(combination.folderName(), repeats));
+        String host = loopback ? null : given.hosts().getFirst();
+        return new SweepPlan(tool.name(), host, given.options(), varied, runs);
     }
 
     private void print(List<CombinationRuns> tallies, Metric metric) {
@@ -218,35 +200,29 @@ public final class SweepCommand implements Callable<Integer> {
     }
 
     /** A refused combination is an answer, not a failure, as long as some other ran. */
-    private Optional<Failure> failure(List<CombinationRuns> tallies, Optional<String> stop) {
+    private void requireAllRan(List<CombinationRuns> tallies, Optional<String> stop) {
         if (tallies.stream().anyMatch(tally -> !tally.damage.isEmpty())) {
-            return Optional.of(
-                    new Failure(
-                            ExitStatus.DAMAGED,
-                            "Data was damaged or lost, so some combinations have no rank.",
-                            "see their files in "
-                                    + out
-                                    + " for the first bad message and the port counters."));
+            throw new Failure(
+                    ExitStatus.DAMAGED,
+                    "Data was damaged or lost, so some combinations have no rank.",
+                    "see their files in "
+                            + out
+                            + " for the first bad message and the port counters.");
         }
         if (stop.isPresent()) {
-            return Optional.of(
-                    Failure.broken(
-                            stop.get(),
-                            (loopback ? "" : "with `jperftest serve` running on the host, ")
-                                    + "give the same command again to resume."));
+            throw Failure.broken(
+                    stop.get(),
+                    (loopback ? "" : "with `jperftest serve` running on the host, ")
+                            + "give the same command again to resume.");
         }
         if (tallies.stream().allMatch(CombinationRuns::neverRan)) {
-            return Optional.of(
-                    Failure.broken(
-                            "No combination ran.",
-                            "see the .error files below " + out + " for each remedy."));
+            throw Failure.broken(
+                    "No combination ran.",
+                    "see the .error files below " + out + " for each remedy.");
         }
         if (tallies.stream().anyMatch(CombinationRuns::brokeOff)) {
-            return Optional.of(
-                    Failure.broken(
-                            "Some runs broke off.",
-                            "give the same command again to repeat only those."));
+            throw Failure.broken(
+                    "Some runs broke off.", "give the same command again to repeat only those.");
         }
-        return Optional.empty();
     }
 }

@@ -61,7 +61,7 @@ public final class Text {
     }
 
     /** Whether the ends of a change's interval are more than a factor of ten apart. */
-    public static boolean isTooWide(ConfidenceInterval change) {
+    private static boolean isTooWide(ConfidenceInterval change) {
         return 1 + change.high() > WIDEST_RANGE * (1 + change.low());
     }
 

@@ -2,15 +2,14 @@ package org.jperftest.analysis.trend;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.analysis.trend.Course.Move;
@@ -25,28 +24,26 @@ record Event(Figure figure, Move move, boolean sum, String circumstances) {
     /** One sentence for all the sizes at which a figure changed the same way at the same time. */
     static List<String> sentences(List<Figure> chosen, List<Figure> all) {
         var sentences = new ArrayList<String>();
-        chosen.stream()
-                .flatMap(figure -> figure.events().stream())
-                .collect(
-                        groupingBy(
-                                event -> event.figure.history().family(),
-                                LinkedHashMap::new,
-                                toCollection(ArrayList::new)))
-                .forEach(
-                        (family, left) -> {
-                            List<Long> sizes =
-                                    all.stream()
-                                            .map(Figure::history)
-                                            .filter(history -> history.family().equals(family))
-                                            .map(History::bytes)
-                                            .toList();
-                            while (!left.isEmpty()) {
-                                List<Event> alike =
-                                        left.stream().filter(left.getFirst()::coincides).toList();
-                                left.removeIf(left.getFirst()::coincides);
-                                sentences.add(sentence(alike, sizes));
-                            }
-                        });
+        var families = new LinkedHashMap<String, List<Event>>();
+        for (Figure figure : chosen) {
+            for (Event event : figure.events()) {
+                families.computeIfAbsent(figure.history().family(), _ -> new ArrayList<>())
+                        .add(event);
+            }
+        }
+        for (var family : families.entrySet()) {
+            List<Long> sizes =
+                    all.stream()
+                            .map(Figure::history)
+                            .filter(history -> history.family().equals(family.getKey()))
+                            .map(History::bytes)
+                            .toList();
+            for (List<Event> left = family.getValue(); !left.isEmpty(); ) {
+                Event first = left.getFirst();
+                sentences.add(sentence(left.stream().filter(first::coincides).toList(), sizes));
+                left.removeIf(first::coincides);
+            }
+        }
         return sentences;
     }
 
@@ -76,20 +73,14 @@ record Event(Figure figure, Move move, boolean sum, String circumstances) {
                         .sorted(comparingDouble(Math::abs))
                         .map(Figure::percent)
                         .toList();
-        return Text.plain(
-                "%s at %s: %s%s"
-                        .formatted(
-                                first.figure.history().family(),
-                                Text.sizes(
-                                        alike.stream()
-                                                .map(event -> event.figure.history().bytes())
-                                                .collect(toSet()),
-                                        measured),
-                                Stream.of(changes.getFirst(), changes.getLast())
-                                        .distinct()
-                                        .collect(joining(" to ")),
-                                Collections.max(
-                                        told,
-                                        comparingInt(one -> Collections.frequency(told, one)))));
+        Set<Long> sizes = alike.stream().map(one -> one.figure.history().bytes()).collect(toSet());
+        String range =
+                Stream.of(changes.getFirst(), changes.getLast())
+                        .distinct()
+                        .collect(joining(" to "));
+        String commonest =
+                Collections.max(told, comparingInt(one -> Collections.frequency(told, one)));
+        String family = first.figure.history().family();
+        return Text.plain(family + " at " + Text.sizes(sizes, measured) + ": " + range + commonest);
     }
 }

@@ -20,7 +20,7 @@ record Figure(History history, Course course, double threshold, Night.Per per, b
         return history.samples().size() >= Course.FEWEST_NIGHTS;
     }
 
-    /** How it stands worse now, if it does. */
+    /** The change from its best level to today's, if today's is worse. */
     Optional<Move> loss() {
         return current
                 ? course.loss(history.metric().higherIsBetter(), threshold)
@@ -60,15 +60,10 @@ record Figure(History history, Course course, double threshold, Night.Per per, b
     List<Event> events() {
         var events = new ArrayList<Event>();
         changes().forEach(move -> events.add(new Event(this, move, false, circumstances(move))));
-        loss().filter(loss -> loss.from() != course.changes().getLast().from())
-                .ifPresent(
-                        loss ->
-                                events.add(
-                                        new Event(
-                                                this,
-                                                loss,
-                                                true,
-                                                " in all, after " + day(loss.from()))));
+        Move loss = loss().orElse(null);
+        if (loss != null && loss.from() != course.changes().getLast().from()) {
+            events.add(new Event(this, loss, true, " in all, after " + day(loss.from())));
+        }
         return events;
     }
 

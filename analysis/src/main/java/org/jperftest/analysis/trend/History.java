@@ -42,30 +42,23 @@ record History(String subject, long bytes, Metric metric, boolean gated, List<Sa
     static List<History> all(List<Night> nights) {
         var tests = new TreeMap<String, SortedMap<Long, List<Measured>>>();
         for (int night = 0; night < nights.size(); night++) {
+            Instant date = nights.get(night).date();
             for (Run run : nights.get(night).runs()) {
                 for (Point point : run.points()) {
                     tests.computeIfAbsent(run.test(), _ -> new TreeMap<>())
                             .computeIfAbsent(point.bytes(), _ -> new ArrayList<>())
-                            .add(
-                                    new Measured(
-                                            night,
-                                            nights.get(night).date(),
-                                            new Entry(run, point)));
+                            .add(new Measured(night, date, new Entry(run, point)));
                 }
             }
         }
         var histories = new ArrayList<History>();
-        tests.forEach(
-                (test, sizes) ->
-                        sizes.forEach(
-                                (bytes, measured) -> {
-                                    long size = sizes.size() > 1 ? bytes : Point.NO_SIZE;
-
-                                    byFabric(test, measured)
-                                            .forEach(
-                                                    (name, alike) ->
-                                                            split(name, size, alike, histories));
-                                }));
+        for (var test : tests.entrySet()) {
+            for (var size : test.getValue().entrySet()) {
+                long bytes = test.getValue().size() > 1 ? size.getKey() : Point.NO_SIZE;
+                byFabric(test.getKey(), size.getValue())
+                        .forEach((name, alike) -> split(name, bytes, alike, histories));
+            }
+        }
         return histories;
     }
 
@@ -116,14 +109,10 @@ record History(String subject, long bytes, Metric metric, boolean gated, List<Sa
             addFigures(name, size, measured, histories);
             return;
         }
-        group(measured, one -> one.setting(apart.get()))
-                .forEach(
-                        (value, alike) ->
-                                split(
-                                        name + " " + apart.get() + "=" + value,
-                                        size,
-                                        alike,
-                                        histories));
+        for (var alike : group(measured, one -> one.setting(apart.get())).entrySet()) {
+            String narrower = name + " " + apart.get() + "=" + alike.getKey();
+            split(narrower, size, alike.getValue(), histories);
+        }
     }
 
     /** Whether a night has two of its values, or one comes back after another. */
@@ -145,23 +134,17 @@ record History(String subject, long bytes, Metric metric, boolean gated, List<Sa
     private static void addFigures(
             String subject, long size, List<Measured> measured, List<History> histories) {
         var nights = group(measured, Measured::night).values();
-        Gating.of(repeats(measured).metrics())
-                .forEach(
-                        (metric, gated) -> {
-                            var samples = new ArrayList<Sample>();
-                            for (List<Measured> night : nights) {
-                                Repeats repeats = repeats(night);
-                                repeats.sample(metric)
-                                        .map(
-                                                sample ->
-                                                        new Sample(
-                                                                night.getFirst().date,
-                                                                sample.mean(),
-                                                                repeats.runs()))
-                                        .ifPresent(samples::add);
-                            }
-                            histories.add(new History(subject, size, metric, gated, samples));
-                        });
+        for (var judged : Gating.of(repeats(measured).metrics()).entrySet()) {
+            var samples = new ArrayList<Sample>();
+            for (List<Measured> night : nights) {
+                Repeats repeats = repeats(night);
+                Instant date = night.getFirst().date;
+                repeats.sample(judged.getKey())
+                        .ifPresent(
+                                one -> samples.add(new Sample(date, one.mean(), repeats.runs())));
+            }
+            histories.add(new History(subject, size, judged.getKey(), judged.getValue(), samples));
+        }
     }
 
     private static Repeats repeats(List<Measured> measured) {

@@ -15,8 +15,8 @@ import org.jperftest.analysis.runs.Setup;
 import org.jperftest.analysis.text.Text;
 
 /**
- * The runs that make one point of a history. Repeats share the mood of their night, so counting
- * each would turn one bad night into a lasting change.
+ * The runs that make one point of a history. Repeats within a night are not independent, so
+ * counting each would turn one bad night into a lasting change.
  */
 record Night(Instant date, List<Run> runs) {
     /** What a point is. */

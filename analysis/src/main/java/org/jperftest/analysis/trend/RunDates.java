@@ -8,12 +8,11 @@ import java.time.ZoneOffset;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.SequencedSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Dates a run: by what it records, or else by its path, or else by its file's time. */
@@ -24,7 +23,7 @@ final class RunDates {
                             + " ]?([01]\\d|2[0-3])[-:]?([0-5]\\d)(?:[-:]?([0-5]\\d))?)?(?!\\d)");
 
     private final List<Path> roots;
-    private final Set<Path> guessed = new LinkedHashSet<>();
+    private final SequencedSet<Path> guessed = new LinkedHashSet<>();
 
     RunDates(List<Path> roots) {
         this.roots = roots;
@@ -45,20 +44,14 @@ final class RunDates {
     }
 
     /** Says which dates cannot be trusted, since a copy or a checkout changes a file's time. */
-    Optional<String> note() {
-        return guessed.stream()
-                .findFirst()
-                .map(
-                        first ->
-                                Text.plain(
-                                        "Dated by the time of the last change, for want of a date in the file or its name: %s%s."
-                                                .formatted(
-                                                        first,
-                                                        guessed.size() > 1
-                                                                ? " and "
-                                                                        + (guessed.size() - 1)
-                                                                        + " more"
-                                                                : "")));
+    List<String> notes() {
+        if (guessed.isEmpty()) {
+            return List.of();
+        }
+        String more = guessed.size() > 1 ? " and " + (guessed.size() - 1) + " more" : "";
+        return List.of(
+                "Dated by the time of the last change, for want of a date in the file or its name: %s%s."
+                        .formatted(guessed.getFirst(), more));
     }
 
     /** The last date in its path, but not in the folders above those given. */

@@ -30,7 +30,7 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
     static final double ALPHA_OF_GATED = 0.03;
     private static final double ALPHA_OF_SHOWN = 0.01;
 
-    /** A figure that has not been measured for longer has been given up, and has no "now". */
+    /** A figure that has not been measured for longer counts as no longer measured. */
     private static final Duration STALE_AFTER = Duration.ofDays(8);
 
     private static final int MOST_NAMES_SHOWN = 4;
@@ -104,20 +104,14 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
         var notes = new ArrayList<String>();
         List<Figure> young = gated(figure -> figure.current() && !figure.hasEnoughNights());
         if (!young.isEmpty()) {
+            boolean splitByHost =
+                    young.stream().anyMatch(one -> one.history().subject().contains("host="));
+            String nightsNeeded = Text.count(Course.FEWEST_NIGHTS, per.noun());
+            String hint =
+                    splitByHost ? " If the hosts differ only in name, give --pool-hosts." : "";
             notes.add(
                     "Fewer than %s, so not judged: %s.%s"
-                            .formatted(
-                                    Text.count(Course.FEWEST_NIGHTS, per.noun()),
-                                    names(young),
-                                    young.stream()
-                                                    .anyMatch(
-                                                            figure ->
-                                                                    figure.history()
-                                                                            .subject()
-                                                                            .contains("host="))
-                                            ? " If the hosts differ only in name, give"
-                                                    + " --pool-hosts."
-                                            : ""));
+                            .formatted(nightsNeeded, names(young), hint));
         }
         List<Figure> stale = gated(figure -> !figure.current());
         if (!stale.isEmpty()) {
@@ -154,7 +148,7 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
                         .filter(night -> night.date().isAfter(evening))
                         .flatMap(night -> night.runs().stream())
                         .collect(groupingBy(Run::test, TreeMap::new, toList()));
-        // One night resolves no more than compare does.
+        // One night's runs cannot show a smaller change than compare's default threshold.
         SlowHosts.among(
                         lastNight.values(),
                         Math.max(threshold, RelativeChange.USUAL_THRESHOLD_PERCENT / 100.0))
@@ -192,17 +186,10 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
                                     Text.count(longest, per.noun()),
                                     Course.FEWEST_NIGHTS - longest));
         }
+        long judged = current.stream().filter(Figure::hasEnoughNights).count();
         String found =
                 "No lasting change for the worse beyond %s stands in %s."
-                        .formatted(
-                                beyond,
-                                Text.count(
-                                        gated(
-                                                        figure ->
-                                                                figure.current()
-                                                                        && figure.hasEnoughNights())
-                                                .size(),
-                                        "gated figure"));
+                        .formatted(beyond, Text.count(judged, "gated figure"));
         if (!gated(Figure::lastNightIsBad).isEmpty()) {
             return Statement.of(
                     Tone.DOUBTFUL,

@@ -98,7 +98,7 @@ public final class TrendCommand implements Callable<Integer> {
         // With no run there is no trend, and the inputs say why.
         Trend trend =
                 runs.isEmpty() ? null : Trend.of(Night.of(runs, dates::of, point), point, fraction);
-        var notes = new ArrayList<>(dates.note().stream().toList());
+        var notes = new ArrayList<>(dates.notes());
         if (trend != null) {
             notes.addAll(trend.notes());
             print(trend);
@@ -157,7 +157,7 @@ public final class TrendCommand implements Callable<Integer> {
         }
     }
 
-    /** The results of one sitting, such as those of a bisection, are a history too. */
+    /** Results from a single night, as of a bisection, are split by folder or by run. */
     private static Per usualPoint(List<Run> runs, RunDates dates) {
         if (Night.of(runs, dates::of, Per.NIGHT).size() > 1) {
             return Per.NIGHT;

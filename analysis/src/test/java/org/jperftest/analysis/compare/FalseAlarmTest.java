@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
+import org.jperftest.analysis.runs.Provenance;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,12 @@ class FalseAlarmTest {
                                             1L << power, Map.of(Metric.BANDWIDTH, gigabits), null);
                                 })
                         .toList();
-        return new Run(Path.of("run.json"), "send-bw", false, SETUP, points);
+        return new Run(
+                Path.of("run.json"),
+                "send-bw",
+                false,
+                SETUP,
+                points,
+                new Provenance(null, Map.of(), Map.of(), null));
     }
 }

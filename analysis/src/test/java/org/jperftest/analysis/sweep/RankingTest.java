@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
+import org.jperftest.analysis.runs.Provenance;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.Setup;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,14 @@ class RankingTest {
         var setup = new Setup(Setup.Fabric.HARDWARE, Map.of(), Map.of());
         for (double p50 : p50s) {
             var point = new Point(bytes, Map.of(Metric.P50, p50), null);
-            tally.passed.add(new Run(Path.of(name), "read-lat", false, setup, List.of(point)));
+            tally.passed.add(
+                    new Run(
+                            Path.of(name),
+                            "read-lat",
+                            false,
+                            setup,
+                            List.of(point),
+                            new Provenance(null, Map.of(), Map.of(), null)));
         }
         return tally;
     }
