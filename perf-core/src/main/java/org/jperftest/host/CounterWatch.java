@@ -39,7 +39,7 @@ public final class CounterWatch implements Resource {
         return total;
     }
 
-    /** At once, so it may be as old as the kernel's cache. */
+    /** Reads without waiting, so the values may be as old as the kernel's cache. */
     public synchronized PortCounters read() {
         PortCounters now = PortCounters.read(port);
         total = now.unwrapped(raw, total);
@@ -47,7 +47,7 @@ public final class CounterWatch implements Resource {
         return total;
     }
 
-    /** With all that happened before this call. It waits out the kernel's cache, about 20 ms. */
+    /** Waits about 20 ms for the kernel's cache to expire, so that the reading is current. */
     public PortCounters readFresh() {
         try {
             Thread.sleep(first.cached());

@@ -45,7 +45,7 @@ public record DevicePort(String device, PortInfo info, List<GidEntry> gids) {
         return info.needsGid() ? gids.stream().findFirst() : Optional.empty();
     }
 
-    /** What keeps a run off this port, given the GID index that it asks for, if any. */
+    /** Why a run cannot use this port, with this GID index if one is given. Empty if it can. */
     public Optional<Failure> obstacle(@Nullable Integer gidIndex) {
         if (!isActive()) {
             return Optional.of(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PortChoice(String device, int port, @Nullable GidEntry gid, boolean fallback) {
     /**
-     * What the user named; the rest is chosen.
+     * The values of -d, -i and -x. What is null is chosen.
      *
      * @param mayFallBack whether shm0 will do on a host with no RDMA device
      */

@@ -50,7 +50,7 @@ final class InFlight implements Resource {
         return signals > 0;
     }
 
-    /** Copies once the next request has completed. */
+    /** Copies a bounced read to its target once the next request has completed. */
     void copyBack(MemorySegment from, MemorySegment to) {
         copyBacks.add(new CopyBack(posted, from, to));
     }

@@ -35,8 +35,8 @@ public interface Connection extends CmEndpoint {
     default void setRetryCount(int count) {}
 
     /**
-     * Asks the listener and waits until the connection stands. Retries are without end when the
-     * receiver is not ready.
+     * Asks the listener and waits until the connection is established. Retries are without end when
+     * the receiver is not ready.
      *
      * @param reads reads and atomics that may be outstanding, in each direction
      * @throws ConnectionRejectedException if nobody listens or the listener said no. Resolve again
@@ -44,7 +44,7 @@ public interface Connection extends CmEndpoint {
      */
     void connect(int reads, Duration timeout);
 
-    /** Accepts, granting at most the reads that were asked for, and waits until it stands. */
+    /** Accepts, granting at most the reads that were asked for, and waits until established. */
     void accept(int reads, Duration timeout);
 
     /** On UD after {@link #connect}: where datagrams for the listener go. Closed with this. */

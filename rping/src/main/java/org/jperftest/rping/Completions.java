@@ -25,10 +25,10 @@ final class Completions {
     /** Until then it yields between polls, in case the peer needs this very core. */
     private static final long AWAKE_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
-    /** A disconnect is noticed between naps, which grow with the silence. */
-    private static final int SHORTEST_NAP_MILLIS = 20;
+    /** It checks for a disconnect between sleeps, which grow while the peer is silent. */
+    private static final int SHORTEST_SLEEP_MILLIS = 20;
 
-    private static final int LONGEST_NAP_MILLIS = 100;
+    private static final int LONGEST_SLEEP_MILLIS = 100;
 
     /** How long a ping that is under way may still take after Ctrl-C. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -105,9 +105,9 @@ final class Completions {
                 return;
             }
             long waited = idle.nanos();
-            long nap = TimeUnit.NANOSECONDS.toMillis(Math.min(waited, timeoutNanos - waited));
+            long millis = TimeUnit.NANOSECONDS.toMillis(Math.min(waited, timeoutNanos - waited));
             boolean gone =
-                    !events.await(Math.clamp(nap, SHORTEST_NAP_MILLIS, LONGEST_NAP_MILLIS))
+                    !events.await(Math.clamp(millis, SHORTEST_SLEEP_MILLIS, LONGEST_SLEEP_MILLIS))
                             && connection.isDisconnected();
             // Polled after asking, since the peer's last message comes just before its disconnect.
             if (queue.poll() > 0) {

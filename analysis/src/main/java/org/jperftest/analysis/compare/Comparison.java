@@ -92,8 +92,7 @@ public record Comparison(
 
     /** Judges the pairs together, so that many raise no more false alarms than one. */
     public static List<Row> judge(List<Pair> pairs, double threshold) {
-        // Figures that are only shown are a family of their own, so that they do not blunt the
-        // gate.
+        // Ungated figures are tested apart, so that their number does not weaken the gated tests.
         Family gated = family(pairs, true);
         Family shown = family(pairs, false);
         var rows = new ArrayList<Row>();

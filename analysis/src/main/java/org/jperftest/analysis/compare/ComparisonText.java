@@ -15,7 +15,7 @@ import org.jperftest.analysis.text.TextTable;
 
 /** The tables and words of a comparison of runs. */
 record ComparisonText(Comparison comparison) {
-    /** Beyond a hundredfold, an interval has no upper end worth the name. */
+    /** The CSV leaves out an upper end above this factor, which would mean nothing. */
     private static final double LARGEST_CHANGE = 100;
 
     private static final String CSV_HEADINGS =

@@ -58,7 +58,11 @@ record TimeChart(String title, String remark, String unit, List<Double> x, List<
                                 merged ? "worst p99" : "p99",
                                 IntervalSeries.P99,
                                 values -> values.getMax() / 1e3),
-                        line(intervals, "max", IntervalSeries.MAX, values -> values.getMax() / 1e3));
+                        line(
+                                intervals,
+                                "max",
+                                IntervalSeries.MAX,
+                                values -> values.getMax() / 1e3));
         // Counters of traffic move in every interval, and would flatten those of errors.
         Stream<String> events =
                 Stream.concat(

@@ -56,7 +56,7 @@ public final class Inputs {
     private final List<Rejected> rejected = new ArrayList<>();
     private final List<Statement> statements = new ArrayList<>();
 
-    /** Whether a path had nothing but failures, which leaves nothing to skip to. */
+    /** Whether a path had nothing but failures, so that --skip-bad would leave no sample. */
     private boolean onlyFailures;
 
     @Option(
@@ -222,8 +222,8 @@ public final class Inputs {
         if (date == null) {
             return;
         }
-        String cut = "Left out: the last line of %s, which a kill may have cut short: %s.";
-        series.cutLine().ifPresent(why -> notes.add(cut.formatted(path, why)));
+        String cut = "Left out: the last line of " + path + ", which a kill may have cut short: ";
+        series.cutLine().ifPresent(why -> notes.add(cut + why + "."));
         var bad = new ArrayList<Statement>();
         if (series.problem().isEmpty() && !series.badMessages().isEmpty()) {
             bad.add(
@@ -248,7 +248,7 @@ public final class Inputs {
         draw.accept(file, series);
     }
 
-    /** Both ends report the same run, and counting it twice would feign certainty. */
+    /** Both ends report the same run, and counting it twice would make the intervals too narrow. */
     private List<Run> oneEndOnly(Found found) {
         Set<String> fromClients =
                 found.runs().stream().filter(run -> !run.server()).map(Run::test).collect(toSet());

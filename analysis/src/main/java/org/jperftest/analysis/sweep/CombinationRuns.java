@@ -11,7 +11,7 @@ import org.jperftest.result.ExitStatus;
 
 /** How a combination's runs have gone. */
 final class CombinationRuns {
-    /** Exit 1 may be a refusal or a mishap, and only a refusal comes again. */
+    /** Exit 1 may be a refusal or a passing fault. A second failure is taken for a refusal. */
     private static final int TRIES_BEFORE_GIVING_UP = 2;
 
     final Combination combination;

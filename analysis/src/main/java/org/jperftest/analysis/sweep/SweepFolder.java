@@ -61,7 +61,7 @@ final class SweepFolder implements Closeable {
 
     private static void recordOrCheck(Path root, SweepPlan plan) throws IOException {
         Path file = root.resolve(SweepRecords.PLAN);
-        // A sweep that saved nothing, for a mistyped host say, has no claim to the folder.
+        // A sweep that saved nothing, for a mistyped host say, may be replaced by another.
         if (!Files.exists(file) || !holdsResults(root)) {
             OutputFile.checked(file).write(Json.write(plan));
             return;

@@ -26,11 +26,11 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
     /** The median distance of two normal values, in standard deviations. */
     private static final double MEDIAN_DISTANCE = 0.6745 * Math.sqrt(2);
 
-    /** A level that was left sooner, such as three lucky nights, sets no standard. */
-    private static final int NIGHTS_OF_A_STANDARD = 7;
+    /** A loss is measured only from a level that lasted this long, not from three lucky nights. */
+    private static final int NIGHTS_OF_A_BASELINE = 7;
 
     /**
-     * A way from one level to another.
+     * A change from one level to another.
      *
      * @param from the last night at the old level
      * @param to the first night at the new one
@@ -104,8 +104,8 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
     }
 
     /**
-     * The way from the best level that the figure has held to today's, if today's is worse by more
-     * than the threshold and than noise.
+     * The change from the best level that the figure has held to today's, if today's is worse by
+     * more than the threshold and than noise.
      */
     Optional<Move> loss(boolean higherIsBetter, double threshold) {
         Move worst = null;
@@ -123,7 +123,7 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
                     leaving.equals(latest)
                             || Math.abs(way.after - way.before)
                                     > 3 * noise * Math.sqrt(1.0 / nightsThen + 1.0 / nightsNow);
-            if ((i == 0 || nightsThen >= NIGHTS_OF_A_STANDARD)
+            if ((i == 0 || nightsThen >= NIGHTS_OF_A_BASELINE)
                     && real
                     && way.isWorse(higherIsBetter)
                     && way.exceeds(threshold)

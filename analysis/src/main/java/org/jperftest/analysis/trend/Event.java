@@ -64,7 +64,7 @@ record Event(Figure figure, Move move, boolean sum, String circumstances) {
     private static String sentence(List<Event> alike, List<Long> measured) {
         Event first = alike.getFirst();
         if (alike.size() == 1) {
-            return first.figure.way(first.move) + first.circumstances;
+            return first.figure.describe(first.move) + first.circumstances;
         }
         List<String> told = alike.stream().map(Event::circumstances).toList();
         List<String> changes =

@@ -98,7 +98,7 @@ record Figure(History history, Course course, double threshold, Night.Per per, b
         return Text.plain(String.join("; ", parts));
     }
 
-    String way(Move move) {
+    String describe(Move move) {
         return Text.plain(
                 "%s %s to %s %s (%s)"
                         .formatted(

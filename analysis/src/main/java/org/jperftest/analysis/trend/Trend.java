@@ -25,8 +25,8 @@ import org.jperftest.analysis.trend.Course.Move;
 
 /** Every figure of some nights, judged. */
 record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> figures) {
-    // Together they stay under a 5% chance of any false alarm. Figures that are only shown have
-    // their own share, so that they do not blunt the gate.
+    // Together they stay under a 5% chance of any false alarm. Ungated figures have their own
+    // share, so that their number does not weaken the gated tests.
     static final double ALPHA_OF_GATED = 0.03;
     private static final double ALPHA_OF_SHOWN = 0.01;
 

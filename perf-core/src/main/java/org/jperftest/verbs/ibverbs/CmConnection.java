@@ -237,7 +237,7 @@ final class CmConnection extends BoundId implements Connection {
 
     @Override
     public boolean isDisconnected() {
-        // On a standing connection every event ends it: a disconnect, or the device's removal.
+        // On an established connection every event ends it: a disconnect, or the device's removal.
         if (state == State.ESTABLISHED && !peerLeft && id.poll() != null) {
             peerLeft = true;
         }

@@ -167,7 +167,7 @@ final class CmId implements Resource {
         return deadline - now > 0;
     }
 
-    /** The next event that is already there. Notices that ask for nothing are skipped. */
+    /** The next event that is already there. ADDR_CHANGE and TIMEWAIT_EXIT are skipped. */
     synchronized @Nullable CmEvent poll() {
         pointer();
         try (var arena = Arena.ofConfined()) {

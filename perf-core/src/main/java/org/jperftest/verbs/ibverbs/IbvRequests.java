@@ -14,8 +14,8 @@ import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work requests, chained once, each followed by its scatter/gather entries. As it stands it holds
- * receives; a send request starts with the same four fields.
+ * Work requests, chained once, each followed by its scatter/gather entries. This class holds
+ * receives, and its subclass sends, since an {@code ibv_send_wr} starts with the same four fields.
  */
 sealed class IbvRequests implements Requests permits IbvSendRequests {
     private static final long ID = ibv_recv_wr.wr_id$offset();

@@ -121,9 +121,7 @@ final class RequestExecutor {
         return System.nanoTime() - waitingSince < farEnd.retryNanos;
     }
 
-    /**
-     * Checks a one-sided request as its target would, and points {@farEnd #remote} at the memory.
-     */
+    /** Checks a one-sided request as its target would, and points {@link #remote} at the memory. */
     private CompletionStatus locate(
             PeerCache peer, SharedQueuePair target, WorkRequest request, int bytes) {
         Access right =
@@ -233,7 +231,7 @@ final class RequestExecutor {
         return status == SUCCESS ? SUCCESS : REM_INV_REQ_ERR;
     }
 
-    /** Points {@farEnd #remote} at a receive's buffer. The status is the receiver's. */
+    /** Points {@link #remote} at a receive's buffer. The status is the receiver's. */
     private CompletionStatus locateBuffer(
             PeerCache peer, SharedQueuePair target, long receive, int bytes) {
         remote.count = target.pieceCount(receive);

@@ -100,7 +100,7 @@ final class SendRing implements CompletionSource {
         pieces.setAll(inlineSlot);
     }
 
-    /** Carries out the waiting requests, as far as the receiver lets it. */
+    /** Carries out the waiting requests, until one finds no receive posted. */
     void resume() {
         boolean moving = true;
         while (moving && executed < posted) {

@@ -36,7 +36,7 @@ final class ShmConnection implements Connection {
     private volatile boolean disconnected;
     private volatile boolean closed;
 
-    /** With a request, it is the listener's end. */
+    /** The request is null on the connecting end. */
     ShmConnection(
             SocketChannel socket,
             InetSocketAddress remoteAddress,

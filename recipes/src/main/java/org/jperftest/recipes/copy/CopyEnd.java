@@ -7,7 +7,7 @@ import java.util.function.Function;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.SideChannel;
 import org.jperftest.host.PortChoice;
-import org.jperftest.recipes.Patience;
+import org.jperftest.recipes.IdleWait;
 import org.jperftest.recipes.PinnedMemory;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
@@ -99,8 +99,8 @@ final class CopyEnd {
         return channel.poll(TOPIC);
     }
 
-    Patience patience() {
-        return new Patience(settings.timeout);
+    IdleWait idleWait() {
+        return new IdleWait(settings.timeout);
     }
 
     /** Throws if the peer has failed, or a user has interrupted either end. */
@@ -133,12 +133,12 @@ final class CopyEnd {
                 queuePair.isSoftware());
     }
 
-    static Failure stalled(ChunkLayout layout, long chunksDone, Patience patience) {
+    static Failure stalled(ChunkLayout layout, long chunksDone, IdleWait idleWait) {
         return Failure.of(
                 Kind.STALL,
                 "Nothing has moved for %s, after %d of %d bytes."
                         .formatted(
-                                patience.limit(),
+                                idleWait.limit(),
                                 layout.bytesBefore(chunksDone),
                                 layout.fileBytes()),
                 "check the link with `jperftest write-bw`; if a disk is that slow, raise --timeout"

@@ -70,7 +70,7 @@ public final class FileCopy {
         return this;
     }
 
-    /** The sender's wish, which either end's port or pool may lower. */
+    /** The chunk size that the sender asks for. Either end's port or pool may lower it. */
     public FileCopy chunkBytes(long bytes) {
         require(
                 bytes >= 1 && bytes <= ChunkLayout.LARGEST_CHUNK,
@@ -88,7 +88,7 @@ public final class FileCopy {
         return this;
     }
 
-    /** The longest silence. The receiver waits for its sender without limit. */
+    /** How long the peer may be silent. The receiver waits for its sender without limit. */
     public FileCopy timeout(Duration timeout) {
         require(
                 timeout.toSeconds() >= 1,

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.zip.CRC32C;
-import org.jperftest.recipes.Patience;
+import org.jperftest.recipes.IdleWait;
 import org.jperftest.recipes.copy.Messages.Offer;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -76,7 +76,7 @@ final class FileReceiver {
     }
 
     private void receiveChunks(DiskWorker disk) {
-        Patience patience = end.patience();
+        IdleWait idleWait = end.idleWait();
         end.report(layout, 0);
         while (stored < layout.chunks()) {
             end.check();
@@ -87,11 +87,11 @@ final class FileReceiver {
                 end.report(layout, stored);
             }
             returnCredit();
-            if (!patience.lasts(moved)) {
+            if (!idleWait.withinTimeout(moved)) {
                 // The sender gives its checksum only when all its work requests have completed.
                 throw announced == stored && end.poll() != null && !poll()
                         ? damaged(name(announced) + " was sent and never arrived")
-                        : CopyEnd.stalled(layout, stored, patience);
+                        : CopyEnd.stalled(layout, stored, idleWait);
             }
         }
     }

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.zip.CRC32C;
 import org.jperftest.channel.Longs;
-import org.jperftest.recipes.Patience;
+import org.jperftest.recipes.IdleWait;
 import org.jperftest.recipes.copy.Messages.Offer;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CompletionQueue;
@@ -57,7 +57,7 @@ final class FileSender {
     }
 
     private void sendChunks(DiskWorker disk) {
-        Patience patience = end.patience();
+        IdleWait idleWait = end.idleWait();
         end.report(layout, 0);
         while (completed < layout.chunks()) {
             end.check();
@@ -67,8 +67,8 @@ final class FileSender {
             while (posted < filled) {
                 post(posted++);
             }
-            if (!patience.lasts(poll() || moved)) {
-                throw CopyEnd.stalled(layout, credited, patience);
+            if (!idleWait.withinTimeout(poll() || moved)) {
+                throw CopyEnd.stalled(layout, credited, idleWait);
             }
         }
     }

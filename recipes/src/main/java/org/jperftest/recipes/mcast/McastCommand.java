@@ -13,7 +13,7 @@ import java.util.function.ToLongFunction;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.cli.ProgressLine;
-import org.jperftest.recipes.Patience;
+import org.jperftest.recipes.IdleWait;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.ExitStatus;
@@ -185,7 +185,7 @@ public final class McastCommand implements Callable<Integer> {
         if (!whole) {
             err().printf(
                             "Stopped short of %d per group: no new message for %s.%n",
-                            options.messagesPerGroup(), new Patience(options.timeout).limit());
+                            options.messagesPerGroup(), new IdleWait(options.timeout).limit());
         }
         long unsequenced = sum(counts, GroupCounts::unsequenced);
         if (unsequenced > 0) {

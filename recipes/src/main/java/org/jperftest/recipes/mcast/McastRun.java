@@ -5,13 +5,13 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.jperftest.recipes.Patience;
+import org.jperftest.recipes.IdleWait;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
 
 /** The sending and the receiving loop of {@code jperftest mcast}. */
 final class McastRun {
-    private static final long LONGEST_NAP_NANOS = 50_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 50_000_000;
     private static final long LONGEST_CATCH_UP_NANOS = 1_000_000;
 
     private final McastOptions options;
@@ -43,10 +43,10 @@ final class McastRun {
         }
     }
 
-    /** Returns false if silence ended the run. */
+    /** Returns false if the run ended because no message came within the timeout. */
     boolean receive(MulticastGroups groups) {
         start = System.nanoTime();
-        var patience = new Patience(options.timeout);
+        var idleWait = new IdleWait(options.timeout);
         long total = 0;
         long counted = 0;
         while (counted / options.groups.size() < wanted && goesOn()) {
@@ -56,7 +56,7 @@ final class McastRun {
             long before = counted;
             counted = arrived > 0 ? countedTowardsGoal(groups) : counted;
             // A busy group that has its count must not prolong the wait for one that lost some.
-            if (!patience.lasts(counted > before, arrived > 0) && options.counts()) {
+            if (!idleWait.withinTimeout(counted > before, arrived > 0) && options.counts()) {
                 return false;
             }
         }
@@ -78,11 +78,11 @@ final class McastRun {
         }
         start = System.nanoTime();
         long interval = options.rate == null ? 0 : Math.round(1e9 / options.rate);
-        var patience = new Patience(options.timeout);
+        var idleWait = new IdleWait(options.timeout);
         long due = start;
         long total = 0;
-        boolean patient = true;
-        while (patient && total / options.groups.size() < wanted) {
+        boolean inTime = true;
+        while (inTime && total / options.groups.size() < wanted) {
             pauseUntil(due, () -> !goesOn());
             if (!goesOn()) {
                 break;
@@ -95,10 +95,10 @@ final class McastRun {
                 // followed by a burst.
                 due = Math.max(due + interval, System.nanoTime() - LONGEST_CATCH_UP_NANOS);
             }
-            patient = patience.lasts(sent > 0) || !options.counts();
+            inTime = idleWait.withinTimeout(sent > 0) || !options.counts();
         }
         groups.flush();
-        return patient;
+        return inTime;
     }
 
     private int sendRound(MulticastGroups groups) {
@@ -147,7 +147,7 @@ final class McastRun {
 
     private static void pauseUntil(long due, BooleanSupplier stop) {
         for (long left; (left = due - System.nanoTime()) > 0 && !stop.getAsBoolean(); ) {
-            LockSupport.parkNanos(Math.min(left, LONGEST_NAP_NANOS));
+            LockSupport.parkNanos(Math.min(left, LONGEST_SLEEP_NANOS));
         }
     }
 }

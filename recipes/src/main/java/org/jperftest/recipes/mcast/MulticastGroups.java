@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import org.jperftest.pool.ReceivePool;
-import org.jperftest.recipes.Patience;
+import org.jperftest.recipes.IdleWait;
 import org.jperftest.recipes.PinnedMemory;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem.Kind;
@@ -221,14 +221,14 @@ public final class MulticastGroups implements Resource {
         if (completed >= target) {
             return;
         }
-        var patience = new Patience(timeout);
+        var idleWait = new IdleWait(timeout);
         while (completed < target) {
             long before = completed;
             poll();
-            if (!patience.lasts(completed > before)) {
+            if (!idleWait.withinTimeout(completed > before)) {
                 throw Failure.of(
                         Kind.STALL,
-                        "No send has completed for " + patience.limit() + ".",
+                        "No send has completed for " + idleWait.limit() + ".",
                         "check that the port is up and that flow control does not hold it.");
             }
         }

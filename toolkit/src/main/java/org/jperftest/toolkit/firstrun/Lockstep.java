@@ -21,8 +21,9 @@ import org.jperftest.toolkit.firstrun.FirstRunFile.ToolRun;
 import org.jperftest.toolkit.firstrun.FirstRunFile.Transcript;
 
 /**
- * One host's part. The two go through the same list in step, and each builds its own command lines,
- * so that a client can choose nothing on the server but the tools and their length.
+ * Runs the tools on one of the two hosts. The two go through the same list in step, and each builds
+ * its own command lines, so that a client can choose nothing on the server but the tools and their
+ * length.
  */
 final class Lockstep {
     private static final Duration LONGEST_SETUP = Duration.ofMinutes(2);

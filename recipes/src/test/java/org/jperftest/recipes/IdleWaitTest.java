@@ -5,16 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class PatienceTest {
+class IdleWaitTest {
     @Test
     void itsOwnPauseIsNoSilenceOfThePeer() throws InterruptedException {
-        var patience = new Patience(Duration.ofMillis(250));
-        assertThat(patience.lasts(false)).isTrue();
+        var patience = new IdleWait(Duration.ofMillis(250));
+        assertThat(patience.withinTimeout(false)).isTrue();
         Thread.sleep(300);
-        assertThat(patience.lasts(false)).isTrue();
-        while (patience.lasts(false)) {
+        assertThat(patience.withinTimeout(false)).isTrue();
+        while (patience.withinTimeout(false)) {
             Thread.onSpinWait();
         }
-        assertThat(patience.lasts(true)).isTrue();
+        assertThat(patience.withinTimeout(true)).isTrue();
     }
 }
