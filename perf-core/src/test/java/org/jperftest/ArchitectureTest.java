@@ -3,20 +3,33 @@ package org.jperftest;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.channels.NetworkChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jperftest.channel.SideChannel;
+import org.jperftest.channel.StockChannel;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Rules;
 import org.jperftest.spec.Settings;
+import org.jperftest.spec.Syntax;
 import org.jperftest.verbs.Device;
+import org.jperftest.verbs.Transport;
 import org.junit.jupiter.api.Test;
 
 /** Holds the order of perf-core's packages. */
@@ -31,8 +44,8 @@ class ArchitectureTest {
                     List.of("host..", "channel.."),
                     List.of("spec.."),
                     List.of("engine.."),
-                    List.of("session.."),
-                    List.of("api..", "report.."),
+                    List.of("session..", "report.."),
+                    List.of("api.."),
                     List.of("cli.."));
 
     private static final JavaClasses CORE =
@@ -61,14 +74,67 @@ class ArchitectureTest {
     }
 
     @Test
-    void theLoopsSeeNoFlags() {
+    void theEngineKnowsNoFlagAndNoChannel() {
         noClasses()
                 .that()
                 .resideInAnyPackage(packages("engine.."))
                 .should()
                 .dependOnClassesThat()
-                .belongToAnyOf(Flags.class, Flag.class, Settings.class)
+                .belongToAnyOf(Flags.class, Flag.class, Settings.class, Syntax.class, Rules.class)
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages("channel.."))
                 .check(CORE);
+    }
+
+    @Test
+    void aSessionKnowsItsPeerOnlyAsAProtocol() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("session.."))
+                .and()
+                .haveNameNotMatching(".*\\.(Jperftest|Perftest|ParameterBlock|StandingServer).*")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(SideChannel.class, StockChannel.class)
+                .check(CORE);
+    }
+
+    @Test
+    void theSignaturesOfTheLibraryNameOnlyWhatItOffers() {
+        List<JavaClass> named =
+                CORE.stream()
+                        .filter(type -> type.getPackageName().equals("org.jperftest.api"))
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(type -> type.getMembers().stream())
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                        .filter(type -> type.getName().startsWith("org.jperftest."))
+                        .toList();
+        assertThat(named)
+                .isNotEmpty()
+                .filteredOn(type -> !type.getPackageName().matches(".*\\.(api|spec|result)"))
+                .extracting(JavaClass::getName)
+                .containsOnly(Transport.class.getName());
+    }
+
+    /** HotSpot passes over a name that matches nothing, and the loops would only get slower. */
+    @Test
+    void theLaunchersCompileCommandsNameMethodsThatExist() throws IOException {
+        List<MatchResult> commands =
+                Pattern.compile("dontinline,(.+)::(.+)")
+                        .matcher(Files.readString(Path.of("..", "launcher", "jvm.options")))
+                        .results()
+                        .toList();
+        assertThat(commands)
+                .isNotEmpty()
+                .allSatisfy(
+                        command ->
+                                assertThat(CORE.get(command.group(1)).getMethods())
+                                        .anyMatch(
+                                                method ->
+                                                        List.of("*", method.getName())
+                                                                .contains(command.group(2))));
     }
 
     @Test

@@ -48,12 +48,29 @@ public final class Samples {
                 null,
                 null,
                 null,
+                null,
+                null,
+                null,
                 null);
     }
 
     public static Measurement latencyOf(long p50, long p99) {
         return new Measurement(
-                2, 1000, 1, 0.01, 500_000, CLEAN, latency(p50, p99), null, null, null, null, null);
+                2,
+                1000,
+                1,
+                0.01,
+                500_000,
+                CLEAN,
+                latency(p50, p99),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
     }
 
     /** A run on simnic0 that passed. */
@@ -75,7 +92,10 @@ public final class Samples {
                         null,
                         null,
                         List.of(),
-                        List.of(sizes)));
+                        List.of(sizes),
+                        null,
+                        null,
+                        null));
     }
 
     public static String sendBw(double gigabits) {

@@ -1,10 +1,8 @@
 package org.jperftest.benchmarks;
 
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jperftest.api.TestSpec;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
-import org.jperftest.spec.TestKind;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
@@ -24,10 +22,9 @@ public abstract class Bandwidth extends EndToEnd {
     @Param("0")
     public String inline;
 
-    final Settings tool(TestKind kind) {
-        return new Settings(kind, Map.of())
-                .with(Flags.SIZE, bytes(size))
-                .with(Flags.TX_DEPTH, parse("depth", Flags.TX_DEPTH, depth))
-                .with(Flags.INLINE, parse("inline", Flags.INLINE, inline));
+    final TestSpec tool(TestSpec test) {
+        return test.size(bytes(size))
+                .txDepth(parse("depth", Flags.TX_DEPTH, depth))
+                .inlineSize(parse("inline", Flags.INLINE, inline));
     }
 }

@@ -1,6 +1,7 @@
 package org.jperftest.benchmarks;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jperftest.api.ConnectedTest;
 import org.jperftest.api.Node;
@@ -8,9 +9,7 @@ import org.jperftest.api.NodeOptions;
 import org.jperftest.api.TestSpec;
 import org.jperftest.result.Failure;
 import org.jperftest.result.TestResult;
-import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Devices;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
@@ -47,24 +46,23 @@ public abstract class EndToEnd extends Suite {
     private Batch batch;
 
     /** The tool, with the flags that only this benchmark has parameters for. */
-    abstract Settings tool();
+    abstract TestSpec tool();
 
     @Override
     final void open(BenchmarkParams params) {
         batch = new Batch(params);
         // JMH's warm-up iterations take the place of the tool's own.
-        Settings settings =
+        TestSpec spec =
                 tool().with(Flags.DEVICE, device)
-                        .with(Flags.VALIDATE, parse("validation", Flags.VALIDATE, validation))
-                        .with(Flags.ITERATIONS, Integer.MAX_VALUE)
-                        .with(Flags.WARMUP, 0);
+                        .validation(parse("validation", Flags.VALIDATE, validation))
+                        .iterations(Integer.MAX_VALUE)
+                        .warmup(Duration.ZERO);
         if (!mtu.equals(AUTO)) {
-            settings = settings.with(Flags.MTU, parse("mtu", Flags.MTU, mtu));
+            spec = spec.with(Flags.MTU, parse("mtu", Flags.MTU, mtu));
         }
         // Forks are independent samples only if the server's JVM is new as well.
         boolean here = host.equals(LOOPBACK);
-        settings = here ? settings : settings.with(Flags.FRESH_SERVER, true);
-        TestSpec spec = TestSpec.of(settings.kind(), settings.given(Flag.Scope.values()));
+        spec = here ? spec : spec.freshServer();
         Node node = Node.open(NodeOptions.defaults().requireRdma());
         owned.push(node::close);
         test = owned.push(here ? node.connectLoopback(spec) : node.connect(spec, server()));

@@ -7,6 +7,8 @@ import java.util.SplittableRandom;
 import org.jperftest.host.PortChoice;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionQueue;
@@ -66,7 +68,7 @@ final class LoopedQueuePair {
                 1,
                 1,
                 MIN_RNR_TIMER,
-                Flags.ACK_TIMEOUT.fallback(),
+                Settings.of(TestKind.SEND_BW).get(Flags.ACK_TIMEOUT),
                 Peering.MAX_RETRY_COUNT);
     }
 

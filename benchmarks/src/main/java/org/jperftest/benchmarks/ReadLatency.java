@@ -1,9 +1,6 @@
 package org.jperftest.benchmarks;
 
-import java.util.Map;
-import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
-import org.jperftest.spec.TestKind;
+import org.jperftest.api.TestSpec;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
@@ -14,8 +11,8 @@ public class ReadLatency extends EndToEnd {
     public String size;
 
     @Override
-    Settings tool() {
-        return new Settings(TestKind.READ_LAT, Map.of()).with(Flags.SIZE, bytes(size));
+    TestSpec tool() {
+        return TestSpec.readLatency().size(bytes(size));
     }
 
     @Benchmark

@@ -1,14 +1,13 @@
 package org.jperftest.benchmarks;
 
-import org.jperftest.spec.Settings;
-import org.jperftest.spec.TestKind;
+import org.jperftest.api.TestSpec;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** The loop of {@code send-bw}. */
 public class SendBandwidth extends Bandwidth {
     @Override
-    Settings tool() {
-        return tool(TestKind.SEND_BW);
+    TestSpec tool() {
+        return tool(TestSpec.sendBandwidth());
     }
 
     @Benchmark

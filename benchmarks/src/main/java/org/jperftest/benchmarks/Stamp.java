@@ -1,7 +1,11 @@
 package org.jperftest.benchmarks;
 
+import java.util.List;
 import java.util.Set;
 import org.jperftest.pool.BodyPattern;
+import org.jperftest.pool.MessageCounters;
+import org.jperftest.pool.PendingBodies;
+import org.jperftest.pool.PoolMemory;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
@@ -16,7 +20,10 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
-/** What validation adds to a message: the sender's stamp, and the receiver's check and wipe. */
+/**
+ * What validation adds to each message on its way: the sender's stamp, and the receiver's check and
+ * wipe. Under auto a longer body is compared later, in idle time, and so is not in this figure.
+ */
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and open the rest.
 public class Stamp extends Suite {
     private static final int SLOTS = 16;
@@ -29,6 +36,7 @@ public class Stamp extends Suite {
 
     private Stamps stamps;
     private SequenceChecker checker;
+    private final MessageCounters counters = new MessageCounters(0);
     private long sequence;
 
     @Override
@@ -38,10 +46,11 @@ public class Stamp extends Suite {
         long stride = Slots.strideFor(bytes(size));
         Device memory = owned.push(Devices.open(Devices.SHARED_MEMORY));
         MemoryRegion region = memory.allocate(stride * SLOTS, Set.of());
-        var slots = new Slots(region, 0, stride, bytes(size), SLOTS, -1);
+        var slots = new Slots(new PoolMemory.OnHost(region), 0, stride, bytes(size), SLOTS, -1);
         BodyPattern.NOISE.fill(slots);
-        stamps = new Stamps(slots, level, BodyPattern.NOISE, 1);
-        checker = new SequenceChecker(stamps, stamps.newLedger(0), true);
+        boolean bodyWaits = level == Level.AUTO && bytes(size) > PendingBodies.LONGEST_IMMEDIATE;
+        stamps = new Stamps(slots, bodyWaits ? Level.SEQUENCE : level, BodyPattern.NOISE, 1);
+        checker = new SequenceChecker(stamps, counters, true);
     }
 
     @Benchmark
@@ -53,8 +62,9 @@ public class Stamp extends Suite {
 
     @Override
     void verify() {
-        Tally tally = checker.settle(sequence);
-        if (tally.isDamaged(Transport.RC)) {
+        checker.endRun(sequence);
+        Tally tally = MessageCounters.snapshot(List.of(counters));
+        if (tally.violates(Transport.RC)) {
             throw damage("The checker refused a stamp: " + tally.firstBad() + ".");
         }
     }

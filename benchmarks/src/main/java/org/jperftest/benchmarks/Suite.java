@@ -1,5 +1,6 @@
 package org.jperftest.benchmarks;
 
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -78,12 +79,13 @@ public abstract class Suite {
     }
 
     static int bytes(String size) {
-        return Math.toIntExact(parse("size", Flags.SIZE, size));
+        List<Long> sizes = parse("size", Flags.SIZE, size);
+        return Math.toIntExact(sizes.getFirst());
     }
 
     static void requireChecking(boolean unchecked) {
         if (unchecked) {
-            throw Failure.usage("It has no validation=off.", "choose sequence or full.");
+            throw Failure.usage("It has no validation=off.", "choose auto, sequence or full.");
         }
     }
 

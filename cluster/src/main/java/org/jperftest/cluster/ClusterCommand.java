@@ -132,7 +132,7 @@ public final class ClusterCommand implements Callable<Integer> {
         Map<String, String> flags = TestFlags.given(parsed);
         var perNode = new TreeMap<>(flags);
         perNode.keySet().removeIf(flag -> !TestFlags.isPerNode(flag));
-        var own = new Settings(TestKind.WRITE_BW, perNode);
+        var own = Settings.parse(TestKind.WRITE_BW, perNode);
         Launch launch =
                 local != null
                         ? localLaunch(local, own)
@@ -162,7 +162,7 @@ public final class ClusterCommand implements Callable<Integer> {
                                 ? Hosts.resolve(launch.host())
                                 : own.has(Flags.BIND) ? Hosts.resolve(own.get(Flags.BIND)) : null,
                         joinTimeout,
-                        new Settings(any.kind(), any.flags()).get(Flags.TIMEOUT));
+                        Settings.parse(any.kind(), any.flags()).get(Flags.TIMEOUT));
         PrintWriter err = spec.commandLine().getErr();
         ExitStatus status =
                 launch.rank() == 0

@@ -149,7 +149,7 @@ final class RunFlags {
 
     private double toleranceFraction() {
         try {
-            return new Syntax.Decimal(0.1, 99).parse(tolerance.replaceFirst("%$", "")) / 100;
+            return Syntax.decimal(0.1, 99).parse(tolerance.replaceFirst("%$", "")) / 100;
         } catch (IllegalArgumentException e) {
             throw Failure.usage(
                     "--tolerance cannot be '"

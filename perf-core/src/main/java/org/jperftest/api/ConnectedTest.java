@@ -1,17 +1,15 @@
 package org.jperftest.api;
 
-import static java.util.Objects.requireNonNull;
-
 import java.net.InetSocketAddress;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import org.jperftest.engine.PlatformThread;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Measurement;
-import org.jperftest.session.Conclusion;
-import org.jperftest.session.Observer;
-import org.jperftest.session.Session;
-import org.jperftest.session.SideChannels;
-import org.jperftest.verbs.CloseStack;
+import org.jperftest.session.LocalNode;
+import org.jperftest.session.Runs;
+import org.jperftest.spec.Observer;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -21,56 +19,55 @@ import org.jspecify.annotations.Nullable;
  * uses it at a time, except that any may call {@link #stop} and {@link #close}.
  */
 public final class ConnectedTest implements Resource {
-    private final Node node;
-    private final CloseStack resources = new CloseStack();
+    /** Done once the test is connected. Its session then waits for {@link #next}. */
+    private final CompletableFuture<Runs> ready = new CompletableFuture<>();
 
-    /**
-     * rdma_cm's side channel blocks in native calls, which would hold a virtual thread's carrier.
-     */
-    private final boolean virtual;
-
-    private Node.@Nullable Greeted greeted;
-    private @Nullable CompletableFuture<Outcome> outcome;
+    private final CompletableFuture<Consumer<Runs>> next = new CompletableFuture<>();
+    private final CompletableFuture<Outcome> outcome;
+    private final Set<Resource> siblings;
     private volatile boolean stopped;
 
-    ConnectedTest(Node node, TestSpec spec, @Nullable InetSocketAddress server) {
-        this.node = node;
-        virtual = !SideChannels.overCm(spec.settings());
-        CompletableFuture.runAsync(() -> open(spec, server), this::onNewThread).join();
-        node.dependents().add(this);
+    /** It stays among {@code siblings} until it is closed. */
+    ConnectedTest(
+            LocalNode node,
+            TestSpec spec,
+            @Nullable InetSocketAddress server,
+            Set<Resource> siblings) {
+        this.siblings = siblings;
+        // rdma_cm's side channel blocks in native calls, which would hold a virtual thread's
+        // carrier.
+        boolean virtual = !spec.settings().hasSideChannelOverCm();
+        Thread.Builder threads = virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon();
+        outcome =
+                CompletableFuture.supplyAsync(
+                        () ->
+                                new Outcome(
+                                        node.dial(
+                                                spec.settings(),
+                                                server,
+                                                Observer.NONE,
+                                                virtual,
+                                                () -> stopped,
+                                                this::script)),
+                        threads.name("jperftest-test")::start);
+        CompletableFuture.anyOf(ready, outcome).join();
+        siblings.add(this);
     }
 
-    private void open(TestSpec spec, @Nullable InetSocketAddress server) {
-        try {
-            greeted =
-                    node.dial(
-                            spec,
-                            server,
-                            Observer.NONE,
-                            () -> stopped || node.isStopping(),
-                            resources);
-            greeted.session().open(greeted.settings());
-        } catch (RuntimeException e) {
-            outcome =
-                    CompletableFuture.completedFuture(
-                            greeted != null
-                                    ? conclude(Session::finish)
-                                    : Node.conclude(resources, () -> Outcome.of(e, null)));
-        }
+    private void script(Runs runs) {
+        runs.prepareLastSize();
+        ready.complete(runs);
+        next.join().accept(runs);
     }
 
     /** False if connecting failed, and once the test has started. */
-    public synchronized boolean isReady() {
-        return outcome == null;
+    public boolean isReady() {
+        return !next.isDone() && !outcome.isDone();
     }
 
     /** Starts the test on the node's shared threads, and returns at once. */
     public synchronized void start() {
-        if (outcome == null) {
-            outcome =
-                    CompletableFuture.supplyAsync(
-                            () -> conclude(Session::resume), this::onNewThread);
-        }
+        next.complete(Runs::runAll);
     }
 
     /** Has the test end soon, with a partial result. An endless one then passes. */
@@ -80,12 +77,8 @@ public final class ConnectedTest implements Resource {
 
     /** Starts the test unless that has been done, and waits for its end. */
     public Outcome await() {
-        CompletableFuture<Outcome> started;
-        synchronized (this) {
-            start();
-            started = requireNonNull(outcome);
-        }
-        return started.join();
+        start();
+        return outcome.join();
     }
 
     /**
@@ -95,11 +88,19 @@ public final class ConnectedTest implements Resource {
      * @throws Failure on damage or any other problem
      */
     public synchronized Measurement measure(long messages) {
-        if (outcome != null) {
-            outcome.join().requirePassed();
-            throw new IllegalStateException("The test is over.");
+        if (isReady()) {
+            try {
+                return PlatformThread.call(
+                        "jperftest-measure", () -> ready.join().measure(messages));
+            } catch (RuntimeException e) {
+                next.complete(
+                        _ -> {
+                            throw e;
+                        });
+            }
         }
-        return requireNonNull(greeted).session().measure(messages);
+        outcome.join().requirePassed();
+        throw new IllegalStateException("The test is over.");
     }
 
     /**
@@ -108,11 +109,9 @@ public final class ConnectedTest implements Resource {
      */
     public Outcome finish() {
         synchronized (this) {
-            if (outcome == null) {
-                outcome = CompletableFuture.completedFuture(conclude(Session::finish));
-            }
+            next.complete(_ -> {});
         }
-        return await();
+        return outcome.join();
     }
 
     /** Stops the test if it runs, and frees what it holds. */
@@ -122,18 +121,6 @@ public final class ConnectedTest implements Resource {
             stop();
         }
         finish();
-        node.dependents().remove(this);
-    }
-
-    private Outcome conclude(Function<Session, Conclusion> ending) {
-        Node.Greeted known = requireNonNull(greeted);
-        return Node.conclude(
-                resources, () -> new Outcome(ending.apply(known.session()), known.peer()));
-    }
-
-    private void onNewThread(Runnable task) {
-        (virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon())
-                .name("jperftest-test")
-                .start(task);
+        siblings.remove(this);
     }
 }

@@ -1,15 +1,12 @@
 package org.jperftest.api;
 
-import static org.jperftest.spec.Flags.DEVICE;
-import static org.jperftest.spec.Flags.DEVICE_PORT;
-import static org.jperftest.spec.Flags.GID_INDEX;
-import static org.jperftest.spec.Flags.TIMEOUT;
-
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jperftest.result.Failure;
+import org.jperftest.session.LocalNode;
 import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 
@@ -17,9 +14,9 @@ import org.jperftest.spec.TestKind;
 public final class NodeOptions {
     private static final NodeOptions DEFAULTS =
             new NodeOptions(
-                    new Settings(TestKind.SEND_BW, Map.of()),
+                    Settings.of(TestKind.SEND_BW),
                     Long.MAX_VALUE,
-                    Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 4),
+                    LocalNode.DEFAULT_THREADS,
                     true,
                     () -> false);
 
@@ -58,11 +55,11 @@ public final class NodeOptions {
      * @throws Failure unless each is a good value of such a flag
      */
     public static NodeOptions of(Map<String, String> flags) {
-        var settings = new Settings(TestKind.SEND_BW, flags);
-        for (String name : flags.keySet()) {
-            if (!settings.given(Flag.Scope.OWN).containsKey(name)) {
+        Settings settings = Settings.parse(TestKind.SEND_BW, flags);
+        for (Flag<?> flag : settings.given()) {
+            if (flag.scope() != Flag.Scope.OWN) {
                 throw Failure.usage(
-                        "--" + name + " is an option of a test, not of a node.",
+                        flag + " is an option of a test, not of a node.",
                         "put it in the test's TestSpec.");
             }
         }
@@ -76,22 +73,22 @@ public final class NodeOptions {
 
     /** The device, as with {@code -d}. */
     public NodeOptions device(String name) {
-        return with(DEVICE, name);
+        return with(Flags.DEVICE, name);
     }
 
     /** The device's port, as with {@code -i}. */
     public NodeOptions port(int number) {
-        return with(DEVICE_PORT, number);
+        return with(Flags.DEVICE_PORT, number);
     }
 
     /** The GID table entry, as with {@code -x}. */
     public NodeOptions gidIndex(int index) {
-        return with(GID_INDEX, index);
+        return with(Flags.GID_INDEX, index);
     }
 
     /** The longest that a peer may be silent, unless a test says otherwise. The default is 10 s. */
     public NodeOptions timeout(Duration timeout) {
-        return with(TIMEOUT, timeout);
+        return with(Flags.TIMEOUT, timeout);
     }
 
     /**
@@ -127,7 +124,7 @@ public final class NodeOptions {
         return new NodeOptions(flags, memoryBytes, threads, mayFallBack, stop);
     }
 
-    private NodeOptions with(Flag<?> flag, Object value) {
+    private <T> NodeOptions with(Flag<T> flag, T value) {
         return new NodeOptions(flags.with(flag, value), memoryBytes, threads, mayFallBack, stop);
     }
 }

@@ -230,6 +230,11 @@ public final class CmLink implements Link {
     }
 
     @Override
+    public CmLink overRdmaCm() {
+        return this;
+    }
+
+    @Override
     public InetAddress localAddress() {
         return connection.localAddress().getAddress();
     }

@@ -7,6 +7,7 @@ import java.net.UnknownHostException;
 import java.util.Arrays;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jspecify.annotations.Nullable;
 
 /** Host names and addresses as users give and read them. */
 public final class Hosts {
@@ -31,6 +32,14 @@ public final class Hosts {
                     "The host " + host + " is not known.",
                     "check its spelling, or give its IP address.");
         }
+    }
+
+    /** An address to listen on; null for the wildcard, which is every address of every family. */
+    public static @Nullable InetAddress named(InetSocketAddress local) {
+        if (local.isUnresolved()) {
+            return resolve(local.getHostString());
+        }
+        return local.getAddress().isAnyLocalAddress() ? null : local.getAddress();
     }
 
     static String describe(InetSocketAddress address) {

@@ -2,6 +2,7 @@ package org.jperftest.channel;
 
 import java.net.InetAddress;
 import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes beneath a side channel: a TCP socket, or a control queue pair. One thread may read
@@ -25,6 +26,11 @@ public interface Link extends Resource {
 
     /** From any thread: makes reads and writes, waiting or yet to come, find the peer gone. */
     void sever();
+
+    /** This link, if it is a control queue pair. */
+    default @Nullable CmLink overRdmaCm() {
+        return null;
+    }
 
     InetAddress localAddress();
 

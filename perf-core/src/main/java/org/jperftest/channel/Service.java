@@ -66,7 +66,7 @@ public enum Service {
         try {
             first =
                     new StockChannel(link, false, timeout, () -> false)
-                            .answer(GREETING_BYTES, _ -> new byte[0]);
+                            .read(GREETING_BYTES, GREETING_BYTES);
         } catch (Failure e) {
             throw ticket.isDropped()
                     ? Failure.of(

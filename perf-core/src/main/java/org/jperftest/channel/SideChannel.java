@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * and that many bytes. Any thread may send; each topic has one reader. Made on a virtual thread, it
  * uses virtual threads too, so that a node's platform threads do not grow with its peers.
  */
-public final class SideChannel implements Channel {
+public final class SideChannel implements Resource {
     public static final int MAX_MESSAGE_BYTES = 4 << 20;
 
     /** Topics run from 0, which {@link #exchange} uses, to one below this. */
@@ -83,7 +84,7 @@ public final class SideChannel implements Channel {
                         ? Thread.ofVirtual()
                         : Thread.ofPlatform().daemon();
         reader = threads.name("side-channel").unstarted(this::readFrames);
-        heart = threads.name("heartbeat").unstarted(this::beat);
+        heart = threads.name("heartbeat").unstarted(this::beatUntilClosed);
         reader.start();
         heart.start();
     }
@@ -145,12 +146,12 @@ public final class SideChannel implements Channel {
         return unread.computeIfAbsent(topic, _ -> new AtomicInteger());
     }
 
-    @Override
+    /** Whether this end called the other. */
     public boolean isClient() {
         return client;
     }
 
-    @Override
+    /** Trades one message for the peer's. */
     public byte[] exchange(byte[] mine) {
         send(0, mine);
         return receiveStep();
@@ -158,7 +159,17 @@ public final class SideChannel implements Channel {
 
     /** Waits for a message on topic 0, for as long as any step of the peer's can take. */
     public byte[] receiveStep() {
-        return receive(0, LONGEST_STEP.plus(timeout));
+        return receive(0, longestStep());
+    }
+
+    /** How long a peer may send nothing but heartbeats. */
+    public Duration longestStep() {
+        return LONGEST_STEP.plus(timeout);
+    }
+
+    /** From any thread: ends every wait, because the peer has been overdue for that long. */
+    public void giveUp() {
+        failure = PeerTrouble.overdue(longestStep());
     }
 
     /** A peer that has gone shows at the next receive or check, which know the reason. */
@@ -216,7 +227,7 @@ public final class SideChannel implements Channel {
         }
     }
 
-    @Override
+    /** Throws if the peer is known to have failed or gone. Makes no system call. */
     public void check() {
         Failure known = failure;
         if (known != null) {
@@ -224,7 +235,7 @@ public final class SideChannel implements Channel {
         }
     }
 
-    @Override
+    /** Whether a user of either end has asked for the run to end early. */
     public boolean stopRequested() {
         return peerStops || interrupted.getAsBoolean();
     }
@@ -252,7 +263,7 @@ public final class SideChannel implements Channel {
         }
         Failure first = failure;
         Failure mine = first != null && !(thrown instanceof Failure) ? first : Failure.of(thrown);
-        sendCounts();
+        beat();
         write(abortFrame(mine));
         // The peer's answer brings its last counts, which may show damage.
         awaitPeerEnd(peerIsAlive() && !stopRequested() ? FAREWELL.multipliedBy(3) : FAREWELL);
@@ -260,7 +271,8 @@ public final class SideChannel implements Channel {
         return mine;
     }
 
-    private void sendCounts() {
+    /** Sends a heartbeat now. */
+    public void beat() {
         synchronized (writing) { // Or older counts could follow newer ones.
             send(HEARTBEAT, counts.get());
         }
@@ -303,12 +315,12 @@ public final class SideChannel implements Channel {
         }
     }
 
-    private void beat() {
+    private void beatUntilClosed() {
         while (!closing && failure == null) {
             if (interrupted.getAsBoolean()) {
                 send(STOP, new byte[0]);
             }
-            sendCounts();
+            beat();
             LockSupport.parkNanos(HEARTBEAT_NANOS);
         }
     }

@@ -5,12 +5,12 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jperftest.verbs.Resource;
 
 /** The unframed side channel of stock perftest: each step trades two messages of one length. */
-public final class StockChannel implements Channel {
+public final class StockChannel implements Resource {
     /** Stock sleeps a second after connecting, and calibrates its clock between steps. */
     private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(3);
 
@@ -33,12 +33,11 @@ public final class StockChannel implements Channel {
         this.interrupted = interrupted;
     }
 
-    @Override
+    /** Whether this end called the other. It speaks first in an exchange. */
     public boolean isClient() {
         return client;
     }
 
-    @Override
     public byte[] exchange(byte[] mine) {
         return exchange(mine, timeout);
     }
@@ -51,13 +50,6 @@ public final class StockChannel implements Channel {
         if (!client) {
             write(mine);
         }
-        return theirs;
-    }
-
-    /** A server's exchange, whose message of this length depends on the client's. */
-    public byte[] answer(int length, UnaryOperator<byte[]> mine) {
-        byte[] theirs = read(length, length, timeout);
-        write(mine.apply(theirs));
         return theirs;
     }
 
@@ -76,14 +68,12 @@ public final class StockChannel implements Channel {
         return buffered > 0;
     }
 
-    @Override
     public void check() {
         if (closed) {
             throw PeerTrouble.closed();
         }
     }
 
-    @Override
     public boolean stopRequested() {
         return interrupted.getAsBoolean();
     }

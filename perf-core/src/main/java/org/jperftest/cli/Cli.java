@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import org.jperftest.result.Failure;
-import org.jperftest.session.SideChannels;
+import org.jperftest.session.Verdict;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -48,7 +48,7 @@ public final class Cli {
 
     /** The release, or {@code development} outside a built jar. */
     public static String version() {
-        return SideChannels.version();
+        return Verdict.VERSION;
     }
 
     /** Prints the cause and remedy, and returns the exit code. */

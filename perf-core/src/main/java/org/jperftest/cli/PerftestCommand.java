@@ -1,22 +1,17 @@
 package org.jperftest.cli;
 
-import static org.jperftest.spec.Flags.BIND;
-import static org.jperftest.spec.Flags.FRESH_SERVER;
-import static org.jperftest.spec.Flags.LOOPBACK;
-import static org.jperftest.spec.Flags.REMOTE_DEVICE;
-import static org.jperftest.spec.Flags.REMOTE_DEVICE_PORT;
-import static org.jperftest.spec.Flags.REMOTE_GID_INDEX;
-import static org.jperftest.spec.Flags.SERVER;
-
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import org.jperftest.api.Node;
+import org.jperftest.api.NodeOptions;
+import org.jperftest.api.Outcome;
+import org.jperftest.api.TestSpec;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Rules;
 import org.jperftest.spec.Settings;
-import org.jperftest.spec.Syntax;
 import org.jperftest.spec.TestKind;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -38,7 +33,7 @@ public final class PerftestCommand implements Callable<Integer> {
         var command = new PerftestCommand(kind);
         CommandSpec spec = command.spec.name(kind.tool());
         PerftestHelp.describe(spec.usageMessage(), kind.summary());
-        spec.preprocessor(new LongFlags());
+        spec.preprocessor(new StockFlags());
         spec.parser().unmatchedArgumentsAllowed(true);
         spec.addPositional(
                 PositionalParamSpec.builder()
@@ -66,64 +61,78 @@ public final class PerftestCommand implements Callable<Integer> {
 
     /** A flag of another tool is hidden but known, so that it is refused by its name. */
     private OptionSpec option(Flag<?> flag) {
-        boolean valued = !flag.label().isEmpty();
-        String help =
-                flag.idleIn().contains(kind) ? "Has no effect here. " + flag.help() : flag.help();
-        var option =
-                OptionSpec.builder(flag.names().toArray(String[]::new))
-                        .description(help)
-                        .hidden(!flag.tests().contains(kind));
-        if (flag.syntax() instanceof Syntax.Limits) {
-            return option.type(String[].class).arity("1").paramLabel(flag.label()).build();
-        }
-        return (valued
-                        ? option.type(String.class).paramLabel(flag.label())
-                        : option.type(boolean.class).arity("0"))
-                .build();
+        String help = flag.isIdleIn(kind) ? "Has no effect here. " + flag.help() : flag.help();
+        return FlagOptions.of(flag, help).hidden(!flag.isIn(kind)).build();
     }
 
     @Override
     public Integer call() {
         CommandLine commandLine = spec.commandLine();
         ParseResult parsed = commandLine.getParseResult();
-        parsed.unmatched().forEach(RefusedFlags::refuseShort);
+        parsed.unmatched().forEach(StockFlags::refuseShort);
         if (!parsed.unmatched().isEmpty()) {
             throw new CommandLine.UnmatchedArgumentException(commandLine, parsed.unmatched());
         }
-        var given = new LinkedHashMap<String, String>();
-        for (OptionSpec option : parsed.matchedOptions()) {
-            Object value = option.getValue();
-            given.put(
-                    option.names()[0].substring(2),
-                    value instanceof String[] repeated
-                            ? String.join(",", repeated)
-                            : String.valueOf(value));
-        }
-        RefusedFlags.refuseTransport(given.getOrDefault(Flags.CONNECTION.name(), ""));
-        StockSpellings.mend(kind, given, commandLine.getErr()::println);
-        var settings = new Settings(kind, given);
+        Map<String, String> given = FlagOptions.given(parsed);
+        StockFlags.mend(kind, given, commandLine.getErr()::println);
+        TestSpec test = TestSpec.of(kind, given);
         String host = parsed.matchedPositionalValue(0, "");
         if (host.isEmpty() && parsed.hasMatchedPositional(0)) {
             // An unset variable in a script must not start a server that waits without limit.
             throw Failure.usage("HOST is empty.", "name the server, or leave HOST out to be one.");
         }
-        checkRole(settings, host);
-        return PerftestRun.run(settings, host, commandLine.getOut(), commandLine.getErr());
+        checkRole(test.settings(), host);
+        BooleanSupplier interrupted = Interrupt.watch();
+        try (var printer =
+                new Printer(test.settings(), commandLine.getOut(), commandLine.getErr())) {
+            NodeOptions options =
+                    NodeOptions.defaults()
+                            .stopWhen(() -> interrupted.getAsBoolean() || printer.hasLostStdout());
+            // A script that calls ib_write_bw means an adapter, and must not get a figure from
+            // shm0.
+            try (Node node =
+                    Node.open(
+                            Boolean.getBoolean("jperftest.dropIn")
+                                    ? options.requireRdma()
+                                    : options)) {
+                return printer.conclude(run(node, test, host, printer));
+            }
+        }
+    }
+
+    /** With an empty {@code host}, this is the server, or both ends. */
+    private static Outcome run(Node node, TestSpec test, String host, Printer printer) {
+        Settings settings = test.settings();
+        int port = settings.get(Flags.PORT);
+        if (settings.get(Flags.LOOPBACK)) {
+            return node.loopback(test, printer);
+        }
+        if (!host.isEmpty()) {
+            return node.run(test, InetSocketAddress.createUnresolved(host, port), printer);
+        }
+        return node.accept(
+                test,
+                settings.has(Flags.BIND)
+                        ? InetSocketAddress.createUnresolved(settings.get(Flags.BIND), port)
+                        : new InetSocketAddress(port),
+                printer);
     }
 
     private static void checkRole(Settings settings, String host) {
-        boolean server = host.isEmpty() && !settings.get(LOOPBACK);
-        if (settings.get(SERVER) ? !server : settings.get(LOOPBACK) && !host.isEmpty()) {
+        boolean server = host.isEmpty() && !settings.get(Flags.LOOPBACK);
+        if (settings.get(Flags.SERVER)
+                ? !server
+                : settings.get(Flags.LOOPBACK) && !host.isEmpty()) {
             throw Failure.usage(
                     "Only one of HOST, --server and --loopback can be given.",
                     "leave the others out.");
         }
-        List<Flag<?>> misplaced =
-                server
-                        ? List.of(REMOTE_DEVICE, REMOTE_DEVICE_PORT, REMOTE_GID_INDEX, FRESH_SERVER)
-                        : host.isEmpty() ? List.of(FRESH_SERVER) : List.of(BIND);
-        for (Flag<?> flag : misplaced) {
-            if (settings.has(flag)) {
+        for (Flag<?> flag : settings.given()) {
+            boolean misplaced =
+                    host.isEmpty()
+                            ? flag.equals(Flags.FRESH_SERVER) || (server && flag.onServer() != null)
+                            : flag.equals(Flags.BIND);
+            if (misplaced) {
                 throw Failure.usage(
                         flag
                                 + " is a flag for "
@@ -131,6 +140,5 @@ public final class PerftestCommand implements Callable<Integer> {
                         "leave it out.");
             }
         }
-        Rules.check(settings);
     }
 }

@@ -6,7 +6,7 @@ import static picocli.CommandLine.Model.UsageMessageSpec.SECTION_KEY_PARAMETER_L
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.OptionSpec;
@@ -14,15 +14,6 @@ import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** Lays out a perftest tool's --help: how to start it, its flags by topic, and its exit codes. */
 final class PerftestHelp {
-    /** Each topic by its first flag. */
-    private static final Map<String, String> HEADINGS =
-            Map.of(
-                    Flags.SERVER.toString(), "Where it runs",
-                    Flags.CONNECTION.toString(), "The test",
-                    Flags.TX_DEPTH.toString(), "Queues",
-                    Flags.MTU.toString(), "The path",
-                    Flags.REGION_PER_QP.toString(), "Memory",
-                    Flags.GIGABITS.toString(), "Output");
 
     private PerftestHelp() {}
 
@@ -46,9 +37,9 @@ final class PerftestHelp {
     private static String flagsByTopic(Help help) {
         var topics = new LinkedHashMap<String, List<OptionSpec>>();
         for (OptionSpec option : help.commandSpec().options()) {
-            String heading = HEADINGS.get(option.names()[0]);
-            if (heading != null) {
-                topics.put(heading, new ArrayList<>());
+            Flag<?> flag = Flags.named(option.names()[0].replaceFirst("^--", ""));
+            if (flag != null && flag.topic() != null) {
+                topics.put(flag.topic(), new ArrayList<>());
             }
             topics.lastEntry().getValue().add(option);
         }

@@ -1,14 +1,6 @@
 package org.jperftest.cli;
 
 import static java.util.Objects.requireNonNull;
-import static org.jperftest.spec.Flags.HISTOGRAM_LOG;
-import static org.jperftest.spec.Flags.INFINITE;
-import static org.jperftest.spec.Flags.JSON;
-import static org.jperftest.spec.Flags.ONE_NUMBER;
-import static org.jperftest.spec.Flags.SORTED_SAMPLES;
-import static org.jperftest.spec.Flags.STOCK_JSON;
-import static org.jperftest.spec.Flags.STOCK_JSON_FILE;
-import static org.jperftest.spec.Flags.UNSORTED_SAMPLES;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -18,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.api.Outcome;
 import org.jperftest.report.Banner;
@@ -35,15 +28,15 @@ import org.jperftest.result.Interval;
 import org.jperftest.result.Latency;
 import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
+import org.jperftest.result.Problem;
 import org.jperftest.result.Tally;
 import org.jperftest.result.TestResult;
-import org.jperftest.session.Observer;
-import org.jperftest.session.Progress;
-import org.jperftest.session.Setup;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.Settings;
+import org.jperftest.spec.Setup;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +52,7 @@ final class Printer implements Observer, Resource {
     private final @Nullable IntervalReport csv;
     private final long startedAt = System.nanoTime();
     private final ProgressLine progressLine;
-    private volatile @Nullable Progress progress;
+    private volatile @Nullable Supplier<Status> status;
     private volatile boolean lostStdout;
     private @Nullable Setup setup;
 
@@ -74,9 +67,9 @@ final class Printer implements Observer, Resource {
                             + Cycles.perMicrosecond()
                             + " MHz, although its header says usec, as perftest's does.");
         }
-        resultFile = settings.has(JSON) ? file(JSON) : null;
-        stockFile = settings.get(STOCK_JSON) ? file(STOCK_JSON_FILE) : null;
-        OutputFile logFile = settings.has(HISTOGRAM_LOG) ? file(HISTOGRAM_LOG) : null;
+        resultFile = settings.has(Flags.JSON) ? file(Flags.JSON) : null;
+        stockFile = settings.get(Flags.STOCK_JSON) ? file(Flags.STOCK_JSON_FILE) : null;
+        OutputFile logFile = settings.has(Flags.HISTOGRAM_LOG) ? file(Flags.HISTOGRAM_LOG) : null;
         OutputFile csvFile = settings.has(Flags.CSV) ? file(Flags.CSV) : null;
         junitFile = settings.has(Flags.JUNIT) ? file(Flags.JUNIT) : null;
         OutputFile.requireDistinct(resultFile, stockFile, logFile, csvFile, junitFile);
@@ -101,21 +94,21 @@ final class Printer implements Observer, Resource {
 
     @Override
     public void listening(int port) {
-        if (!settings.has(ONE_NUMBER)) {
+        if (!settings.has(Flags.ONE_NUMBER)) {
             print(Banner.WAITING);
         }
     }
 
     @Override
-    public void following(Progress progress) {
-        this.progress = progress;
+    public void following(Supplier<Status> status) {
+        this.status = status;
     }
 
     private String progressText() {
-        Progress known = progress;
-        Progress.Run run = known == null ? null : known.run();
-        if (known == null || run == null) {
-            return known == null ? "" : "In " + known.phase();
+        Supplier<Status> known = status;
+        Status run = known == null ? null : known.get();
+        if (run == null || run.messageBytes() == 0) {
+            return run == null ? "" : "In " + run.phase().words();
         }
         double rate = run.messages() / run.seconds();
         String speed =
@@ -130,23 +123,23 @@ final class Printer implements Observer, Resource {
                 + run.messageBytes()
                 + " B"
                 + speed
-                + (run.quota().measured() ? "" : "  (unmeasured)");
+                + (run.phase() == Problem.Phase.MEASUREMENT ? "" : "  (unmeasured)");
     }
 
     @Override
     public void connected(Setup connected) {
         setup = connected;
-        if (!settings.has(ONE_NUMBER)) {
+        if (!settings.has(Flags.ONE_NUMBER)) {
             print(
                     new Banner(connected).text()
                             + (printsRows(connected.plan())
-                                    ? new Table(connected.plan()).header()
+                                    ? new Table(connected.settings()).header()
                                     : ""));
         }
         if (!connected.plan().posts()
                 && (log != null
-                        || connected.plan().get(SORTED_SAMPLES)
-                        || connected.plan().get(UNSORTED_SAMPLES))) {
+                        || connected.settings().get(Flags.SORTED_SAMPLES)
+                        || connected.settings().get(Flags.UNSORTED_SAMPLES))) {
             notice("This end takes no samples: give -H, -U and --hlog to the other.");
         }
         if (connected.plan().isPassive() && showsIntervals()) {
@@ -178,13 +171,16 @@ final class Printer implements Observer, Resource {
 
     /** As in stock, a server that is the target of reads or atomics shows no latency table. */
     private static boolean printsRows(Plan plan) {
-        return plan.posts() || !plan.kind().isLatency() || (plan.ownPeer() && plan.client());
+        return plan.posts()
+                || !plan.kind().isLatency()
+                || (plan.peerTraits().tradesCounts() && plan.client());
     }
 
     @Override
     public void starting(int messageBytes) {
         if (log != null) {
-            log.start(requireNonNull(setup).plan().hasSeveralSizes() ? messageBytes + "B" : null);
+            log.start(
+                    requireNonNull(setup).settings().hasSeveralSizes() ? messageBytes + "B" : null);
         }
     }
 
@@ -194,19 +190,19 @@ final class Printer implements Observer, Resource {
         if (!printsRows(plan)) {
             return;
         }
-        var table = new Table(plan);
+        var table = new Table(setup.settings());
         progressLine.above(() -> printSamples(table, samples));
-        print(settings.has(ONE_NUMBER) ? table.number(row) : table.row(row));
-        lostStdout = plan.get(INFINITE) && out.checkError();
+        print(settings.has(Flags.ONE_NUMBER) ? table.number(row) : table.row(row));
+        lostStdout = plan.run().endless() && out.checkError();
         Latency latency = row.latencyNanos();
-        if (plan.kind().isLatency() && plan.isTimed() && latency != null) {
+        if (plan.kind().isLatency() && setup.settings().isTimed() && latency != null) {
             notice(Remarks.percentiles(latency));
         }
     }
 
     private void printSamples(Table table, long[] samples) {
-        boolean unsorted = table.plan().get(UNSORTED_SAMPLES);
-        boolean sorted = table.plan().get(SORTED_SAMPLES);
+        boolean unsorted = table.test().get(Flags.UNSORTED_SAMPLES);
+        boolean sorted = table.test().get(Flags.SORTED_SAMPLES);
         if (unsorted) {
             table.samples(samples, out);
         }
@@ -244,7 +240,7 @@ final class Printer implements Observer, Resource {
         }
         if (result != null && setup != null && stockFile != null) {
             Measurement last = result.results().isEmpty() ? null : result.results().getLast();
-            String text = new Table(setup.plan()).json(new Banner(setup), last);
+            String text = new Table(setup.settings()).json(new Banner(setup), last);
             writes.add(() -> stockFile.write(text));
         }
         if (log != null) {
@@ -253,7 +249,13 @@ final class Printer implements Observer, Resource {
         if (csv != null) {
             writes.add(csv::close);
         }
-        if (junitFile != null) {
+        // Flags that make no test are refused before anything runs, and leave an older file alone.
+        boolean refused =
+                result == null
+                        && failure != null
+                        && failure.problem().kind() == Problem.Kind.USAGE
+                        && failure.problem().phase() == null;
+        if (junitFile != null && !refused) {
             String xml =
                     JUnitXml.write(
                             settings.kind().tool(),
@@ -283,17 +285,17 @@ final class Printer implements Observer, Resource {
 
     private void summarize(Setup connected, TestResult result, Outcome outcome) {
         Plan plan = connected.plan();
-        if (!settings.has(ONE_NUMBER)) {
+        if (!settings.has(Flags.ONE_NUMBER)) {
             print(printsRows(plan) ? Banner.RULE + "\n" : "");
-            if (plan.get(Flags.BOTH_DIRECTIONS) && !result.results().isEmpty()) {
-                print(new Table(plan).directions(result.results().getLast()));
+            if (connected.settings().get(Flags.BOTH_DIRECTIONS) && !result.results().isEmpty()) {
+                print(new Table(connected.settings()).directions(result.results().getLast()));
             }
-            for (String name : plan.counterNames()) {
+            for (String name : connected.settings().get(Flags.COUNTERS)) {
                 print("\t" + name + "=" + change(name, result) + "\n");
             }
         }
-        Summary.of(plan, result.results()).forEach(err::println);
-        Remarks.influences(plan, result.results()).forEach(err::println);
+        Summary.of(connected, result.results()).forEach(err::println);
+        Remarks.influences(connected, result.results()).forEach(err::println);
         if (result.limits() != null) {
             result.limits().stream()
                     .filter(LimitCheck::met)

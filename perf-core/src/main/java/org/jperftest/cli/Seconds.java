@@ -6,6 +6,6 @@ import org.jperftest.spec.Syntax;
 /** Reads a time in seconds, which may have a fraction. */
 public final class Seconds extends SyntaxConverter<Duration> {
     public Seconds() {
-        super(new Syntax.Time(0, 1e9));
+        super(Syntax.time(0, 1e9));
     }
 }

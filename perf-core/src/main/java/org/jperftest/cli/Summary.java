@@ -1,11 +1,6 @@
 package org.jperftest.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.spec.Flags.INFINITE;
-import static org.jperftest.spec.Flags.PERCENTILES;
-import static org.jperftest.spec.Flags.QUEUE_PAIRS;
-import static org.jperftest.spec.Flags.SHARED_RECEIVES;
-import static org.jperftest.spec.Flags.THREADS;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +8,9 @@ import org.jperftest.report.PercentileLadder;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
+import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Setup;
 
 /**
  * The lines on stderr that show what perftest's table has no place for: the pools and the latency.
@@ -22,7 +19,9 @@ final class Summary {
     private Summary() {}
 
     /** For the last row; with --percentiles, the ladder of each size. */
-    static List<String> of(Plan plan, List<Measurement> rows) {
+    static List<String> of(Setup setup, List<Measurement> rows) {
+        Plan plan = setup.plan();
+        boolean percentiles = setup.settings().get(Flags.PERCENTILES);
         var lines = new ArrayList<String>();
         if (rows.isEmpty()) {
             return lines;
@@ -34,8 +33,8 @@ final class Summary {
         if (!plan.kind().isLatency() && last.latencyNanos() != null) {
             lines.add(postToCompletion(last.latencyNanos()));
         }
-        if (plan.get(PERCENTILES)) {
-            for (Measurement row : plan.get(INFINITE) ? List.of(last) : rows) {
+        if (percentiles) {
+            for (Measurement row : plan.run().endless() ? List.of(last) : rows) {
                 if (row.latencyNanos() != null) {
                     lines.addAll(
                             rows.size() > 1
@@ -45,7 +44,7 @@ final class Summary {
                 }
             }
         }
-        if (plan.get(PERCENTILES) && last.latencyNanos() == null) {
+        if (percentiles && last.latencyNanos() == null) {
             lines.add("This end has no samples for --percentiles: the end that posts takes them.");
         }
         return lines;
@@ -67,9 +66,10 @@ final class Summary {
     }
 
     private static long buffers(Plan end, Depths depths) {
-        long rings = end.get(end.get(SHARED_RECEIVES) ? THREADS : QUEUE_PAIRS);
+        long rings =
+                end.queues().sharedReceives() ? end.queues().threads() : end.queues().queuePairs();
         return (end.posts()
-                        ? (long) end.get(QUEUE_PAIRS)
+                        ? (long) end.queues().queuePairs()
                                 * (depths.txDepth()
                                         + (end.kind().fetches()
                                                 ? requireNonNullElse(depths.spareSlots(), 0)

@@ -10,7 +10,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jperftest.result.Failure;
-import org.jperftest.spec.Syntax;
 import org.jperftest.verbs.Resource;
 
 /** Keeps threads on certain processors. */
@@ -18,7 +17,8 @@ public final class Affinity {
     private static final MethodHandle GET = link("sched_getaffinity");
     private static final MethodHandle SET = link("sched_setaffinity");
 
-    private static final int MASK_BYTES = Syntax.Cpus.MOST / Byte.SIZE;
+    private static final int MOST_CPUS = 4096;
+    private static final int MASK_BYTES = MOST_CPUS / Byte.SIZE;
 
     private Affinity() {}
 

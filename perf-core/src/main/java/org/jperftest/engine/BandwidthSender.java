@@ -1,10 +1,7 @@
 package org.jperftest.engine;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.jperftest.result.Depths;
-import org.jperftest.result.Tally;
 import org.jperftest.verbs.CompletionQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +24,7 @@ final class BandwidthSender implements Sender {
     private final Samples samples;
     private final double messagesPerNano;
     private final int pacedBurst;
-    private final boolean longMessages;
+    private final Workload work;
     private boolean wrappedUp;
     private long sampleSpacing;
     private long sampledAt;
@@ -37,41 +34,34 @@ final class BandwidthSender implements Sender {
 
     private long newerReading;
 
-    /** With {@code credits}, it also polls for those; null if there are none or a receiver does. */
-    BandwidthSender(
-            Worker worker,
-            List<SendWindow> windows,
-            SizeLayout layout,
-            @Nullable CreditChannel credits,
-            Samples samples,
-            LongSupplier clock) {
+    BandwidthSender(Workload work, List<SendWindow> windows) {
+        this.work = work;
         this.windows = windows.toArray(SendWindow[]::new);
-        this.qps = worker.allQps.toArray(QueuePairContext[]::new);
-        this.completions = worker.sendCompletions;
-        this.credits = credits;
-        this.samples = samples;
-        this.clock = clock;
-        Depths depths = layout.depths();
+        qps = work.worker.allQps.toArray(QueuePairContext[]::new);
+        completions = work.worker.sendCompletions;
+        // An end that is a target too has its receiver poll for the credits.
+        credits = work.plan.usesCredits() && !work.plan.isTarget() ? work.worker.credits() : null;
+        samples = work.samples;
+        clock = work.clock;
         meter =
                 new ThroughputMeter(
-                        (long) windows.size() * depths.txDepth(),
-                        (windows.size() - 1L) * depths.cqMod());
-        messagesPerNano = layout.pace() / 1e9;
-        pacedBurst = worker.run.burst();
-        longMessages = layout.messageBytes() >= LONG_MESSAGE;
+                        (long) windows.size() * work.depths.txDepth(),
+                        (windows.size() - 1L) * work.depths.cqMod());
+        messagesPerNano = work.pace() / 1e9;
+        pacedBurst = work.plan.run().burst();
     }
 
     @Override
-    public void begin(RunLimit quota) {
-        meter.reset(quota);
-        samples.reset(quota.measured());
+    public void begin(RunLimit limit) {
+        meter.reset(limit);
+        samples.reset(limit.isMeasured());
         wrappedUp = false;
         sampleSpacing =
-                longMessages || quota.messages() <= SHORT_RUN
+                work.messageBytes >= LONG_MESSAGE || limit.messages() <= SHORT_RUN
                         ? Long.MIN_VALUE
                         : SAMPLE_SPACING_NANOS;
         for (SendWindow window : windows) {
-            window.begin(quota.messages());
+            window.begin(limit.messages());
         }
     }
 
@@ -183,12 +173,13 @@ final class BandwidthSender implements Sender {
     }
 
     @Override
-    public List<Tally> settle() {
-        var tallies = new ArrayList<Tally>();
-        for (SendWindow window : windows) {
-            tallies.addAll(window.settle());
+    public void endRun() {
+        if (work.plan.kind().fetches()) {
+            work.compareRest();
         }
-        return tallies;
+        for (SendWindow window : windows) {
+            window.endRun();
+        }
     }
 
     @Override

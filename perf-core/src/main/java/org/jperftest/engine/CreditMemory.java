@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import org.jperftest.pool.PoolMemory;
 import org.jperftest.pool.Slots;
 import org.jperftest.verbs.MemoryRegion;
 import org.jperftest.verbs.SendRequests;
@@ -35,7 +36,7 @@ final class CreditMemory {
         announcements = geometry.announcementsInFlight() + 1;
         receives =
                 new Slots(
-                        region,
+                        new PoolMemory.OnHost(region),
                         start + firstReceive(geometry),
                         Long.BYTES,
                         Long.BYTES,

@@ -2,6 +2,7 @@ package org.jperftest.engine;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jperftest.result.Depths;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
@@ -13,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param posted this end's own requests
  * @param arrived the peer's messages, timed here; only facing stock, or on UC and UD
- * @param lapTallies the same as {@code tallies}, for the unmeasured laps before the run
- * @param tallies what this end checked or counted: one per queue pair, or none
+ * @param counts what this end checked or counted, for each queue pair: snapshots, or after {@link
+ *     #since} those of one run
  * @param stalls how often receives or credits ran out
  * @param stopped whether the run may have ended before its limit
  */
@@ -22,8 +23,7 @@ public record EndReport(
         Throughput posted,
         Throughput arrived,
         @Nullable Latency latency,
-        List<Tally> lapTallies,
-        List<Tally> tallies,
+        List<Tally> counts,
         long stalls,
         long bouncedBytes,
         Depths depths,
@@ -33,7 +33,25 @@ public record EndReport(
     public EndReport {
         // A peer's report comes as JSON, which can leave anything out.
         List.of(posted, arrived, depths, jvm).forEach(Objects::requireNonNull);
-        lapTallies = List.copyOf(lapTallies);
-        tallies = List.copyOf(tallies);
+        counts = List.copyOf(counts);
+    }
+
+    /** The same with only what was counted after these snapshots. */
+    public EndReport since(List<Tally> earlier) {
+        List<Tally> run =
+                IntStream.range(0, counts.size())
+                        .mapToObj(i -> counts.get(i).since(earlier.get(i)))
+                        .toList();
+        return new EndReport(
+                posted,
+                arrived,
+                latency,
+                run,
+                stalls,
+                bouncedBytes,
+                depths,
+                jvm,
+                cpuPercent,
+                stopped);
     }
 }

@@ -1,16 +1,12 @@
 package org.jperftest.engine;
 
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
-import org.jperftest.channel.Channel;
-import org.jperftest.channel.Longs;
 import org.jperftest.pool.BodyPattern;
-import org.jperftest.result.Failure;
-import org.jperftest.spec.MemoryOptions;
+import org.jperftest.pool.MessageCounters;
+import org.jperftest.result.Tally;
 import org.jperftest.spec.QueueOptions;
 import org.jperftest.verbs.AddressHandle;
 import org.jperftest.verbs.CloseStack;
@@ -23,7 +19,11 @@ import org.jperftest.verbs.Resource;
  * One end's queue pairs, dealt out to its workers. Closing it frees all that it made on the device.
  */
 public final class Endpoint implements Resource {
-    private static final int PAYLOAD_PER_FRAME = 1 << 20;
+    /** Just below 2^32, so that every run crosses the point where a narrow counter would wrap. */
+    public static final long FIRST_SEQUENCE = (1L << 32) - 600;
+
+    /** The longest pattern that a payload file can hold. */
+    public static final int MOST_PAYLOAD_BYTES = PoolFiles.MOST_PAYLOAD_BYTES;
 
     private final Device device;
     private final Geometry geometry;
@@ -36,6 +36,9 @@ public final class Endpoint implements Resource {
     private final List<Worker> workers = new ArrayList<>();
     private final List<QueuePairContext> qps = new ArrayList<>();
 
+    /** Of the queue pairs that carry messages. */
+    private final List<MessageCounters> counters = new ArrayList<>();
+
     /** Queue pairs close before the queues, regions and address handles that they use. */
     private final CloseStack ownQueuePairs = new CloseStack();
 
@@ -44,12 +47,12 @@ public final class Endpoint implements Resource {
     /**
      * Creates the completion queues. Both ends must have the same {@code salt} for their stamps.
      */
-    public Endpoint(Device device, int port, Geometry geometry, long salt) {
+    public Endpoint(Device device, int port, Geometry geometry, PoolAllocator pools, long salt) {
         this.device = device;
         this.geometry = geometry;
         this.salt = salt | 1;
-        queues = QueueOptions.of(geometry.plan());
-        String file = MemoryOptions.of(geometry.plan()).payloadFile();
+        queues = geometry.plan().queues();
+        String file = geometry.plan().memory().payloadFile();
         payload = file == null ? new byte[0] : PoolFiles.payload(file);
         var pattern = BodyPattern.of(payload);
         used = new CloseStack();
@@ -62,6 +65,7 @@ public final class Endpoint implements Resource {
                                 port,
                                 geometry,
                                 Math.ceilDiv(queues.queuePairs() - i, queues.threads()),
+                                pools,
                                 pattern,
                                 used));
             }
@@ -74,29 +78,14 @@ public final class Endpoint implements Resource {
         return queues.queuePairs() * (geometry.separatesCredits() ? 2 : 1);
     }
 
-    /** Tells a jperftest peer what this end's messages are filled with, and learns the same. */
-    public void tradePayloads(Channel channel) {
-        int length =
-                (int)
-                        Longs.decode(
-                                channel.exchange(Longs.encode(payload.length)),
-                                1,
-                                0,
-                                PoolFiles.MOST_PAYLOAD_BYTES)[0];
-        var theirs = new ByteArrayOutputStream();
-        for (int at = 0; at < Math.max(length, payload.length); at += PAYLOAD_PER_FRAME) {
-            int from = Math.min(at, payload.length);
-            theirs.writeBytes(
-                    channel.exchange(
-                            Arrays.copyOfRange(
-                                    payload,
-                                    from,
-                                    Math.min(at + PAYLOAD_PER_FRAME, payload.length))));
-        }
-        if (theirs.size() != length) {
-            throw Failure.garbled("a payload of another length than it announced");
-        }
-        var pattern = BodyPattern.of(theirs.toByteArray());
+    /** What this end's messages are filled with; empty for the noise. */
+    public byte[] payload() {
+        return payload.clone();
+    }
+
+    /** Says what the peer's messages are filled with. */
+    public void expectPayload(byte[] theirs) {
+        var pattern = BodyPattern.of(theirs);
         workers.forEach(worker -> worker.inbound = pattern);
     }
 
@@ -116,6 +105,9 @@ public final class Endpoint implements Resource {
                         ? worker.addQueuePair(number, salt, maker)
                         : worker.addCreditQueuePair(number, maker);
         qps.add(qp);
+        if (number < queues.queuePairs()) {
+            counters.add(qp.counters);
+        }
         return qp;
     }
 
@@ -128,16 +120,21 @@ public final class Endpoint implements Resource {
         return Collections.unmodifiableList(qps);
     }
 
-    /** Those that carry messages. */
-    List<QueuePairContext> dataQps() {
-        return qps.subList(0, queues.queuePairs());
+    /** A snapshot of each queue pair that carries messages. */
+    public List<Tally> counts() {
+        return counters.stream().map(one -> MessageCounters.snapshot(List.of(one))).toList();
+    }
+
+    /** One of all together. Once they are connected, any thread may ask. */
+    public Tally total() {
+        return MessageCounters.snapshot(counters);
     }
 
     public Geometry geometry() {
         return geometry;
     }
 
-    Device device() {
+    public Device device() {
         return device;
     }
 

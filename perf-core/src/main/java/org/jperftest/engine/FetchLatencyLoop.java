@@ -1,17 +1,14 @@
 package org.jperftest.engine;
 
-import java.util.List;
 import java.util.function.LongSupplier;
-import org.jperftest.result.Tally;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.SendRequests;
-import org.jspecify.annotations.Nullable;
 
 /** The latency of reads and atomics: one at a time, each checked after its clock has stopped. */
 final class FetchLatencyLoop implements Sender {
     private final RequestRing ring;
     private final SendRequests requests;
-    private final @Nullable Payload payload;
+
     private final CompletionQueue completions;
     private final Samples samples;
     private final LongSupplier clock;
@@ -31,31 +28,26 @@ final class FetchLatencyLoop implements Sender {
     private boolean waiting;
     private long startedAt;
 
-    FetchLatencyLoop(
-            Worker worker,
-            RequestRing ring,
-            SizeLayout layout,
-            Samples samples,
-            LongSupplier clock) {
-        this.ring = ring;
-        this.samples = samples;
-        this.clock = clock;
-        requests = ring.qp().requests;
-        payload = ring.payload();
+    FetchLatencyLoop(Workload work) {
+        Worker worker = work.worker;
+        ring = RequestRing.of(work, worker.qps.getFirst());
+        samples = work.samples;
+        clock = work.clock;
+        requests = ring.qp.requests;
         completions = worker.sendCompletions;
-        slots = ring.slots().count();
+        slots = ring.slots.count();
         pollsPerStep = Loop.pollsPerStep(worker);
-        intervalNanos = layout.pace() == 0 ? 0 : 1e9 / layout.pace();
-        gapNanos = worker.run.gapNanos();
-        next = ring.qp().sent;
+        intervalNanos = work.pace() == 0 ? 0 : 1e9 / work.pace();
+        gapNanos = work.plan.run().gapNanos();
+        next = ring.qp.sent;
     }
 
     @Override
-    public void begin(RunLimit quota) {
-        meter.reset(quota);
-        samples.reset(quota.measured());
+    public void begin(RunLimit runLimit) {
+        meter.reset(runLimit);
+        samples.reset(runLimit.isMeasured());
         first = next;
-        limit = next + quota.messages();
+        limit = next + runLimit.messages();
     }
 
     @Override
@@ -73,8 +65,8 @@ final class FetchLatencyLoop implements Sender {
     }
 
     private boolean post() {
-        if (payload != null && !prepared) {
-            payload.prepare(slot, next);
+        if (!prepared) {
+            ring.prepare(slot, 1, next);
             prepared = true;
         }
         long now = clock.getAsLong();
@@ -100,9 +92,7 @@ final class FetchLatencyLoop implements Sender {
         }
         samples.record(now - startedAt);
         meter.add(1, now);
-        if (payload != null) {
-            payload.completed(slot, next);
-        }
+        ring.completed(slot, next);
         next++;
         slot = slot + 1 == slots ? 0 : slot + 1;
         prepared = false;
@@ -121,8 +111,8 @@ final class FetchLatencyLoop implements Sender {
     }
 
     @Override
-    public List<Tally> settle() {
-        return ring.settle(next);
+    public void endRun() {
+        ring.endRun(next);
     }
 
     @Override

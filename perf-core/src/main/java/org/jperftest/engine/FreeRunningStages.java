@@ -3,12 +3,10 @@ package org.jperftest.engine;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
-import org.jperftest.channel.StockChannel;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.TestKind;
-import org.jperftest.verbs.Transport;
 
 /** One worker's run against stock perftest, which says nothing until its own run is over. */
 final class FreeRunningStages {
@@ -18,33 +16,32 @@ final class FreeRunningStages {
     private final Loop loop;
     private final Workload work;
     private final Plan plan;
-    private final StockChannel channel;
-    private final RunLimit quota;
+    private final BooleanSupplier peerHasFinished;
+    private final RunLimit limit;
 
-    private FreeRunningStages(Loop loop, StockChannel channel, RunLimit quota) {
+    private FreeRunningStages(Loop loop, BooleanSupplier peerHasFinished, RunLimit limit) {
         this.loop = loop;
-        this.channel = channel;
-        this.quota = quota;
+        this.peerHasFinished = peerHasFinished;
+        this.limit = limit;
         work = loop.work;
-        plan = work.worker.plan;
+        plan = work.plan;
     }
 
     /** Readies the loop for a run. */
-    static Loop on(Loop loop, StockChannel channel, RunLimit quota) {
-        return loop.startingWith(new FreeRunningStages(loop, channel, quota)::begin);
+    static void start(Loop loop, BooleanSupplier peerHasFinished, RunLimit limit) {
+        loop.startWith(new FreeRunningStages(loop, peerHasFinished, limit)::begin);
     }
 
     /** Stock's write-lat tears down by its own clock, with no last handshake. */
-    static boolean mayHaveEnded(Plan plan, RunLimit quota, long elapsedNanos) {
+    static boolean mayHaveEnded(Plan plan, RunLimit limit, long elapsedNanos) {
         return plan.kind() == TestKind.WRITE_LAT
-                && quota.isTimed()
-                && elapsedNanos > quota.nanos() - QUIET_NANOS;
+                && limit.isTimed()
+                && elapsedNanos > limit.nanos() - QUIET_NANOS;
     }
 
     private void begin() {
-        work.begin(quota);
-        loop.workers.arrive();
-        loop.pauseUntil(loop.workers::haveAllArrived, RunLimit.ENDLESS, this::run);
+        loop.begin(limit);
+        loop.pauseUntil(loop::haveAllBegun, RunLimit.ENDLESS, this::run);
     }
 
     private void run() {
@@ -59,9 +56,9 @@ final class FreeRunningStages {
 
     private void afterSlice() {
         if (isComplete() || hasEndedShort()) {
-            settle();
+            endRun();
         } else {
-            loop.resume(SLICE_NANOS, this::afterSlice);
+            loop.extendStage(SLICE_NANOS, this::afterSlice);
         }
     }
 
@@ -69,8 +66,7 @@ final class FreeRunningStages {
     private boolean hasEndedShort() {
         long silence = loop.idle.nanos();
         boolean timedOut = silence > loop.waits.timeout();
-        boolean peerIsDone = channel.hasSpoken();
-        channel.check();
+        boolean peerIsDone = peerHasFinished.getAsBoolean();
         if (!hasPosted()) {
             if (timedOut) {
                 throw new Stall(Duration.ofNanos(loop.waits.timeout()));
@@ -78,11 +74,11 @@ final class FreeRunningStages {
             return false;
         }
         // Without retransmission a stream that has stopped will not start again.
-        boolean lossIsFinal = plan.transport() != Transport.RC && (work.moved() > 0 || timedOut);
+        boolean lossIsFinal = !plan.transport().isReliable() && (work.moved() > 0 || timedOut);
         if (silence <= QUIET_NANOS || !(peerIsDone || lossIsFinal)) {
             return false;
         }
-        if (work.moved() == 0 || (plan.transport() == Transport.RC && !quota.isTimed())) {
+        if (work.moved() == 0 || (plan.transport().isReliable() && !limit.isTimed())) {
             throw Failure.of(
                     Problem.Kind.PROTOCOL,
                     "The stock peer has finished, and only "
@@ -94,15 +90,16 @@ final class FreeRunningStages {
         return true;
     }
 
-    private void settle() {
+    private void endRun() {
         work.usage.stop();
         if (work.sender != null) {
-            work.sender.settle();
+            work.sender.endRun();
         }
-        if (work.receiver != null && !quota.isTimed() && !loop.workers.stopRequested()) {
+        if (work.receiver != null && !limit.isTimed() && !loop.stopRequested()) {
             long[] expected = new long[work.worker.qps.size()];
-            Arrays.setAll(expected, i -> work.worker.qps.get(i).received + quota.messages());
-            work.checked(work.receiver.settle(expected));
+            Arrays.setAll(
+                    expected, i -> work.worker.qps.get(i).counters.runStart() + limit.messages());
+            work.receiver.endRun(expected);
         }
     }
 
@@ -118,7 +115,7 @@ final class FreeRunningStages {
         ThroughputMeter arrivals = work.arrivals();
         return arrivals == null
                 || arrivals.isClosed()
-                || loop.workers.stopRequested()
-                || arrivals.count() / work.worker.qps.size() >= quota.messages();
+                || loop.stopRequested()
+                || arrivals.count() / work.worker.qps.size() >= limit.messages();
     }
 }

@@ -1,32 +1,16 @@
 package org.jperftest.engine;
 
-import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.spec.Flags.ALL_SIZES;
-import static org.jperftest.spec.Flags.ANNOUNCE;
-import static org.jperftest.spec.Flags.CQ_MOD;
-import static org.jperftest.spec.Flags.EVENTS;
-import static org.jperftest.spec.Flags.PIECES;
-import static org.jperftest.spec.Flags.POOL_MEMORY;
-import static org.jperftest.spec.Flags.POST_LIST;
-import static org.jperftest.spec.Flags.QUEUE_PAIRS;
-import static org.jperftest.spec.Flags.RECEIVE_POST_LIST;
-import static org.jperftest.spec.Flags.RX_DEPTH;
-import static org.jperftest.spec.Flags.SHARED_RECEIVES;
-import static org.jperftest.spec.Flags.THREADS;
-import static org.jperftest.spec.Flags.TX_DEPTH;
-
+import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.Slots;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Level;
 import org.jperftest.scatter.Needs;
-import org.jperftest.spec.Flag;
-import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.QueueOptions.Wish;
 import org.jperftest.spec.TestKind;
 import org.jperftest.spec.TestKind.Operation;
 import org.jperftest.verbs.DeviceInfo;
-import org.jperftest.verbs.Transport;
 
 /**
  * The queue depths and pool sizes of each of one end's queue pairs, fitted to the device and to the
@@ -34,7 +18,7 @@ import org.jperftest.verbs.Transport;
  * the peer reaches.
  *
  * @param rxDepth the most slots that the exposed pool is divided into
- * @param scatter what one message of {@code --sge} pieces takes
+ * @param scatter what one message of {@code --sge} SGEs takes
  * @param iwarp whether the device lacks RNR retries and immediate data, as iWARP does
  * @param signalsEach whether the device refuses an unsignalled request, as EFA does
  */
@@ -85,18 +69,18 @@ public record Geometry(
      * @param lockable what may be pinned; the pools shrink to fit it, down to one slot
      * @param cap a standing server's limit, past which a client is refused
      */
-    public record Room(long lockable, long cap) {
-        public static final Room UNLIMITED = new Room(Long.MAX_VALUE, Long.MAX_VALUE);
+    public record MemoryLimits(long lockable, long cap) {
+        public static final MemoryLimits NONE = new MemoryLimits(Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
     public static Geometry fit(
-            Plan plan, DeviceInfo device, int largestSize, int pageBytes, Room room) {
+            Plan plan, DeviceInfo device, int largestSize, int pageBytes, MemoryLimits limits) {
         Needs scatter =
-                plan.get(PIECES) > 1
-                        ? Needs.of(device, plan.opcode(), plan.get(PIECES), largestSize)
+                plan.queues().sges() > 1
+                        ? Needs.of(device, plan.opcode(), plan.queues().sges(), largestSize)
                         : new Needs(1, 1, 0);
         int perThread =
-                Math.ceilDiv(plan.get(QUEUE_PAIRS), plan.get(THREADS))
+                Math.ceilDiv(plan.queues().queuePairs(), plan.queues().threads())
                         * (separatesCredits(plan, device.iwarp()) ? 2 : 1);
         int deepest =
                 Math.max(
@@ -108,16 +92,15 @@ public record Geometry(
         }
         int tx =
                 withinDevice(
-                        plan,
-                        TX_DEPTH,
+                        plan.queues().txDepth(),
                         wantedTxDepth(plan),
                         Math.max(1, deepest / scatter.requests()));
-        long usable = Math.min(room.lockable(), room.cap());
+        long usable = Math.min(limits.lockable(), limits.cap());
         // A longer ring takes a deeper receive queue too, which is not worth scarce memory.
-        long memory = Math.min(plan.get(POOL_MEMORY), usable);
+        long memory = Math.min(plan.memory().mostBytes(), usable);
         int leastSlots =
                 memory < 16 * LEAST_RING_BYTES ? 0 : leastSlots(plan, Slots.strideFor(largestSize));
-        int rx = withinDevice(plan, RX_DEPTH, wantedRxDepth(plan, leastSlots), deepest);
+        int rx = withinDevice(plan.queues().rxDepth(), wantedRxDepth(plan, leastSlots), deepest);
         var unpooled =
                 new Geometry(plan, tx, rx, 0, 0, pageBytes, scatter, device.iwarp(), device.efa());
 
@@ -127,16 +110,16 @@ public record Geometry(
         long exposedSlots =
                 plan.isTarget() ? (plan.validates() ? unpooled.ringSlots(largestSize) : 1) : 0;
 
-        long budget = Math.min(plan.get(POOL_MEMORY), usable - unpooled.queueBytes());
+        long budget = Math.min(plan.memory().mostBytes(), usable - unpooled.queueBytes());
         Geometry fitted = unpooled.pooledWithin(budget, localSlots, exposedSlots, stride);
 
         long total = fitted.totalBytes();
-        if (total > room.cap()) {
+        if (total > limits.cap()) {
             throw Failure.unsupported(
                     "The test needs "
                             + total
                             + " bytes of memory, and this server allows "
-                            + room.cap()
+                            + limits.cap()
                             + ".",
                     "lower -s, -q or the depths, or raise the server's --max-memory.");
         }
@@ -144,20 +127,22 @@ public record Geometry(
     }
 
     private static int wantedTxDepth(Plan plan) {
-        return plan.kind().isLatency() ? LATENCY_SLOTS : withinRun(plan, plan.get(TX_DEPTH));
+        return plan.kind().isLatency()
+                ? LATENCY_SLOTS
+                : withinRun(plan, plan.queues().txDepth().value());
     }
 
     private static int wantedRxDepth(Plan plan, int leastSlots) {
         if (plan.operation() == Operation.SEND) {
             boolean lossy =
-                    plan.transport() != Transport.RC
-                            && plan.mostMessages() != Long.MAX_VALUE
-                            && !plan.settings().has(RX_DEPTH);
-            int depth = lossy ? UNRELIABLE_RECEIVES : plan.get(RX_DEPTH);
-            return plan.get(SHARED_RECEIVES) ? depth : withinRun(plan, depth);
+                    !plan.transport().isReliable()
+                            && plan.run().isCounted()
+                            && !plan.queues().rxDepth().given();
+            int depth = lossy ? UNRELIABLE_RECEIVES : plan.queues().rxDepth().value();
+            return plan.queues().sharedReceives() ? depth : withinRun(plan, depth);
         }
         return switch (plan.kind()) {
-            case WRITE_BW -> withinRun(plan, Math.max(plan.get(RX_DEPTH), leastSlots));
+            case WRITE_BW -> withinRun(plan, Math.max(plan.queues().rxDepth().value(), leastSlots));
             case ATOMIC_BW, ATOMIC_LAT -> 1;
             default -> wantedTxDepth(plan);
         };
@@ -167,18 +152,18 @@ public record Geometry(
      * The slots of a ring of validated writes that make up its share of {@link #LEAST_RING_BYTES}.
      */
     private static int leastSlots(Plan plan, long stride) {
-        return plan.usesCredits() && !plan.settings().has(RX_DEPTH)
-                ? (int) (LEAST_RING_BYTES / plan.get(QUEUE_PAIRS) / stride)
+        return plan.usesCredits() && !plan.queues().rxDepth().given()
+                ? (int) (LEAST_RING_BYTES / plan.queues().queuePairs() / stride)
                 : 0;
     }
 
     private static int withinRun(Plan plan, int depth) {
-        return (int) Math.min(depth, plan.mostMessages());
+        return (int) Math.min(depth, plan.run().messages());
     }
 
     /** A default gives way to the device. A depth that was asked for is the device's to refuse. */
-    private static int withinDevice(Plan plan, Flag<Integer> flag, int depth, int deepest) {
-        return plan.settings().has(flag) ? depth : Math.min(depth, deepest);
+    private static int withinDevice(Wish wish, int depth, int deepest) {
+        return wish.given() ? depth : Math.min(depth, deepest);
     }
 
     /** Shrinks both pools by the same share until they fit, or have one slot each. */
@@ -224,17 +209,16 @@ public record Geometry(
     }
 
     /**
-     * Whether a body waits in its slot until there is time to compare it. A short one lies in the
-     * cache lines of its counters, and is compared with them. So is that of a write in parts on UC,
-     * whose slot is cleared at once.
+     * Whether a body waits in its slot until there is time to compare it. That of a write in parts
+     * on UC cannot, since its slot is cleared at once.
      */
     public boolean defersBodies(int messageBytes) {
-        return plan.get(Flags.VALIDATE) == Level.AUTO
+        return plan.validation() == Level.AUTO
                 && !plan.kind().isLatency()
-                && messageBytes > 2 * Slots.CACHE_LINE
+                && messageBytes > PendingBodies.LONGEST_IMMEDIATE
                 && !(plan.usesCredits()
-                        && plan.transport() == Transport.UC
-                        && plan.get(PIECES) > 1);
+                        && !plan.transport().isReliable()
+                        && plan.queues().sges() > 1);
     }
 
     /**
@@ -251,11 +235,11 @@ public record Geometry(
         // Without back-pressure, or with one queue for many senders, each slot less is a risk.
         boolean byBytes =
                 plan.validates()
-                        && !plan.settings().has(RX_DEPTH)
-                        && !plan.get(SHARED_RECEIVES)
+                        && !plan.queues().rxDepth().given()
+                        && !plan.queues().sharedReceives()
                         && (plan.usesCredits()
                                 || (plan.operation() == Operation.SEND
-                                        && plan.transport() == Transport.RC));
+                                        && plan.transport().isReliable()));
         // Credit comes back a quarter of the ring at a time, and the sender's queue must stay full.
         // Another quarter may be waiting to be compared.
         long forSender =
@@ -264,18 +248,23 @@ public record Geometry(
             return rxDepth;
         }
         long stride = stride(messageBytes);
-        long slots = Math.min(plan.get(RX_DEPTH), Math.max(forSender, RING_BYTES / stride));
+        long slots =
+                Math.min(plan.queues().rxDepth().value(), Math.max(forSender, RING_BYTES / stride));
         return (int) Math.min(rxDepth, Math.max(slots, leastSlots(plan, stride)));
     }
 
     private long poolBytes() {
-        int exposedPools = plan.get(plan.get(SHARED_RECEIVES) ? THREADS : QUEUE_PAIRS);
-        return (localBytes + bounceBytes()) * plan.get(QUEUE_PAIRS) + exposedBytes * exposedPools;
+        int exposedPools =
+                plan.queues().sharedReceives()
+                        ? plan.queues().threads()
+                        : plan.queues().queuePairs();
+        return (localBytes + bounceBytes()) * plan.queues().queuePairs()
+                + exposedBytes * exposedPools;
     }
 
     /** A generous guess at what the queues and their requests take, which is pinned too. */
     private long queueBytes() {
-        return plan.get(QUEUE_PAIRS)
+        return plan.queues().queuePairs()
                         * (separatesCredits() ? 2L : 1L)
                         * (sendQueueDepth() * 512L + receiveQueueDepth() * 192L + 32 * 1024)
                 + 256 * 1024;
@@ -310,8 +299,8 @@ public record Geometry(
     }
 
     private static boolean separatesCredits(Plan plan, boolean iwarp) {
-        return plan.get(Flags.BIDIRECTIONAL)
-                && plan.ownPeer()
+        return plan.bidirectional()
+                && plan.peerTraits().tradesCounts()
                 && (plan.usesCredits() || (iwarp && plan.kind() == TestKind.SEND_BW));
     }
 
@@ -330,7 +319,7 @@ public record Geometry(
         if (creditsSends()) {
             // Stock does not state its depth. Like it, assume the same -r and leave one receive
             // spare.
-            return plan.ownPeer() ? peerSlots : Math.max(1, rxDepth - 1);
+            return plan.peerTraits().statesDepths() ? peerSlots : Math.max(1, rxDepth - 1);
         }
         if (announcesBySend()) {
             return Math.min(peerSlots, rxDepth); // This end's receives must hold every credit.
@@ -352,7 +341,7 @@ public record Geometry(
      * The bytes before each message. A datagram's GRH gets a cache line, so the payload is aligned.
      */
     public int header() {
-        return plan.transport() == Transport.UD ? Slots.CACHE_LINE : 0;
+        return !plan.transport().isConnected() ? Slots.CACHE_LINE : 0;
     }
 
     public long stride(int messageBytes) {
@@ -393,12 +382,12 @@ public record Geometry(
         if (plan.kind().isLatency()) {
             return new Depths(tx, rx, 1, 1, 1, null, shrunk, null);
         }
-        int postList = Math.min(plan.get(POST_LIST), tx);
+        int postList = Math.min(plan.queues().postList(), tx);
         if (creditsSends()) {
             // Credit comes in steps of up to a third of the ring, and a list must fit in the rest.
             postList = Math.clamp(creditWindow(peerSlots) / 2, 1, postList);
         }
-        int receivePostList = Math.clamp(rx / 4, 1, plan.get(RECEIVE_POST_LIST));
+        int receivePostList = Math.clamp(rx / 4, 1, plan.queues().receivePostList());
         Integer announce =
                 plan.usesCredits()
                         ? Integer.valueOf(announce(messageBytes, plan.posts() ? peerSlots : rx))
@@ -420,29 +409,32 @@ public record Geometry(
      * A quarter of the ring; or all of it, if it holds the whole run and no slot is needed twice.
      */
     private int spareSlots(int ring) {
-        return ring >= plan.mostMessages() && !plan.get(SHARED_RECEIVES) ? ring : (ring + 1) / 4;
+        return ring >= plan.run().messages() && !plan.queues().sharedReceives()
+                ? ring
+                : (ring + 1) / 4;
     }
 
     private int cqMod(int messageBytes, int postList) {
         if (signalsEach) {
             return 1;
         }
-        if (plan.settings().has(CQ_MOD)) {
-            return plan.get(CQ_MOD);
+        if (plan.queues().cqMod().given()) {
+            return plan.queues().cqMod().value();
         }
         if (postList > 1) {
             return postList;
         }
-        boolean each =
-                messageBytes > SIGNAL_EACH_ABOVE && !plan.get(ALL_SIZES) && !plan.get(EVENTS);
-        return each ? 1 : plan.get(CQ_MOD);
+        boolean each = messageBytes > SIGNAL_EACH_ABOVE && plan.queues().signalsLongMessages();
+        return each ? 1 : plan.queues().cqMod().value();
     }
 
     private int announce(int messageBytes, int ringSlots) {
-        int wanted =
-                requireNonNullElse(
-                        plan.settings().find(ANNOUNCE),
-                        Math.clamp(ANNOUNCED_BYTES / messageBytes, 1, MOST_PER_ANNOUNCEMENT));
-        return plan.get(Flags.WRITE_WITH_IMMEDIATE) ? 1 : Math.clamp(ringSlots / 4, 1, wanted);
+        int given = plan.queues().announce();
+        return Math.clamp(
+                ringSlots / 4,
+                1,
+                given > 0
+                        ? given
+                        : Math.clamp(ANNOUNCED_BYTES / messageBytes, 1, MOST_PER_ANNOUNCEMENT));
     }
 }

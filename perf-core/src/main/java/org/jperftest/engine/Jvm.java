@@ -48,7 +48,7 @@ public final class Jvm {
                 millis += collector.getCollectionTime();
             }
         }
-        return new JvmActivity(pauses, millis, compilationMillis(), 0);
+        return new JvmActivity(pauses, millis, compilationMillis(), 0, 0);
     }
 
     public static JvmActivity activitySince(JvmActivity before, long allocatedBytes) {
@@ -57,7 +57,8 @@ public final class Jvm {
                 now.gcPauses() - before.gcPauses(),
                 now.gcMillis() - before.gcMillis(),
                 now.compilationMillis() - before.compilationMillis(),
-                allocatedBytes);
+                allocatedBytes,
+                0);
     }
 
     public static long allocatedByThisThread() {

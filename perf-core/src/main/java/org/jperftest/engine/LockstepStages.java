@@ -1,52 +1,64 @@
 package org.jperftest.engine;
 
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jperftest.spec.Plan;
 
-/** The stages of one worker's run against another jperftest end, in their order. */
+/** The stages of one worker's run, in their order, with a peer that trades counts. */
 final class LockstepStages {
     private static final long REMINDER_SPACING_NANOS = 10_000_000;
 
     private final Loop loop;
     private final Workload work;
-    private final PeerWorker peer;
     private final Plan plan;
-    private final RunLimit quota;
-    private final boolean awaitsReady;
+    private final RunPeer.Mailbox mailbox;
+    private final int worker;
+    private final AtomicInteger unread;
+    private final RunLimit limit;
 
-    private LockstepStages(Loop loop, PeerWorker peer, RunLimit quota) {
+    private LockstepStages(Loop loop, RunPeer.Mailbox mailbox, int worker, RunLimit limit) {
         this.loop = loop;
-        this.peer = peer;
-        this.quota = quota;
+        this.mailbox = mailbox;
+        this.worker = worker;
+        this.limit = limit;
         work = loop.work;
-        plan = work.worker.plan;
-        awaitsReady = plan.peer().hasSink() || work.worker.run.bidirectional();
+        plan = work.plan;
+        unread = mailbox.unread(worker);
     }
 
     /**
      * Readies the loop for a run. A worker without a receiver leaves the peer's counts unread, so
      * that its thread need not poll while it waits for them.
      */
-    static Loop on(Loop loop, PeerWorker peer, RunLimit quota) {
-        return loop.startingWith(new LockstepStages(loop, peer, quota)::begin);
+    static void start(Loop loop, RunPeer.Mailbox mailbox, int worker, RunLimit limit) {
+        loop.startWith(new LockstepStages(loop, mailbox, worker, limit)::begin);
+    }
+
+    private boolean peerHasSpoken() {
+        return unread.get() > 0;
     }
 
     private void begin() {
-        work.begin(quota);
-        loop.workers.arrive();
-        if (plan.hasSink() || work.worker.run.bidirectional()) {
-            peer.sendReady();
+        loop.begin(limit);
+        if (plan.receives() || plan.bidirectional()) {
+            mailbox.send(worker); // Ready.
         }
         Sender sender = work.sender;
+        boolean awaitsReady = plan.peer().receives() || plan.bidirectional();
         if (sender == null) {
             awaitFirstMessage();
-        } else {
-            loop.pauseUntil(
-                    () -> loop.workers.haveAllArrived() && (!awaitsReady || peer.hasSpoken()),
-                    RunLimit.ENDLESS,
-                    () -> ready(sender));
+            return;
         }
+        loop.pauseUntil(
+                () -> loop.haveAllBegun() && (!awaitsReady || peerHasSpoken()),
+                RunLimit.ENDLESS,
+                () -> {
+                    if (awaitsReady) {
+                        long[] _ = mailbox.receive(worker, 0);
+                    }
+                    loop.pauseUntil(Loop.NEVER, loop.waits.start(), () -> send(sender));
+                });
     }
 
     /**
@@ -63,15 +75,8 @@ final class LockstepStages {
         if (work.receiver == null || plan.kind().isLatency()) {
             next.run();
         } else {
-            loop.stepUntil(() -> work.moved() > before || peer.hasSpoken(), RunLimit.ENDLESS, next);
+            loop.stepUntil(() -> work.moved() > before || peerHasSpoken(), RunLimit.ENDLESS, next);
         }
-    }
-
-    private void ready(Sender sender) {
-        if (awaitsReady) {
-            peer.receiveReady();
-        }
-        loop.pauseUntil(Loop.NEVER, loop.waits.start(), () -> send(sender));
     }
 
     private void send(Sender sender) {
@@ -94,29 +99,29 @@ final class LockstepStages {
             throw new Stall(Duration.ofNanos(loop.waits.timeout()));
         } else {
             work.remindOfCredit();
-            loop.resume(REMINDER_SPACING_NANOS, () -> afterSending(sender));
+            loop.extendStage(REMINDER_SPACING_NANOS, () -> afterSending(sender));
         }
     }
 
     private void reportSent(Sender sender) {
-        work.checked(sender.settle());
-        peer.sendCounts(work.sent());
+        sender.endRun();
+        mailbox.send(worker, work.sent());
         receive();
     }
 
     private void receive() {
         Receiver receiver = work.receiver;
         if (receiver != null) {
-            loop.stepUntil(peer::hasSpoken, RunLimit.ENDLESS, () -> catchUp(receiver));
+            loop.stepUntil(this::peerHasSpoken, RunLimit.ENDLESS, () -> catchUp(receiver));
         }
     }
 
     private void catchUp(Receiver receiver) {
         work.usage.stop();
-        long[] sent = peer.receiveCounts(work.worker.qps.size());
+        long[] sent = mailbox.receive(worker, work.worker.qps.size());
         loop.stepUntil(
                 () -> loop.idle.nanos() > loop.waits.linger() && receiver.hasReached(sent),
                 loop.waits.quiet(),
-                () -> work.checked(receiver.settle(sent)));
+                () -> receiver.endRun(sent));
     }
 }

@@ -1,7 +1,12 @@
 package org.jperftest.engine;
 
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -21,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class Loop {
     static final BooleanSupplier NEVER = () -> false;
 
+    /** Few enough that a shared thread takes on a new loop within a millisecond or so. */
+    static final int TURNS = 4096;
+
     private static final int POLLS_PER_STEP = 256;
     private static final int PAUSES_PER_READING = 8;
 
@@ -34,7 +42,7 @@ final class Loop {
     private static final long NANOS_PER_SLOT = 5;
 
     /** What a turn came to. */
-    enum Turn {
+    private enum Turn {
         BUSY,
         /** Nothing had arrived, and the next poll is in no hurry. */
         EMPTY,
@@ -46,11 +54,17 @@ final class Loop {
     }
 
     final Workload work;
-    final Workers workers;
+
     final Waits waits;
     final IdleTime idle = new IdleTime();
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
+    private final RunPeer peer;
+
+    /** Shared by the loops of one run, which start together and which one failure ends. */
+    private final AtomicInteger notBegun;
+
+    private final AtomicReference<@Nullable RuntimeException> failure;
     private final LongSupplier clock;
     private final @Nullable CompletionChannel events;
     private final long backOffNanos;
@@ -63,20 +77,95 @@ final class Loop {
     private boolean stopping;
     private long stopAskedAt;
 
-    Loop(Workload work, Workers workers, Waits waits, LongSupplier clock) {
+    private Loop(
+            Workload work,
+            RunPeer peer,
+            Waits waits,
+            AtomicInteger notBegun,
+            AtomicReference<@Nullable RuntimeException> failure) {
         this.work = work;
-        this.workers = workers;
+        this.peer = peer;
         this.waits = waits;
-        this.clock = clock;
+        this.notBegun = notBegun;
+        this.failure = failure;
+        clock = work.clock;
         events = work.worker.events;
-        backOffNanos = Math.min(waits.backOff(), work.ringSlots * NANOS_PER_SLOT);
+        backOffNanos = Math.min(waits.backOff(), work.ringSlots() * NANOS_PER_SLOT);
         slack =
                 new RingSlack(
-                        work.mayNap ? work.ringSlots : 0,
+                        work.mayNap() ? work.ringSlots() : 0,
                         waits.nap(),
                         clock.getAsLong(),
                         work.taken());
-        work.receiveDelay.cancelWhen(workers::areEnding);
+        work.receiveDelay.cancelWhen(this::isEnding);
+    }
+
+    /** The loops of one run. */
+    static List<Loop> together(List<Workload> workloads, RunPeer peer, Waits waits) {
+        var notBegun = new AtomicInteger(workloads.size());
+        var failure = new AtomicReference<@Nullable RuntimeException>();
+        return workloads.stream()
+                .map(work -> new Loop(work, peer, waits, notBegun, failure))
+                .toList();
+    }
+
+    /**
+     * Polls on the calling thread until the run has ended, pinned to the processor if one is given.
+     */
+    void finishOn(List<Integer> cpu) {
+        try (var _ = Affinity.confine(cpu)) {
+            for (Loop[] running = {this}; running.length > 0; ) {
+                running = poll(running, Integer.MAX_VALUE);
+            }
+        } catch (Failure e) {
+            fail(e);
+            ended.complete(null);
+        }
+    }
+
+    /**
+     * Polls until a stage is over or each loop has had so many turns. Returns the loops that go on.
+     */
+    static Loop[] poll(Loop[] loops, int turns) {
+        Loop due = spin(loops, turns);
+        if (due == null || due.advance()) {
+            return loops;
+        }
+        var others = new ArrayList<>(Arrays.asList(loops));
+        others.remove(due);
+        return others.toArray(new Loop[0]);
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // Yields to a peer that shares this core.
+    private static @Nullable Loop spin(Loop[] loops, int turns) {
+        for (int left = turns; left > 0; left--) {
+            boolean idle = true;
+            boolean busy = false;
+            boolean slack = true;
+            for (Loop loop : loops) {
+                Turn turn = loop.turn();
+                if (turn == Turn.STAGE_OVER) {
+                    return loop;
+                }
+                idle &= turn == Turn.IDLE;
+                busy |= turn == Turn.BUSY;
+                slack &= turn == Turn.SLACK;
+            }
+            if (slack) {
+                long slept = loops[0].nap();
+                for (Loop loop : loops) {
+                    loop.work.usage.slept(slept);
+                }
+                left -= TURNS / 8;
+            } else if (idle) {
+                Thread.yield();
+                left -= TURNS / 8; // A yield can last as long as thousands of turns.
+            } else if (!busy) {
+                loops[0].backOff();
+                left -= TURNS / 128;
+            }
+        }
+        return null;
     }
 
     /** How often a latency test polls before it comes back here. */
@@ -85,9 +174,40 @@ final class Loop {
     }
 
     /** Names what the polling thread does first. */
-    Loop startingWith(Runnable first) {
+    void startWith(Runnable first) {
         next = first;
-        return this;
+    }
+
+    /** Readies the workload, and says that one more loop of the run has its thread. */
+    void begin(RunLimit limit) {
+        work.begin(limit);
+        notBegun.decrementAndGet();
+    }
+
+    boolean haveAllBegun() {
+        return notBegun.get() == 0;
+    }
+
+    boolean stopRequested() {
+        return peer.stopRequested();
+    }
+
+    /** Throws what has ended any loop of the run. */
+    void throwFailure() {
+        RuntimeException known = failure.get();
+        if (known != null) {
+            throw known;
+        }
+    }
+
+    private boolean isEnding() {
+        try {
+            throwFailure();
+            peer.check();
+            return peer.stopRequested();
+        } catch (RuntimeException e) {
+            return true; // The next turn throws it again.
+        }
     }
 
     /** Steps the workload until the goal is reached or nothing has moved for so long. */
@@ -105,21 +225,20 @@ final class Loop {
         paused = true;
     }
 
-    /**
-     * Goes on with a stage that ran out of patience, until nothing has moved for so much longer.
-     */
-    void resume(long nanos, Runnable next) {
+    /** Goes on with a stage that has timed out, and gives it so much more idle time. */
+    void extendStage(long nanos, Runnable next) {
         patienceNanos = idle.nanos() + nanos;
         this.next = next;
     }
 
-    Turn turn() {
+    private Turn turn() {
         try {
             if (goal.getAsBoolean()) {
                 return Turn.STAGE_OVER;
             }
-            workers.check();
-            if (workers.stopRequested()) {
+            throwFailure();
+            peer.check();
+            if (peer.stopRequested()) {
                 windDown();
             }
             if (!paused && work.step() > 0) {
@@ -138,7 +257,7 @@ final class Loop {
      * Lets messages gather after an empty poll. Each poll takes the completion queue's cache line
      * from whoever is filling it, and issue slots from the core's other hardware thread.
      */
-    void backOff() {
+    private void backOff() {
         long start = System.nanoTime();
         do {
             for (int i = 0; i < PAUSES_PER_READING; i++) {
@@ -151,14 +270,14 @@ final class Loop {
      * Gives up the core for as short a time as the kernel's timers allow. Returns how long that
      * was.
      */
-    long nap() {
+    private long nap() {
         long start = System.nanoTime();
         LockSupport.parkNanos(waits.nap() - Waits.TIMER_SLACK_NANOS + 1);
         return System.nanoTime() - start;
     }
 
     /** Starts the next stage. Returns false if there is none. */
-    boolean advance() {
+    private boolean advance() {
         Runnable stage = next;
         next = null;
         try {
@@ -181,7 +300,8 @@ final class Loop {
     }
 
     private void fail(Throwable thrown) {
-        workers.fail(thrown);
+        failure.compareAndSet(
+                null, thrown instanceof RuntimeException known ? known : Failure.of(thrown));
         next = null;
     }
 

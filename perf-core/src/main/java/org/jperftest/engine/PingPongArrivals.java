@@ -1,20 +1,26 @@
 package org.jperftest.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.util.List;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.result.Level;
-import org.jperftest.result.Tally;
 import org.jperftest.verbs.CompletionQueue;
 
 /** How an end of a ping-pong learns of the peer's message, and takes it. */
 interface PingPongArrivals {
+    static PingPongArrivals of(Workload work, RequestRing outgoing) {
+        if (work.receives != null) {
+            return new Received(work.worker.receiveCompletions, work.receives);
+        }
+        Slots incoming = work.exposedSlots(outgoing.qp);
+        return work.plan.validates()
+                ? new Stamped(work, outgoing.qp, incoming)
+                : new LastByte(outgoing.slots, incoming, outgoing.qp.sent);
+    }
+
     boolean hasArrived();
 
     /** Checks the message that has arrived, and frees its buffer. Returns false for a duplicate. */
@@ -23,8 +29,8 @@ interface PingPongArrivals {
     /** Changes the outgoing message, if need be, just before it is posted. */
     default void beforePost(long sequence) {}
 
-    /** The tally of the messages before {@code end}, if they are counted. */
-    List<Tally> settle(long end);
+    /** Makes the counts of the messages before {@code end} final, if they are counted. */
+    default void endRun(long end) {}
 
     /** A send is known from its completion. */
     record Received(CompletionQueue completions, PostedReceives receives)
@@ -42,8 +48,8 @@ interface PingPongArrivals {
         }
 
         @Override
-        public List<Tally> settle(long end) {
-            return receives.settle(new long[] {end});
+        public void endRun(long end) {
+            receives.endRun(new long[] {end});
         }
     }
 
@@ -58,10 +64,9 @@ interface PingPongArrivals {
         /** Once one message has proved damaged, the verdict no longer depends on the wait. */
         private static final long LATER_GRACE_NANOS = 20_000_000;
 
-        private final QueuePairContext qp;
+        private final Slots slots;
         private final Stamps stamps;
         private final SequenceChecker checker;
-        private final int slots;
 
         /** Under auto every body is the same, so an old one must not pass for one yet to land. */
         private final boolean clearsBodies;
@@ -70,17 +75,19 @@ interface PingPongArrivals {
         private long graceNanos = FIRST_GRACE_NANOS;
         private int slot;
 
-        Stamped(Worker worker, QueuePairContext qp, Slots ring, boolean timed) {
-            this.qp = qp;
-            stamps = worker.inboundStamps(qp, ring, timed);
-            checker = new SequenceChecker(stamps, requireNonNull(qp.ledger), true);
-            slots = ring.count();
+        Stamped(Workload work, QueuePairContext qp, Slots slots) {
+            this.slots = slots;
+            checker = work.newChecker(qp, slots);
+            stamps = checker.stamps();
             clearsBodies =
-                    worker.run.validation() == Level.AUTO && !timed && stamps.bodyBytes() > 0;
+                    work.plan.validation() == Level.AUTO
+                            && !work.checksWhileTimed()
+                            && slots.bytes() > 2 * Long.BYTES;
         }
 
         @Override
         public boolean hasArrived() {
+            slots.fetch(slot, 1);
             VarHandle.acquireFence();
             return stamps.endsMatch(slot, checker.next());
         }
@@ -93,46 +100,50 @@ interface PingPongArrivals {
                     graceNanos = LATER_GRACE_NANOS;
                     break;
                 }
+                slots.fetch(slot, 1);
                 VarHandle.acquireFence();
             }
             checker.written(slot, true);
             if (clearsBodies) {
                 stamps.zero(slot);
             }
-            slot = slot + 1 == slots ? 0 : slot + 1;
+            slots.publish(slot, 1);
+            slot = slot + 1 == slots.count() ? 0 : slot + 1;
             return true;
         }
 
         @Override
-        public List<Tally> settle(long end) {
-            qp.received = end;
-            return List.of(checker.settle(end));
+        public void endRun(long end) {
+            checker.endRun(end);
         }
     }
 
     /** Stock's write: the last byte of one buffer counts the messages of this size, from 1. */
     final class LastByte implements PingPongArrivals {
-        private final QueuePairContext qp;
-        private final MemorySegment outgoing;
-        private final MemorySegment incoming;
+        private final Slots outgoing;
+        private final Slots incoming;
+        private final MemorySegment lastOut;
+        private final MemorySegment lastIn;
         private final long firstOut;
         private byte expected = 1;
 
-        LastByte(QueuePairContext qp, Slots outgoing, Slots incoming) {
-            this.qp = qp;
-            this.outgoing = lastByte(outgoing);
-            this.incoming = lastByte(incoming);
-            firstOut = qp.sent;
+        LastByte(Slots outgoing, Slots incoming, long firstOut) {
+            this.outgoing = outgoing;
+            this.incoming = incoming;
+            this.firstOut = firstOut;
+            lastOut = lastByte(outgoing);
+            lastIn = lastByte(incoming);
         }
 
         private static MemorySegment lastByte(Slots slots) {
-            return slots.region().segment().asSlice(slots.start() + slots.bytes() - 1, 1);
+            return slots.memory().view().asSlice(slots.start() + slots.bytes() - 1, 1);
         }
 
         @Override
         public boolean hasArrived() {
+            incoming.fetch(0, 1);
             VarHandle.acquireFence();
-            return incoming.get(ValueLayout.JAVA_BYTE, 0) == expected;
+            return lastIn.get(ValueLayout.JAVA_BYTE, 0) == expected;
         }
 
         @Override
@@ -143,13 +154,8 @@ interface PingPongArrivals {
 
         @Override
         public void beforePost(long sequence) {
-            outgoing.set(ValueLayout.JAVA_BYTE, 0, (byte) (sequence - firstOut + 1));
-        }
-
-        @Override
-        public List<Tally> settle(long end) {
-            qp.received = end;
-            return List.of();
+            lastOut.set(ValueLayout.JAVA_BYTE, 0, (byte) (sequence - firstOut + 1));
+            outgoing.publish(0, 1);
         }
     }
 }

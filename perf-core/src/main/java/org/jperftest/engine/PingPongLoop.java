@@ -1,12 +1,10 @@
 package org.jperftest.engine;
 
 import java.lang.invoke.VarHandle;
-import java.util.List;
 import java.util.function.LongSupplier;
-import org.jperftest.result.Tally;
+import org.jperftest.pool.MessageCounters.Fault;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.VerbsException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The latency of sends and writes: each end answers the other's message, and a sample is half the
@@ -17,7 +15,7 @@ final class PingPongLoop implements Sender, Receiver {
     private static final long LAST_LOOK_NANOS = 200_000_000;
 
     private final QueuePairContext qp;
-    private final @Nullable Payload payload;
+    private final RequestRing ring;
     private final PingPongArrivals arrivals;
     private final CompletionQueue completions;
     private final Samples samples;
@@ -51,43 +49,31 @@ final class PingPongLoop implements Sender, Receiver {
     private boolean timing;
     private long postedAt;
 
-    PingPongLoop(
-            Worker worker,
-            RequestRing ring,
-            PingPongArrivals arrivals,
-            SizeLayout layout,
-            Samples samples,
-            LongSupplier clock) {
-        this.arrivals = arrivals;
-        this.samples = samples;
-        this.clock = clock;
-        qp = ring.qp();
-        payload = ring.payload();
+    PingPongLoop(Workload work) {
+        Worker worker = work.worker;
+        qp = worker.qps.getFirst();
+        ring = RequestRing.of(work, qp);
+        arrivals = PingPongArrivals.of(work, ring);
+        samples = work.samples;
+        clock = work.clock;
         completions = worker.sendCompletions;
-        slots = ring.slots().count();
+        slots = ring.slots.count();
         pollsPerStep = Loop.pollsPerStep(worker);
         leads = worker.plan.leads();
-        gapNanos = leads ? worker.run.gapNanos() : 0;
-        answersFirst = !leads && !checksWhileTimed(worker, layout);
-        peerIsReady = worker.plan.ownPeer();
+        gapNanos = leads ? work.plan.run().gapNanos() : 0;
+        answersFirst = !leads && !work.checksWhileTimed();
+        peerIsReady = !work.plan.peerTraits().calibratesClock();
         posted = qp.sent;
         completed = posted;
         received = posted;
         firstIn = received;
     }
 
-    /** Whether this end must check a message before it answers, and so inside the peer's sample. */
-    static boolean checksWhileTimed(Worker worker, SizeLayout layout) {
-        return worker.plan.kind().isPingPong()
-                && !worker.plan.leads()
-                && layout.depths().rxDepth() == 1;
-    }
-
     @Override
-    public void begin(RunLimit quota) {
-        meter.reset(quota);
-        samples.reset(quota.measured());
-        limit = posted + quota.messages();
+    public void begin(RunLimit runLimit) {
+        meter.reset(runLimit);
+        samples.reset(runLimit.isMeasured());
+        limit = posted + runLimit.messages();
         timing = false;
     }
 
@@ -111,9 +97,7 @@ final class PingPongLoop implements Sender, Receiver {
 
     private void prepare() {
         if (!prepared && posted - completed < slots) {
-            if (payload != null) {
-                payload.prepare(slot, posted);
-            }
+            ring.prepare(slot, 1, posted);
             prepared = true;
         }
     }
@@ -179,8 +163,8 @@ final class PingPongLoop implements Sender, Receiver {
     }
 
     @Override
-    public List<Tally> settle() {
-        return settle(new long[] {posted});
+    public void endRun() {
+        endRun(new long[] {posted});
     }
 
     @Override
@@ -191,9 +175,9 @@ final class PingPongLoop implements Sender, Receiver {
     }
 
     @Override
-    public List<Tally> settle(long[] sent) {
-        qp.sent = posted;
-        return arrivals.settle(sent[0]);
+    public void endRun(long[] sent) {
+        ring.endRun(posted);
+        arrivals.endRun(sent[0]);
     }
 
     /** The sequence number that this end's completed sends have reached. */
@@ -203,10 +187,10 @@ final class PingPongLoop implements Sender, Receiver {
     }
 
     /**
-     * How many of the sends that the peer saw complete have not arrived. On RC they must have, so
+     * Counts a send that the peer saw complete, and that has not arrived. On RC it must have, so
      * this tells a loss from a stall, in which the send does not complete either.
      */
-    long missing(long peerCompleted) {
+    void noteLoss(long peerCompleted) {
         var idle = new IdleTime();
         try {
             while (received < peerCompleted && idle.add(System.nanoTime()) < LAST_LOOK_NANOS) {
@@ -215,9 +199,11 @@ final class PingPongLoop implements Sender, Receiver {
                 }
             }
         } catch (VerbsException e) {
-            return 0; // A queue pair in the error state proves nothing.
+            return; // A queue pair in the error state proves nothing.
         }
-        return Math.clamp(peerCompleted - received, 0, 1);
+        if (received < peerCompleted) {
+            qp.counters.note(Fault.LOST_AFTER_COMPLETION, received, 1);
+        }
     }
 
     @Override

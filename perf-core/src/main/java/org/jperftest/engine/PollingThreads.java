@@ -107,7 +107,7 @@ public final class PollingThreads implements Resource {
                 if (before == 0) {
                     LockSupport.park();
                 } else {
-                    loops = Poller.poll(loops, Poller.TURNS);
+                    loops = Loop.poll(loops, Loop.TURNS);
                     load.addAndGet(loops.length - before);
                 }
             }

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jperftest.result.Failure;
-import org.jperftest.spec.Syntax;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 
@@ -65,7 +64,7 @@ final class PoolFiles {
                     ByteBuffer.allocate(words.length * Integer.BYTES)
                             .order(ByteOrder.LITTLE_ENDIAN);
             for (String word : words) {
-                bytes.putInt(new Syntax.Count(0, 0xffff_ffffL).parse(word).intValue());
+                bytes.putInt(Integer.parseUnsignedInt(Long.decode(word).toString()));
             }
             return bytes.array();
         } catch (IOException e) {

@@ -1,8 +1,5 @@
 package org.jperftest.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jperftest.pool.MessageCounters;
@@ -10,12 +7,9 @@ import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.ReceivePool;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
-import org.jperftest.pool.Stamps;
-import org.jperftest.result.Tally;
 import org.jperftest.spec.Plan;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.Transport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's posted receives for one message size: checks each message, then posts its buffer
@@ -23,9 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class PostedReceives {
     private final CompletionQueue completions;
-    private final List<QueuePairContext> qps;
+    private final Workload work;
     private final ReceivePool[] pools;
-    private final MessageCounters[] ledgers;
+    private final Slots[] slots;
+    private final MessageCounters[] counters;
 
     /** Empty without validation, when arrivals are only counted. */
     private final SequenceChecker[] checkers;
@@ -34,50 +29,43 @@ final class PostedReceives {
     private final long[] indexByNumber;
 
     private final int receivedBytes;
-    private final @Nullable PendingBodies bodies;
 
     /** Empty unless bodies wait to be compared. */
     private final PendingBodies.Source[] pending;
 
-    PostedReceives(Worker worker, SizeLayout layout, @Nullable PendingBodies bodies) {
-        this.bodies = bodies;
+    PostedReceives(Workload work) {
+        this.work = work;
+        Worker worker = work.worker;
+        PendingBodies bodies = work.bodies;
         pending = new PendingBodies.Source[bodies == null ? 0 : worker.qps.size()];
         Plan plan = worker.plan;
         completions = worker.receiveCompletions;
-        qps = worker.qps;
-        int header = plan.transport() == Transport.UD ? Transport.GRH_BYTES : 0;
-        receivedBytes = layout.messageBytes() + header;
+        List<QueuePairContext> qps = worker.qps;
+        int header = !plan.transport().isConnected() ? Transport.GRH_BYTES : 0;
+        receivedBytes = work.messageBytes + header;
         pools = new ReceivePool[worker.receiveRequests.size()];
-        ledgers = new MessageCounters[qps.size()];
+        slots = new Slots[qps.size()];
+        counters = new MessageCounters[qps.size()];
         checkers = new SequenceChecker[plan.validates() ? qps.size() : 0];
         indexByNumber = new long[pools.length < qps.size() ? qps.size() : 0];
         for (QueuePairContext qp : qps) {
             int i = qp.index;
-            Slots slots =
-                    worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
+            slots[i] = work.exposedSlots(qp);
+            counters[i] = qp.counters;
             if (plan.validates()) {
-                Stamps stamps =
-                        worker.inboundStamps(
-                                qp,
-                                slots,
-                                bodies != null || PingPongLoop.checksWhileTimed(worker, layout));
-                ledgers[i] = requireNonNull(qp.ledger);
-                checkers[i] =
-                        new SequenceChecker(stamps, ledgers[i], plan.transport() == Transport.RC);
-            } else {
-                ledgers[i] = qp.newLedger(qp.received, layout.messageBytes(), 0);
+                checkers[i] = work.newChecker(qp, slots[i]);
             }
             if (i < pools.length) {
                 long allowance =
-                        Math.min(layout.receiveAllowance(), RunLimit.ENDLESS / qps.size())
+                        Math.min(work.receiveAllowance(), RunLimit.ENDLESS / qps.size())
                                 * (qps.size() / pools.length);
                 pools[i] =
                         new ReceivePool(
                                 worker.receiveRequests.get(i),
-                                slots.withHeader(header),
-                                slots.count(),
+                                slots[i].withHeader(header),
+                                slots[i].count(),
                                 i,
-                                layout.depths().recvPostList(),
+                                work.depths.recvPostList(),
                                 allowance);
             }
             if (bodies != null) {
@@ -99,11 +87,13 @@ final class PostedReceives {
         int pool = ReceivePool.tag(id);
         int qp = indexByNumber.length == 0 ? pool : indexOf(completions.queuePair(entry));
         if (checkers.length == 0) {
-            ledgers[qp].arrived(1);
+            counters[qp].arrived();
         } else {
             int slot = ReceivePool.slot(id);
+            slots[qp].fetch(slot, 1);
             long sequence =
                     checkers[qp].received(slot, completions.byteCount(entry) == receivedBytes);
+            slots[qp].publish(slot, 1); // The check has wiped the stamp.
             if (pending.length > 0) {
                 pending[qp].add(slot, sequence, id);
                 return;
@@ -134,11 +124,11 @@ final class PostedReceives {
 
     /** The sequence number that a queue pair's arrivals have reached, without duplicates. */
     long accounted(int qp) {
-        return ledgers[qp].accounted();
+        return counters[qp].accounted();
     }
 
     boolean hasReached(long[] sent) {
-        for (int i = 0; i < ledgers.length; i++) {
+        for (int i = 0; i < counters.length; i++) {
             if (accounted(i) < sent[i]) {
                 return false;
             }
@@ -146,20 +136,16 @@ final class PostedReceives {
         return true;
     }
 
-    List<Tally> settle(long[] sent) {
-        if (bodies != null) {
-            bodies.drain();
-        }
+    void endRun(long[] sent) {
+        work.compareRest();
         flush();
-        var tallies = new ArrayList<Tally>();
-        for (int i = 0; i < ledgers.length; i++) {
-            qps.get(i).received = sent[i];
-            tallies.add(
-                    checkers.length == 0
-                            ? ledgers[i].settle(sent[i])
-                            : checkers[i].settle(sent[i]));
+        for (int i = 0; i < counters.length; i++) {
+            if (checkers.length == 0) {
+                counters[i].endRun(sent[i]);
+            } else {
+                checkers[i].endRun(sent[i]);
+            }
         }
-        return tallies;
     }
 
     /**
@@ -175,7 +161,7 @@ final class PostedReceives {
                 pools[ReceivePool.tag(completions.id(i))].release(completions.id(i));
             }
         }
-        long[] left = new long[qps.size()];
+        long[] left = new long[counters.length];
         for (int i = 0; i < pools.length; i++) {
             left[i] = pools[i].posted();
         }

@@ -3,21 +3,20 @@ package org.jperftest.engine;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.ThreadLocalRandom;
-import org.jperftest.channel.Key;
 import org.jperftest.pool.MessageCounters;
+import org.jperftest.pool.PoolMemory;
 import org.jperftest.spec.QueueOptions;
 import org.jperftest.verbs.Destination;
 import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.MemoryRegion;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.QueuePair;
+import org.jperftest.verbs.QueuePairAddress;
 import org.jperftest.verbs.SendRequests;
 import org.jspecify.annotations.Nullable;
 
 /** One queue pair with its pools, and the counters that last from one message size to the next. */
 public final class QueuePairContext {
-    /** Just below 2^32, so that every run crosses the point where a narrow counter would wrap. */
-    static final long FIRST_SEQUENCE = (1L << 32) - 600;
 
     private static final int INDEX_BITS =
             Integer.numberOfTrailingZeros(2 * QueueOptions.MOST_QUEUE_PAIRS);
@@ -45,28 +44,25 @@ public final class QueuePairContext {
     private final SendRequests control;
     private final int psn = ThreadLocalRandom.current().nextInt(1 << 24);
 
-    Key peer = Key.EMPTY;
+    /** What has arrived on it, at any size. */
+    final MessageCounters counters = new MessageCounters(Endpoint.FIRST_SEQUENCE);
+
+    QueuePairAddress peer = QueuePairAddress.EMPTY;
     @Nullable Destination destination;
 
     /** The sequence number of the next message out, as of the last run's end. */
-    long sent = FIRST_SEQUENCE;
-
-    /** The same for messages in. */
-    long received = FIRST_SEQUENCE;
+    long sent = Endpoint.FIRST_SEQUENCE;
 
     /** The writes before this one have been checked by the peer. */
-    long credited = FIRST_SEQUENCE;
+    long credited = Endpoint.FIRST_SEQUENCE;
 
     int controlsInFlight;
 
     /** Where its credits travel: see {@link Geometry#separatesCredits}. */
     QueuePairContext creditQp = this;
 
-    /** The counts of what this end checks at the present size, if it checks anything. */
-    @Nullable MessageCounters ledger;
-
-    /** A pool's place in a region; an end that needs no such pool has no region for it. */
-    record Area(@Nullable MemoryRegion region, long offset) {}
+    /** A pool's place in its memory, of which an end that needs no such pool has none. */
+    record Area(@Nullable PoolMemory memory, long offset) {}
 
     QueuePairContext(
             int number,
@@ -74,7 +70,7 @@ public final class QueuePairContext {
             QueuePair queuePair,
             Area local,
             Area exposed,
-            Area flowControl,
+            @Nullable CreditMemory creditMemory,
             Geometry geometry,
             long salt) {
         this.number = number;
@@ -84,10 +80,8 @@ public final class QueuePairContext {
         this.exposed = exposed;
         requests =
                 queuePair.newSendRequests(
-                        local.region() == null ? 1 : geometry.localSlots(Integer.MAX_VALUE));
-        MemoryRegion region = flowControl.region();
-        creditMemory =
-                region == null ? null : new CreditMemory(region, flowControl.offset(), geometry);
+                        local.memory() == null ? 1 : geometry.localSlots(Integer.MAX_VALUE));
+        this.creditMemory = creditMemory;
         offersCounter = geometry.creditsSends();
         announcement = queuePair.newSendRequests(1);
         announcement.id(0, ~index);
@@ -104,10 +98,10 @@ public final class QueuePairContext {
     }
 
     /** What the peer must know of this queue pair. */
-    public Key key(int lid, int reads, Gid gid) {
+    public QueuePairAddress address(int lid, int reads, Gid gid) {
         if (offersCounter) {
             CreditMemory memory = requireNonNull(creditMemory);
-            return new Key(
+            return new QueuePairAddress(
                     lid,
                     reads,
                     queuePair.number(),
@@ -116,8 +110,8 @@ public final class QueuePairContext {
                     memory.counterAddress(),
                     gid);
         }
-        MemoryRegion region = exposed.region();
-        return new Key(
+        MemoryRegion region = exposed.memory() == null ? null : exposed.memory().region();
+        return new QueuePairAddress(
                 lid,
                 reads,
                 queuePair.number(),
@@ -127,21 +121,20 @@ public final class QueuePairContext {
                 gid);
     }
 
-    /** Sets the peer's memory. */
-    public void aim(Key peer) {
+    /** The number of its first packet. */
+    public int psn() {
+        return psn;
+    }
+
+    /** Sets the rkey and the address of the peer's memory. */
+    public void setRemoteBuffer(QueuePairAddress peer) {
         this.peer = peer;
     }
 
     /** Sets where datagrams go. */
-    public void aim(Destination destination) {
+    public void setDestination(Destination destination) {
         this.destination = destination;
         control.destination(0, destination);
-    }
-
-    /** For messages that have no stamps. */
-    MessageCounters newLedger(long firstSequence, int messageBytes, int bytesPerCheck) {
-        ledger = new MessageCounters(firstSequence, messageBytes, bytesPerCheck);
-        return ledger;
     }
 
     /** The id of a request whose completion says that all before {@code sequence} are done. */

@@ -1,11 +1,8 @@
 package org.jperftest.engine;
 
-import static java.util.Objects.requireNonNullElse;
-
 import org.jperftest.result.Depths;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Posts work requests that were filled in beforehand, changing as few of their fields as it can.
@@ -19,7 +16,7 @@ final class RingPoster implements Poster {
 
     private final QueuePairContext qp;
     private final SendRequests requests;
-    private final @Nullable Payload payload;
+    private final RequestRing ring;
     private final boolean inline;
     private final int depth;
     private final int cqMod;
@@ -28,17 +25,17 @@ final class RingPoster implements Poster {
     private final int group;
     private int slot;
 
-    RingPoster(RequestRing ring, Depths depths) {
-        qp = ring.qp();
+    RingPoster(RequestRing ring, Depths depths, int announce) {
+        qp = ring.qp;
         requests = qp.requests;
-        payload = ring.payload();
-        inline = ring.inline();
-        depth = ring.slots().count();
+        this.ring = ring;
+        inline = ring.inline;
+        depth = ring.slots.count();
         cqMod = depths.cqMod();
         postList = depths.postList();
-        announce = requireNonNullElse(depths.announce(), 0);
+        this.announce = announce;
         group =
-                Math.max(1, Math.min(GROUP_BYTES / ring.slots().bytes(), depth) / postList)
+                Math.max(1, Math.min(GROUP_BYTES / ring.slots.bytes(), depth) / postList)
                         * postList;
     }
 
@@ -57,16 +54,8 @@ final class RingPoster implements Poster {
     private void postRun(int from, int count, long sequence) {
         for (int at = from, end = from + count; at < end; at += group) {
             int groupEnd = Math.min(at + group, end);
-            if (payload != null) {
-                prepare(payload, at, groupEnd, sequence + at - from);
-            }
+            ring.prepare(at, groupEnd - at, sequence + at - from);
             postLists(at, groupEnd);
-        }
-    }
-
-    private static void prepare(Payload payload, int from, int end, long sequence) {
-        for (int slot = from; slot < end; slot++) {
-            payload.prepare(slot, sequence++);
         }
     }
 

@@ -3,7 +3,7 @@ package org.jperftest.engine;
 import java.time.Duration;
 
 /**
- * A run limit: a run lasts until it reaches the count or the time.
+ * Where a run ends: at the count or the time, whichever comes first.
  *
  * @param messages per queue pair
  * @param leastMessages a timed run goes on until each thread has done so many
@@ -16,28 +16,33 @@ public record RunLimit(long messages, long nanos, long leastMessages, boolean dr
 
     /** What becomes of a run's figures. */
     public enum Use {
-        /** Nothing, so every body is compared, whatever that does to the rate. */
-        NONE,
-        /** They are in no row, but limits or intervals see them. */
-        JUDGED,
-        /** They make a row. */
-        MEASURED
+        /**
+         * It touches the pools, or warms the JIT up. Even its counts matter only if they show
+         * damage.
+         */
+        LAP,
+        /** A margin of -D whose rate nobody looks at. */
+        MARGIN,
+        /** A margin that limits or intervals see. */
+        JUDGED_MARGIN,
+        /** It makes a row. */
+        MEASURED;
+
+        /** Whether its rate counts, so that comparing bodies must not lower it. */
+        public boolean isJudged() {
+            return this == JUDGED_MARGIN || this == MEASURED;
+        }
     }
 
-    public static RunLimit count(long messages, boolean measured) {
-        return new RunLimit(messages, ENDLESS, 0, true, measured ? Use.MEASURED : Use.NONE);
+    public static RunLimit count(long messages, Use use) {
+        return new RunLimit(messages, ENDLESS, 0, true, use);
     }
 
     public static RunLimit time(Duration length, boolean drains, Use use) {
         return new RunLimit(ENDLESS, length.toNanos(), 0, drains, use);
     }
 
-    /** An unmeasured run that ends at the count or the time, whichever comes first. */
-    public static RunLimit unmeasured(long messages, long nanos) {
-        return new RunLimit(messages, nanos, 0, true, Use.NONE);
-    }
-
-    public boolean measured() {
+    public boolean isMeasured() {
         return use == Use.MEASURED;
     }
 

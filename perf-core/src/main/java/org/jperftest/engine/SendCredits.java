@@ -16,12 +16,12 @@ final class SendCredits {
         private final CreditMemory memory;
         private final long origin;
 
-        Reader(QueuePairContext qp, boolean ownPeer) {
+        Reader(QueuePairContext qp, boolean countsOn) {
             this.qp = qp;
             memory = requireNonNull(qp.creditQp.creditMemory);
-            origin = ownPeer ? QueuePairContext.FIRST_SEQUENCE : qp.sent;
+            origin = countsOn ? Endpoint.FIRST_SEQUENCE : qp.sent;
             qp.credited = qp.sent;
-            if (!ownPeer) {
+            if (!countsOn) {
                 memory.clearCounter();
             }
         }
@@ -51,20 +51,22 @@ final class SendCredits {
          */
         private final long enough;
 
-        Granter(Worker worker, PostedReceives receives, SizeLayout layout) {
-            this.worker = worker;
+        Granter(Workload work, PostedReceives receives) {
+            worker = work.worker;
             this.receives = receives;
             qps = worker.qps.toArray(QueuePairContext[]::new);
             origins = new long[qps.length];
             granted = new long[qps.length];
             for (QueuePairContext qp : qps) {
                 origins[qp.index] =
-                        worker.plan.ownPeer() ? QueuePairContext.FIRST_SEQUENCE : qp.received;
-                granted[qp.index] = qp.received - origins[qp.index];
+                        work.plan.peerTraits().tradesCounts()
+                                ? Endpoint.FIRST_SEQUENCE
+                                : qp.counters.runStart();
+                granted[qp.index] = qp.counters.runStart() - origins[qp.index];
             }
-            int slots = layout.depths().rxDepth();
+            int slots = work.depths.rxDepth();
             step = Math.max(1, slots / 4);
-            enough = layout.receiveAllowance() - slots + 1;
+            enough = work.receiveAllowance() - slots + 1;
             reaps = !worker.plan.posts();
         }
 
@@ -73,8 +75,7 @@ final class SendCredits {
                 worker.reapControls();
             }
             for (int i = 0; i < qps.length; i++) {
-                long taken =
-                        requireNonNull(qps[i].ledger).accounted() - receives.held(i) - origins[i];
+                long taken = qps[i].counters.accounted() - receives.held(i) - origins[i];
                 if (taken - granted[i] >= step && granted[i] < enough) {
                     receives.flush(); // A credit promises receives that are posted.
                     granted[i] = qps[i].creditQp.writeCredit((int) taken) ? taken : granted[i];

@@ -3,12 +3,9 @@ package org.jperftest.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.LongSupplier;
 import org.jperftest.pool.ReceivePool;
-import org.jperftest.result.Tally;
 import org.jperftest.verbs.CompletionQueue;
-import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving side of a send bandwidth test. */
@@ -41,37 +38,30 @@ final class SendReceiver implements Receiver {
     private long taken;
     private long stalls;
 
-    SendReceiver(
-            Worker worker,
-            PostedReceives receives,
-            SizeLayout layout,
-            ReceiveDelay delay,
-            LongSupplier clock) {
+    SendReceiver(Workload work, PostedReceives receives) {
         this.receives = receives;
-        this.delay = delay;
-        this.clock = clock;
+        Worker worker = work.worker;
+        delay = work.receiveDelay;
+        clock = work.clock;
         completions = worker.receiveCompletions;
-        int ring = layout.depths().rxDepth();
-        int spare = Math.min(requireNonNullElse(layout.depths().spareSlots(), 0), ring / 4);
-        nearlyAll = Math.max(1, ring - layout.depths().recvPostList() - spare);
+        int ring = work.depths.rxDepth();
+        int spare = Math.min(requireNonNullElse(work.depths.spareSlots(), 0), ring / 4);
+        nearlyAll = Math.max(1, ring - work.depths.recvPostList() - spare);
         polledPerPool = new int[receives.poolCount()];
-        credits =
-                worker.geometry.creditsSends()
-                        ? new SendCredits.Granter(worker, receives, layout)
-                        : null;
-        continuous = !worker.plan.ownPeer();
+        credits = worker.geometry.creditsSends() ? new SendCredits.Granter(work, receives) : null;
+        continuous = !work.plan.peerTraits().tradesCounts();
         meter =
-                !continuous && worker.plan.transport() == Transport.RC
+                !continuous && worker.plan.transport().isReliable()
                         ? null
                         : new ThroughputMeter(
-                                (long) receives.poolCount() * layout.depths().rxDepth(), 0);
+                                (long) receives.poolCount() * work.depths.rxDepth(), 0);
     }
 
     @Override
-    public void begin(RunLimit quota) {
+    public void begin(RunLimit limit) {
         stalls = 0;
         if (meter != null) {
-            meter.reset(quota);
+            meter.reset(limit);
             if (continuous && taken > 0) {
                 meter.start(clock.getAsLong());
             }
@@ -142,8 +132,8 @@ final class SendReceiver implements Receiver {
     }
 
     @Override
-    public List<Tally> settle(long[] sent) {
-        return receives.settle(sent);
+    public void endRun(long[] sent) {
+        receives.endRun(sent);
     }
 
     @Override

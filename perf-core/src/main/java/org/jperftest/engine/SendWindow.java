@@ -1,10 +1,8 @@
 package org.jperftest.engine;
 
-import java.util.List;
 import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.result.Depths;
-import org.jperftest.result.Tally;
 import org.jperftest.verbs.Opcode;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +39,11 @@ final class SendWindow {
 
     private final boolean reminds;
 
-    /** Stock takes the runs of one size as one stream, and settles none of them. */
-    private final boolean peerSettles;
+    /** Whether each run starts with the peer's whole ring free. Stock takes them as one stream. */
+    private final boolean startsAfresh;
 
-    private final @Nullable Payload fetched;
+    private final boolean fetches;
     private final int slots;
-    private final @Nullable PendingBodies bodies;
 
     /** The reads whose bodies wait in the spare slots. */
     private final PendingBodies.@Nullable Source pending;
@@ -67,34 +64,29 @@ final class SendWindow {
     private long stalls;
     private long bouncedBefore;
 
-    SendWindow(
-            Worker worker,
-            RequestRing ring,
-            Poster poster,
-            SizeLayout layout,
-            @Nullable PendingBodies bodies) {
+    SendWindow(Workload work, RequestRing ring, Poster poster) {
+        Worker worker = work.worker;
         this.ring = ring;
         this.poster = poster;
-        qp = ring.qp();
-        depth = layout.depths().txDepth();
-        postList = layout.depths().postList();
-        burst = longestBurst(layout.messageBytes(), layout.depths());
-        int creditWindow = worker.geometry.creditWindow(layout.peerSlots());
+        qp = ring.qp;
+        depth = work.depths.txDepth();
+        postList = work.depths.postList();
+        burst = longestBurst(work.messageBytes, work.depths);
+        int creditWindow = worker.geometry.creditWindow(work.peerSlots);
         ringSlots = creditWindow > 0 ? creditWindow : RunLimit.ENDLESS;
-        peerSettles = worker.plan.ownPeer();
+        startsAfresh = work.plan.peerTraits().tradesCounts();
         sendCredits =
-                worker.geometry.creditsSends() ? new SendCredits.Reader(qp, peerSettles) : null;
+                worker.geometry.creditsSends() ? new SendCredits.Reader(qp, startsAfresh) : null;
         announces = worker.plan.usesCredits();
         // On iWARP a reminder could find no receive, and TCP loses no announcement.
         reminds = announces && !worker.geometry.announcesBySend();
-        fetched = worker.plan.kind().fetches() ? ring.payload() : null;
-        slots = ring.slots().count();
-        SequenceChecker reads = fetched == null ? null : fetched.checker();
-        this.bodies = reads == null ? null : bodies;
+        fetches = work.plan.kind().fetches();
+        slots = ring.slots.count();
+        SequenceChecker reads = ring.checker();
         pending =
-                reads == null || bodies == null
+                reads == null || work.bodies == null
                         ? null
-                        : bodies.forQueuePair(reads, _ -> poster.freeOldest());
+                        : work.bodies.forQueuePair(reads, _ -> poster.freeOldest());
         timedEnds =
                 new long
                         [Integer.highestOneBit(
@@ -114,8 +106,8 @@ final class SendWindow {
     void begin(long messages) {
         first = posted;
         limit = posted + messages;
-        // The peer has settled the last run, so all of it is checked.
-        qp.credited = peerSettles ? posted : qp.credited;
+
+        qp.credited = startsAfresh ? posted : qp.credited;
         starved = false;
         stalls = 0;
         oldestTimed = nextTimed;
@@ -163,11 +155,11 @@ final class SendWindow {
             return 0;
         }
         int count = (int) (sequence - completed);
-        if (fetched == null) {
+        if (!fetches) {
             poster.freeOldest();
         } else {
             for (long next = completed; next < sequence; next++) {
-                take(fetched, poster.slotOf(completedSlot), next);
+                take(poster.slotOf(completedSlot), next);
                 completedSlot = completedSlot + 1 == slots ? 0 : completedSlot + 1;
             }
         }
@@ -175,8 +167,8 @@ final class SendWindow {
         return count;
     }
 
-    private void take(Payload payload, int slot, long sequence) {
-        boolean passed = payload.completed(slot, sequence);
+    private void take(int slot, long sequence) {
+        boolean passed = ring.completed(slot, sequence);
         if (pending == null) {
             poster.freeOldest();
         } else {
@@ -216,11 +208,8 @@ final class SendWindow {
         return completed == posted;
     }
 
-    List<Tally> settle() {
-        if (bodies != null) {
-            bodies.drain();
-        }
-        return ring.settle(posted);
+    void endRun() {
+        ring.endRun(posted);
     }
 
     /** How often it used up its credit in this run. */

@@ -1,12 +1,10 @@
 package org.jperftest.engine;
 
-import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.jperftest.result.Tally;
 
 /** The part of an end that posts the test's operation, and so decides when a run is over. */
 interface Sender {
-    void begin(RunLimit quota);
+    void begin(RunLimit limit);
 
     /** Does what can be done now. Returns how many messages moved. */
     int step();
@@ -19,10 +17,8 @@ interface Sender {
      */
     boolean idle(long now);
 
-    /**
-     * Ends the run, and returns what this end itself checked: one tally per queue pair, or none.
-     */
-    List<Tally> settle();
+    /** Makes the counts of what this end itself checked final. */
+    void endRun();
 
     ThroughputMeter meter();
 

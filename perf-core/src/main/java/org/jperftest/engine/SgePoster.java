@@ -1,6 +1,5 @@
 package org.jperftest.engine;
 
-import org.jperftest.channel.Key;
 import org.jperftest.pool.Slots;
 import org.jperftest.result.Depths;
 import org.jperftest.scatter.ScatterList;
@@ -15,38 +14,39 @@ import org.jperftest.verbs.Resource;
 final class SgePoster implements Poster, Resource {
     private final RequestRing ring;
     private final Depths depths;
+    private final int announce;
     private final Opcode opcode;
-    private final int pieces;
+    private final int sges;
     private final ScatterPoster poster;
     private final ScatterList list = new ScatterList();
     private int slot;
 
-    SgePoster(Worker worker, RequestRing ring, Depths depths) {
+    SgePoster(Workload work, RequestRing ring, int announce) {
         this.ring = ring;
-        this.depths = depths;
+        this.announce = announce;
+        Worker worker = work.worker;
+        depths = work.depths;
         opcode = worker.plan.opcode();
-        pieces = worker.queues.sges();
-        poster =
-                new ScatterPoster(
-                        worker.device, ring.qp().queuePair, worker.geometry.bounceBytes());
-        if (ring.qp().destination != null) {
-            poster.destination(ring.qp().destination);
+        sges = work.plan.queues().sges();
+        poster = new ScatterPoster(worker.device, ring.qp.queuePair, worker.geometry.bounceBytes());
+        if (ring.qp.destination != null) {
+            poster.destination(ring.qp.destination);
         }
     }
 
     @Override
     public void post(long first, long end, boolean announceLast) {
-        Integer announce = depths.announce();
+
         for (long done = first + 1; done <= end; done++) {
             prepare(done - 1);
             boolean announces =
-                    announce != null && (done % announce == 0 || (done == end && announceLast));
+                    announce > 0 && (done % announce == 0 || (done == end && announceLast));
             boolean signalled = done == end || (done - first) % depths.cqMod() == 0;
             poster.immediate(CreditChannel.announcement(done));
             if (!poster.post(
                     announces ? Opcode.WRITE_WITH_IMMEDIATE : opcode,
                     list,
-                    ring.qp().requestId(done),
+                    ring.qp.requestId(done),
                     signalled)) {
                 throw new IllegalStateException(
                         "the queue and the bounce pool were sized for this depth");
@@ -56,17 +56,14 @@ final class SgePoster implements Poster, Resource {
     }
 
     private void prepare(long sequence) {
-        Slots slots = ring.slots();
-        Key peer = ring.qp().peer;
-        Payload payload = ring.payload();
-        if (payload != null) {
-            payload.prepare(slot, sequence);
-        }
-        poster.remote(payload != null ? payload.remoteAddress() : peer.address(), peer.remoteKey());
+        Slots slots = ring.slots;
+        ring.prepare(slot, 1, sequence);
+        poster.remote(ring.remoteAddress(), ring.qp.peer.remoteKey());
         list.clear();
-        for (int piece = 1; piece <= pieces; piece++) {
-            long end = (long) slots.bytes() * piece / pieces;
-            list.add(slots.region(), slots.offset(slot) + list.bytes(), end - list.bytes());
+        for (int sge = 1; sge <= sges; sge++) {
+            long end = (long) slots.bytes() * sge / sges;
+            list.add(
+                    slots.memory().region(), slots.offset(slot) + list.bytes(), end - list.bytes());
         }
     }
 

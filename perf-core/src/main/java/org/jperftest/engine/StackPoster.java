@@ -1,8 +1,5 @@
 package org.jperftest.engine;
 
-import static java.util.Objects.requireNonNullElse;
-
-import org.jperftest.result.Depths;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
 
@@ -14,7 +11,7 @@ import org.jperftest.verbs.SendRequests;
 final class StackPoster implements Poster {
     private final QueuePairContext qp;
     private final SendRequests requests;
-    private final Payload payload;
+    private final RequestRing ring;
     private final int announce;
     private final int[] free;
 
@@ -25,15 +22,15 @@ final class StackPoster implements Poster {
     private int oldest;
     private int newest;
 
-    StackPoster(RequestRing ring, Payload payload, Depths depths) {
-        this.payload = payload;
-        qp = ring.qp();
+    StackPoster(RequestRing ring, int announce) {
+        this.ring = ring;
+        qp = ring.qp;
         requests = qp.requests;
-        announce = requireNonNullElse(depths.announce(), 0);
-        free = new int[ring.slots().count()];
+        this.announce = announce;
+        free = new int[ring.slots.count()];
         inFlight = new int[free.length];
         for (int slot = free.length - 1; slot >= 0; slot--) {
-            requests.flags(slot, true, ring.inline());
+            requests.flags(slot, true, ring.inline);
             free[freeCount++] = slot;
         }
     }
@@ -44,7 +41,7 @@ final class StackPoster implements Poster {
             int slot = free[--freeCount];
             inFlight[newest] = slot;
             newest = next(newest);
-            payload.prepare(slot, done - 1);
+            ring.prepare(slot, 1, done - 1);
             requests.id(slot, qp.requestId(done));
             if (announce > 0) {
                 boolean announces = done % announce == 0 || (done == end && announceLast);

@@ -1,5 +1,7 @@
 package org.jperftest.engine;
 
+import org.jperftest.engine.RunLimit.Use;
+
 /** Times one thread's run, and keeps its rate over time in constant memory. */
 public final class ThroughputMeter {
     private static final long SHORTEST_WINDOW_NANOS = 1_000_000;
@@ -14,12 +16,13 @@ public final class ThroughputMeter {
     private final long unsignalled;
     private final long[] times = new long[POINTS];
     private final long[] counts = new long[POINTS];
-    private RunLimit quota = RunLimit.count(0, false);
+    private RunLimit limit = RunLimit.count(0, Use.LAP);
     private boolean started;
     private boolean expired;
     private long start;
     private long last;
     private long count;
+    private long total;
     private long windowStart;
     private long windowNotBefore;
     private long windowCount;
@@ -41,10 +44,10 @@ public final class ThroughputMeter {
         this.unsignalled = unsignalled;
     }
 
-    void reset(RunLimit quota) {
-        this.quota = quota;
-        shortestWindowNanos = quota.measured() ? SHORTEST_WINDOW_NANOS : 1;
-        mostPoints = quota.measured() ? POINTS : UNMEASURED_POINTS;
+    void reset(RunLimit limit) {
+        this.limit = limit;
+        shortestWindowNanos = limit.isMeasured() ? SHORTEST_WINDOW_NANOS : 1;
+        mostPoints = limit.isMeasured() ? POINTS : UNMEASURED_POINTS;
         started = false;
         expired = false;
         start = 0;
@@ -74,13 +77,14 @@ public final class ThroughputMeter {
     void add(long messages, long now) {
         if (!isClosed()) {
             count += messages;
+            total += messages;
             last = now;
             tick(now);
         }
     }
 
     void tick(long now) {
-        if (started && ((now - start - quota.nanos()) | (count - quota.leastMessages())) >= 0) {
+        if (started && ((now - start - limit.nanos()) | (count - limit.leastMessages())) >= 0) {
             expired = true;
         }
     }
@@ -96,7 +100,7 @@ public final class ThroughputMeter {
 
     /** Whether the run is over without waiting for what is in flight. */
     boolean isClosed() {
-        return expired && !quota.drains();
+        return expired && !limit.drains();
     }
 
     boolean isWindowDue() {
@@ -147,6 +151,11 @@ public final class ThroughputMeter {
 
     long count() {
         return count;
+    }
+
+    /** The messages of all its runs. Nothing resets this, so another thread may read it. */
+    long total() {
+        return total;
     }
 
     /** The best window in messages per second, or 0 if the run was too short for one. */

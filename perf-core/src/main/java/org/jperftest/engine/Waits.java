@@ -45,7 +45,7 @@ record Waits(
     static Waits ofWarmup(Transport transport) {
         return new Waits(
                 2_000_000_000,
-                transport == Transport.RC ? 1_000_000_000 : 1_000_000,
+                transport.isReliable() ? 1_000_000_000 : 1_000_000,
                 1_000,
                 1_000,
                 300,

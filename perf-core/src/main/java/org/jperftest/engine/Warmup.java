@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import org.jperftest.channel.Channel;
+import org.jperftest.engine.RunLimit.Use;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Tally;
 import org.jperftest.result.WarmupOutcome;
@@ -38,19 +38,27 @@ public final class Warmup {
     private static final long NOTABLE_COMPILE_MILLIS = 3;
 
     private final List<WarmupPlan> tests;
-    private final Channel channel;
+    private final RunPeer peer;
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final List<WarmupPair> pairs = new ArrayList<>();
     private Tally damage = Tally.EMPTY;
 
-    public Warmup(List<WarmupPlan> tests, Channel channel) {
+    /** Where a warm-up runs, and how its two ends get connected. */
+    public record Port(Device device, int number, Connector connector) {}
+
+    /** Adds and connects the queue pairs. What must close before them goes to {@code owner}. */
+    public interface Connector {
+        void connect(Endpoint near, Endpoint far, CloseStack owner);
+    }
+
+    public Warmup(List<WarmupPlan> tests, RunPeer peer) {
         this.tests = tests;
-        this.channel = channel;
+        this.peer = peer;
     }
 
     /** Never longer than the limit, give or take one short run. Call it on a platform thread. */
-    public WarmupOutcome run(Device device, LocalPath port, Duration limit, boolean logs) {
+    public WarmupOutcome run(Port port, Duration limit, boolean logs) {
         long start = System.nanoTime();
         boolean settled = false;
         String problem = null;
@@ -59,11 +67,11 @@ public final class Warmup {
                 pairs.add(
                         owned.push(
                                 new WarmupPair(
-                                        device,
                                         port,
                                         test,
+                                        PoolAllocator.of(test.plan().memory()),
                                         logs ? Samples.newRecorder() : null,
-                                        channel)));
+                                        peer)));
             }
             settled = runUntilSettled(start + limit.toNanos());
         } catch (VerbsException | Stall e) {
@@ -95,7 +103,7 @@ public final class Warmup {
         } while (quietCalls < CALLS_TO_COMPILE
                 && deadline - System.nanoTime() > 0
                 && damage.equals(Tally.EMPTY)
-                && !channel.stopRequested());
+                && !peer.stopRequested());
         return quietCalls >= CALLS_TO_COMPILE;
     }
 
@@ -132,9 +140,9 @@ public final class Warmup {
                                                 : burst);
                 // Some runs end by the clock, as those of -D do.
                 long nanos = random.nextInt(4) == 0 ? TIMED_RUN_NANOS : ROUND_NANOS;
-                Tally tally = pair.run(RunLimit.unmeasured(messages, nanos));
+                Tally tally = pair.run(new RunLimit(messages, nanos, 0, true, Use.LAP));
                 // An end stays away on purpose, so without back-pressure loss is no damage.
-                if (transport == Transport.RC
+                if (transport.isReliable()
                         ? tally.violates(transport)
                         : tally.passed() < tally.checked()) {
                     damage = tally;

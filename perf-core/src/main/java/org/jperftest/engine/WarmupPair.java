@@ -2,20 +2,18 @@ package org.jperftest.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import java.net.InetAddress;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.HdrHistogram.SingleWriterRecorder;
-import org.jperftest.channel.Channel;
-import org.jperftest.channel.Preamble;
-import org.jperftest.pool.MessageCounters;
 import org.jperftest.result.Tally;
-import org.jperftest.spec.PathOptions;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.WarmupPlan;
 import org.jperftest.verbs.CloseStack;
-import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -26,124 +24,127 @@ final class WarmupPair implements Resource {
      */
     private static final int LONGEST_ABSENCE = 100;
 
-    private final Plan plan;
-    private final Channel channel;
+    private static final int PAGE_BYTES = 4096;
 
-    private final List<Workload> ends;
+    private final Plan plan;
+    private final RunPeer peer;
+    private final List<Endpoint> endpoints;
+    private final List<Workload> ends = new ArrayList<>();
     private final CloseStack resources;
     private final SplittableRandom random = new SplittableRandom(1);
-    private final int burst;
+    private final Workload posting;
+
+    /** Each of the two ends is a worker of its own here, and sends to the other. */
+    private static final class Letters implements RunPeer.Mailbox {
+        private final List<AtomicInteger> unread =
+                List.of(new AtomicInteger(), new AtomicInteger());
+        private final List<Queue<long[]>> queues = List.of(new ArrayDeque<>(), new ArrayDeque<>());
+
+        @Override
+        public AtomicInteger unread(int end) {
+            return unread.get(end);
+        }
+
+        @Override
+        public long[] receive(int end, int numbers) {
+            unread.get(end).decrementAndGet();
+            return queues.get(end).remove();
+        }
+
+        @Override
+        public void send(int end, long... numbers) {
+            queues.get(1 - end).add(numbers);
+            unread.get(1 - end).incrementAndGet();
+        }
+    }
 
     WarmupPair(
-            Device device,
-            LocalPath port,
+            Warmup.Port port,
             WarmupPlan test,
+            PoolAllocator pools,
             @Nullable SingleWriterRecorder log,
-            Channel channel) {
-        this.channel = channel;
-
+            RunPeer peer) {
+        this.peer = peer;
         plan = test.plan();
         int size = test.messageBytes();
-        PathOptions path = PathOptions.of(plan, device.info());
         try (var owned = new CloseStack()) {
-            Endpoint near = owned.push(endpoint(device, port, plan, size));
-            Endpoint far = owned.push(endpoint(device, port, plan.peer(), size));
-            InetAddress address = port.address();
-            if (device.info().iwarp() && address != null) {
-                CmLoopback.connect(near, far, address, path.reads(), owned);
+            endpoints =
+                    Stream.of(plan, plan.peer())
+                            .map(
+                                    end ->
+                                            Geometry.fit(
+                                                    end,
+                                                    port.device().info(),
+                                                    size,
+                                                    PAGE_BYTES,
+                                                    Geometry.MemoryLimits.NONE))
+                            .map(
+                                    geometry ->
+                                            owned.push(
+                                                    new Endpoint(
+                                                            port.device(),
+                                                            port.number(),
+                                                            geometry,
+                                                            pools,
+                                                            1)))
+                            .toList();
+            port.connector().connect(endpoints.getFirst(), endpoints.getLast(), owned);
+            for (int i = 0; i < endpoints.size(); i++) {
+                int peerSlots = endpoints.get(1 - i).geometry().exposedSlots(size);
+                ends.add(
+                        owned.push(
+                                new Workload(
+                                        endpoints.get(i).workers().getFirst(),
+                                        size,
+                                        peerSlots,
+                                        log,
+                                        Clock.SYSTEM)));
             }
-            while (near.qps().size() < near.queuePairs()) {
-                QueuePairContext nearQp = near.addQueuePair();
-                QueuePairContext farQp = far.addQueuePair();
-                port.connect(near, nearQp, path, port.key(farQp, path));
-                port.connect(far, farQp, path, port.key(nearQp, path));
-            }
-            Geometry posting = (plan.posts() ? near : far).geometry();
-            burst =
-                    plan.kind().isLatency()
-                            ? 1
-                            : SendWindow.longestBurst(
-                                    size, posting.depths(size, posting.rxDepth()));
-            ends =
-                    List.of(
-                            owned.push(workload(near, far, size, log)),
-                            owned.push(workload(far, near, size, log)));
+            posting = ends.get(plan.leads() ? 0 : 1);
             resources = owned.transfer();
         }
     }
 
-    private static Endpoint endpoint(Device device, LocalPath port, Plan plan, int messageBytes) {
-        return new Endpoint(
-                device,
-                port.port().number(),
-                Geometry.fit(
-                        plan,
-                        device.info(),
-                        messageBytes,
-                        Preamble.PAGE_BYTES,
-                        Geometry.Room.UNLIMITED),
-                1);
-    }
-
-    private Workload workload(
-            Endpoint end, Endpoint other, int messageBytes, @Nullable SingleWriterRecorder log) {
-        SizeLayout layout =
-                SizeLayout.of(
-                        end.geometry(), messageBytes, other.geometry().exposedSlots(messageBytes));
-        return new Workload(end.workers().getFirst(), layout, log, Clock.SYSTEM);
-    }
-
-    /** One whole short run. Returns what the two ends checked. */
-    Tally run(RunLimit quota) {
-        var workers = new Workers(ends.size(), channel);
-        List<PeerWorker> peers = PeerWorker.pair();
-        Loop[] running = new Loop[ends.size()];
-        for (int i = 0; i < running.length; i++) {
-            running[i] =
-                    LockstepStages.on(
-                            new Loop(
-                                    ends.get(i),
-                                    workers,
-                                    Waits.ofWarmup(plan.transport()),
-                                    Clock.SYSTEM),
-                            peers.get(i),
-                            quota);
+    /** One whole short run. Returns what the two ends checked in it. */
+    Tally run(RunLimit limit) {
+        Tally before = counts();
+        List<Loop> loops = Loop.together(ends, peer, Waits.ofWarmup(plan.transport()));
+        var letters = new Letters();
+        for (int i = 0; i < loops.size(); i++) {
+            LockstepStages.start(loops.get(i), letters, i, limit);
         }
+        Loop[] running = loops.toArray(new Loop[0]);
         while (running.length > 0) {
             Loop[] alone = {running[random.nextInt(running.length)]};
-            Poller.poll(alone, random.nextInt(LONGEST_ABSENCE));
-            running = Poller.poll(running, random.nextInt(LONGEST_ABSENCE));
+            Loop.poll(alone, random.nextInt(LONGEST_ABSENCE));
+            running = Loop.poll(running, random.nextInt(LONGEST_ABSENCE));
         }
         try {
-            workers.throwFailure();
+            loops.getFirst().throwFailure();
         } catch (Stall stall) {
-            Tally seen = seenBeforeStall();
-            if (seen.violates(plan.transport())) {
-                return seen;
+            ends.getFirst().noteLoss(ends.getLast().completedSends());
+            ends.getLast().noteLoss(ends.getFirst().completedSends());
+            if (!counts().since(before).violates(plan.transport())) {
+                throw stall;
             }
-            throw stall;
         }
-        return ends.getFirst().checkedInAll().plus(ends.getLast().checkedInAll());
+        return counts().since(before);
     }
 
-    private Tally seenBeforeStall() {
-        var tallies = new ArrayList<Tally>();
-        for (int i = 0; i < ends.size(); i++) {
-            tallies.addAll(ends.get(i).lostInPingPong(ends.get(1 - i).completedSends()));
-            tallies.add(MessageCounters.soFar(ends.get(i).ledgers()));
-        }
-        return Tally.sum(tallies);
+    private Tally counts() {
+        return endpoints.getFirst().total().plus(endpoints.getLast().total());
     }
 
     /** The most messages that one step posts on a queue pair. */
     int burst() {
-        return burst;
+        return plan.kind().isLatency()
+                ? 1
+                : SendWindow.longestBurst(posting.messageBytes, posting.depths);
     }
 
     /** How many messages the last run had. */
     long lastMessages() {
-        Sender near = ends.getFirst().sender;
-        return requireNonNull(near != null ? near : ends.getLast().sender).meter().count();
+        return requireNonNull(posting.sender).meter().count();
     }
 
     @Override

@@ -7,17 +7,12 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import org.jperftest.channel.Channel;
 import org.jperftest.engine.QueuePairContext.Area;
 import org.jperftest.pool.BodyPattern;
 import org.jperftest.pool.Slots;
-import org.jperftest.pool.Stamps;
-import org.jperftest.result.Level;
-import org.jperftest.spec.InlineDefaults;
 import org.jperftest.spec.MemoryOptions;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.QueueOptions;
-import org.jperftest.spec.RunOptions;
 import org.jperftest.spec.TestKind.Operation;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
@@ -39,8 +34,7 @@ final class Worker {
 
     final Geometry geometry;
     final Plan plan;
-    final QueueOptions queues;
-    final RunOptions run;
+
     final Device device;
     final @Nullable CompletionChannel events;
     final CompletionQueue sendCompletions;
@@ -58,7 +52,9 @@ final class Worker {
     /** One list per queue pair, or one for the shared queue. */
     final List<Requests> receiveRequests = new ArrayList<>();
 
+    private final QueueOptions queues;
     private final MemoryOptions memory;
+    private final PoolAllocator pools;
 
     private final CloseStack owned;
     private final int queuePairs;
@@ -74,6 +70,7 @@ final class Worker {
             int port,
             Geometry geometry,
             int queuePairs,
+            PoolAllocator pools,
             BodyPattern pattern,
             CloseStack owned) {
         this.geometry = geometry;
@@ -82,9 +79,9 @@ final class Worker {
         this.port = port;
         this.queuePairs = queuePairs;
         this.owned = owned;
-        queues = QueueOptions.of(plan);
-        run = RunOptions.of(plan);
-        memory = MemoryOptions.of(plan);
+        this.pools = pools;
+        queues = plan.queues();
+        memory = plan.memory();
         outbound = pattern;
         inbound = pattern;
         int all = geometry.separatesCredits() ? 2 * queuePairs : queuePairs;
@@ -99,7 +96,7 @@ final class Worker {
                                         all * CreditMemory.bytes(geometry),
                                         Set.of(Access.REMOTE_WRITE)))
                         : null;
-        boolean shared = queues.sharedReceives();
+        boolean shared = queues.sharedReceives() && plan.isTarget();
         sendCompletions =
                 completionQueue(
                         queuePairs * geometry.sendQueueDepth()
@@ -130,8 +127,7 @@ final class Worker {
         // In a mapped file each queue pair has its local pool and then its exposed one, in whole
         // pages.
         long localPart = wholePages(geometry.localBytes());
-        long inFile =
-                memory.fileOffset() + number * (localPart + wholePages(geometry.exposedBytes()));
+        long inFile = number * (localPart + wholePages(geometry.exposedBytes()));
         Area local =
                 area(
                         first == null ? null : first.local,
@@ -176,7 +172,12 @@ final class Worker {
                         queuePair,
                         local,
                         exposed,
-                        new Area(flowControl, index * CreditMemory.bytes(geometry)),
+                        flowControl == null
+                                ? null
+                                : new CreditMemory(
+                                        flowControl,
+                                        index * CreditMemory.bytes(geometry),
+                                        geometry),
                         geometry,
                         salt));
         return allQps.getLast();
@@ -191,7 +192,7 @@ final class Worker {
                         geometry.receiveQueueDepth())
                 .onPort(port, queues.partition())
                 .withPieces(geometry.scatter().piecesPerRequest())
-                .withInlineBytes(InlineDefaults.bytes(plan, device.info()))
+                .withInlineBytes(queues.inlineBytesFor(device.info()))
                 .inThreadDomain(threadDomain)
                 .withRemoteAccess(
                         geometry.creditsSends() ? Set.of(Access.REMOTE_WRITE) : remoteAccess());
@@ -208,21 +209,10 @@ final class Worker {
         }
         boolean separate = memory.regionPerQueuePair();
         if (first != null && !separate) {
-            return new Area(first.region(), qps.size() * bytes);
+            return new Area(first.memory(), qps.size() * bytes);
         }
-        if (memory.file() != null) {
-            return new Area(
-                    owned.push(
-                            device.register(
-                                    PoolFiles.map(memory.file(), inFile, bytes, owned), access)),
-                    0);
-        }
-        long total = separate ? bytes : sharers * bytes;
         return new Area(
-                owned.push(
-                        memory.hugePages()
-                                ? device.allocateHugePages(total, access)
-                                : device.allocate(total, access)),
+                pools.allocate(device, separate ? bytes : sharers * bytes, access, inFile, owned),
                 0);
     }
 
@@ -257,30 +247,10 @@ final class Worker {
         return access;
     }
 
-    /** The stamps of what this end sends, or offers to be read. */
-    Stamps outboundStamps(QueuePairContext qp, Slots slots) {
-        return new Stamps(slots, run.validation(), outbound, qp.outboundSalt);
-    }
-
-    /**
-     * The stamps of what arrives.
-     *
-     * @param bodiesWait whether {@code --validate auto} must leave the bodies out of the first
-     *     check
-     */
-    Stamps inboundStamps(QueuePairContext qp, Slots slots, boolean bodiesWait) {
-        Level level =
-                bodiesWait && run.validation() == Level.AUTO ? Level.SEQUENCE : run.validation();
-        var stamps = new Stamps(slots, level, inbound, qp.inboundSalt);
-        stamps.wipeEach();
-        qp.ledger = stamps.newLedger(plan.kind().fetches() ? qp.sent : qp.received);
-        return stamps;
-    }
-
     /** A pool divided into slots for one message size. */
     Slots slots(Area area, int messageBytes, int count) {
         return new Slots(
-                requireNonNull(area.region()),
+                requireNonNull(area.memory()),
                 area.offset() + geometry.header(),
                 geometry.stride(messageBytes),
                 messageBytes,
@@ -308,7 +278,7 @@ final class Worker {
      * Sends so many empty messages on each queue pair, by its number, and waits for their
      * completions.
      */
-    void sendEmpty(long[] counts, Channel channel) {
+    void sendEmpty(long[] counts, RunPeer peer) {
         var idle = new IdleTime();
         for (QueuePairContext qp : qps) {
             long left = counts[qp.number];
@@ -316,11 +286,11 @@ final class Worker {
                 if (left > 0 && qp.postControl(Opcode.SEND, 0)) {
                     left--;
                     idle.reset();
-                } else if (idle.add(System.nanoTime()) > run.timeout().toNanos()) {
-                    throw new Stall(run.timeout());
+                } else if (idle.add(System.nanoTime()) > plan.run().timeout().toNanos()) {
+                    throw new Stall(plan.run().timeout());
                 }
                 reapControls();
-                channel.check();
+                peer.check();
             }
         }
     }

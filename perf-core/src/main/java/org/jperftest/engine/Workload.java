@@ -1,21 +1,22 @@
 package org.jperftest.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.SingleWriterRecorder;
-import org.jperftest.pool.MessageCounters;
 import org.jperftest.pool.PendingBodies;
+import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.result.Depths;
-import org.jperftest.result.Tally;
+import org.jperftest.result.Level;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.TestKind;
 import org.jperftest.spec.TestKind.Operation;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
-import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,171 +24,172 @@ import org.jspecify.annotations.Nullable;
  */
 final class Workload implements Resource {
     final Worker worker;
-    final @Nullable Sender sender;
-    final @Nullable Receiver receiver;
-    final @Nullable PostedReceives receives;
-    private final @Nullable PingPongLoop pingPong;
+    final Plan plan;
+    final int messageBytes;
+    final Depths depths;
+
+    /** The slots in the peer's exposed pool. */
+    final int peerSlots;
+
+    final LongSupplier clock;
     final Samples samples;
-
-    /** Null unless bodies wait to be compared on this end. */
-    private final @Nullable PendingBodies bodies;
-
-    /** How many messages can wait for an end that only receives a stream. Otherwise 0. */
-    final int ringSlots;
-
-    /**
-     * Whether it only receives, times no arrival, and has more slots than the sender fills at once.
-     */
-    final boolean mayNap;
-
     final ReceiveDelay receiveDelay;
     final ThreadUsage usage = new ThreadUsage();
+
+    /** Null unless bodies wait to be compared on this end. */
+    final @Nullable PendingBodies bodies;
+
+    final @Nullable PostedReceives receives;
+    final @Nullable Sender sender;
+    final @Nullable Receiver receiver;
+    private final @Nullable PingPongLoop pingPong;
     private final List<SendWindow> windows = new ArrayList<>();
     private final CloseStack resources = new CloseStack();
-    private long movedInEarlierRuns;
-    private List<Tally> checked = List.of();
-    private volatile Tally checkedInAll = Tally.EMPTY;
 
     Workload(
             Worker worker,
-            SizeLayout layout,
+            int messageBytes,
+            int peerSlots,
             @Nullable SingleWriterRecorder log,
             LongSupplier clock) {
         this.worker = worker;
-        Plan plan = worker.plan;
-        ringSlots = plan.posts() || plan.kind().isLatency() ? 0 : layout.depths().rxDepth();
-        mayNap =
-                ringSlots > layout.depths().txDepth()
-                        && plan.ownPeer()
-                        && (plan.usesCredits() || plan.transport() == Transport.RC);
-        samples = new Samples(worker.run.rawSamples(), log);
-        if (worker.run.samplesIntervals()) {
+        this.messageBytes = messageBytes;
+        this.peerSlots = peerSlots;
+        this.clock = clock;
+        plan = worker.plan;
+        depths = worker.geometry.depths(messageBytes, peerSlots);
+        samples = new Samples(plan.run().rawSamples(), log);
+        if (plan.run().samplesIntervals()) {
             samples.keepIntervals();
         }
-        receiveDelay = new ReceiveDelay(worker.run.receiveDelayNanos());
-        Integer spare = layout.depths().spareSlots();
+        receiveDelay = new ReceiveDelay(plan.run().receiveDelayNanos());
+        Integer spare = depths.spareSlots();
         bodies =
                 spare != null && (plan.kind().fetches() ? plan.posts() : plan.isTarget())
                         ? new PendingBodies(
-                                layout.messageBytes(),
+                                messageBytes,
                                 spare,
-                                worker.queues.sharedReceives() ? 1 : worker.qps.size())
+                                plan.queues().sharedReceives() ? 1 : worker.qps.size())
                         : null;
         receives =
                 plan.operation() == Operation.SEND && plan.isTarget()
-                        ? new PostedReceives(worker, layout, bodies)
+                        ? new PostedReceives(this)
                         : null;
-        pingPong = plan.kind().isPingPong() ? pingPong(layout, receives, clock) : null;
+        pingPong = plan.kind().isPingPong() ? new PingPongLoop(this) : null;
         if (pingPong != null) {
-            boolean drives = plan.leads() || !plan.ownPeer();
+            // An end that gets no count must end its runs by itself, even if it only answers.
+            boolean drives = plan.leads() || !plan.peerTraits().tradesCounts();
             sender = drives ? pingPong : null;
             receiver = drives ? null : pingPong;
             return;
         }
-
         if (receives != null) {
-            receiver = new SendReceiver(worker, receives, layout, receiveDelay, clock);
+            receiver = new SendReceiver(this, receives);
         } else {
-            receiver =
-                    plan.isTarget() && plan.usesCredits()
-                            ? new WriteTarget(worker, layout, bodies, receiveDelay)
-                            : null;
+            receiver = plan.isTarget() && plan.usesCredits() ? new WriteTarget(this) : null;
         }
         if (plan.isTarget() && plan.operation() == Operation.READ && plan.validates()) {
-            stampForReads(layout);
+            worker.qps.forEach(qp -> RequestRing.stampForReads(this, qp));
         }
-        if (!plan.posts()) {
-            sender = null;
-        } else if (plan.kind().isLatency()) {
-            sender =
-                    new FetchLatencyLoop(
-                            worker,
-                            RequestRing.layOut(worker, worker.qps.getFirst(), layout, true),
-                            layout,
-                            samples,
-                            clock);
-        } else {
-            sender = bandwidthSender(layout, clock);
-        }
+        sender =
+                !plan.posts()
+                        ? null
+                        : plan.kind().isLatency() ? new FetchLatencyLoop(this) : bandwidthSender();
     }
 
-    private PingPongLoop pingPong(
-            SizeLayout layout, @Nullable PostedReceives receives, LongSupplier clock) {
-        QueuePairContext qp = worker.qps.getFirst();
-        RequestRing ring = RequestRing.layOut(worker, qp, layout, true);
-        Slots exposed = worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
-        PingPongArrivals arrivals;
-        if (receives != null) {
-            arrivals = new PingPongArrivals.Received(worker.receiveCompletions, receives);
-        } else if (worker.plan.validates()) {
-            arrivals =
-                    new PingPongArrivals.Stamped(
-                            worker, qp, exposed, PingPongLoop.checksWhileTimed(worker, layout));
-        } else {
-            arrivals = new PingPongArrivals.LastByte(qp, ring.slots(), exposed);
-        }
-        return new PingPongLoop(worker, ring, arrivals, layout, samples, clock);
-    }
-
-    private BandwidthSender bandwidthSender(SizeLayout layout, LongSupplier clock) {
-        Plan plan = worker.plan;
+    private BandwidthSender bandwidthSender() {
         for (QueuePairContext qp : worker.qps) {
-            RequestRing ring = RequestRing.layOut(worker, qp, layout, false);
-            windows.add(
-                    new SendWindow(worker, ring, poster(ring, layout.depths()), layout, bodies));
+            RequestRing ring = RequestRing.of(this, qp);
+            int announce = requireNonNullElse(depths.announce(), 0);
+            Poster poster =
+                    worker.geometry.announcesBySend()
+                            ? new AnnouncingPoster(poster(ring, 0), qp, announce)
+                            : poster(ring, announce);
+            windows.add(new SendWindow(this, ring, poster));
         }
-        CreditChannel credits = plan.usesCredits() && !plan.isTarget() ? worker.credits() : null;
-        return new BandwidthSender(worker, windows, layout, credits, samples, clock);
+        return new BandwidthSender(this, windows);
     }
 
-    private Poster poster(RequestRing ring, Depths depths) {
-        Integer interval = depths.announce();
-        if (interval != null && worker.geometry.announcesBySend()) {
-            var silent =
-                    new Depths(
-                            depths.txDepth(),
-                            depths.rxDepth(),
-                            depths.cqMod(),
-                            depths.postList(),
-                            depths.recvPostList(),
-                            null,
-                            depths.shrunk(),
-                            depths.spareSlots());
-            return new AnnouncingPoster(poster(ring, silent), ring.qp(), interval);
+    /** Every so many writes carry an announcement; with 0, none does. */
+    private Poster poster(RequestRing ring, int announce) {
+        if (plan.queues().sges() > 1) {
+            return resources.push(new SgePoster(this, ring, announce));
         }
-        if (worker.queues.sges() > 1) {
-            return resources.push(new SgePoster(worker, ring, depths));
-        }
-        Payload payload = ring.payload();
-        return payload != null && depths.cqMod() == 1 && depths.postList() == 1
-                ? new StackPoster(ring, payload, depths)
-                : new RingPoster(ring, depths);
+        return plan.validates() && depths.cqMod() == 1 && depths.postList() == 1
+                ? new StackPoster(ring, announce)
+                : new RingPoster(ring, depths, announce);
     }
 
-    private void stampForReads(SizeLayout layout) {
-        for (QueuePairContext qp : worker.qps) {
-            Slots slots =
-                    worker.slots(qp.exposed, layout.messageBytes(), layout.depths().rxDepth());
-            worker.outbound.fill(slots);
-            Stamps stamps = worker.outboundStamps(qp, slots);
-            for (int slot = 0; slot < slots.count(); slot++) {
-                stamps.write(slot, Payload.readStamp(layout.messageBytes(), slot));
-            }
-        }
+    /** A queue pair's exposed pool, divided into its ring. */
+    Slots exposedSlots(QueuePairContext qp) {
+        return worker.slots(qp.exposed, messageBytes, depths.rxDepth());
     }
 
-    /** Under the lock of {@link #moved}, which would otherwise count the last run twice. */
-    synchronized void begin(RunLimit quota) {
-        forgetChecked();
+    /** The stamps of what this end sends, or offers to be read. */
+    Stamps outboundStamps(QueuePairContext qp, Slots slots) {
+        return new Stamps(slots, plan.validation(), worker.outbound, qp.outboundSalt);
+    }
+
+    /** The checker of what arrives in these slots, which it wipes first. */
+    SequenceChecker newChecker(QueuePairContext qp, Slots slots) {
+        boolean bodiesWait =
+                plan.validation() == Level.AUTO && (bodies != null || checksWhileTimed());
+        var stamps =
+                new Stamps(
+                        slots,
+                        bodiesWait ? Level.SEQUENCE : plan.validation(),
+                        worker.inbound,
+                        qp.inboundSalt);
+        stamps.wipeEach();
+        slots.publish(0, slots.count());
+        return new SequenceChecker(
+                stamps,
+                qp.counters,
+                plan.transport().isReliable() || plan.kind() == TestKind.WRITE_LAT);
+    }
+
+    /** Whether this end must check a message before it answers, and so inside the peer's sample. */
+    boolean checksWhileTimed() {
+        return plan.kind().isPingPong() && !plan.leads() && depths.rxDepth() == 1;
+    }
+
+    /**
+     * How many receives each queue pair may post. Without counts, one that is left over would take
+     * a message of the next size.
+     */
+    long receiveAllowance() {
+        return plan.peerTraits().tradesCounts()
+                ? RunLimit.ENDLESS
+                : Math.min(plan.run().messages(), RunLimit.ENDLESS);
+    }
+
+    /** The messages per second that each queue pair may post, or 0. */
+    double pace() {
+        return plan.run().pace(messageBytes) / plan.queues().queuePairs();
+    }
+
+    /** How many messages can wait for an end that only receives a stream. Otherwise 0. */
+    int ringSlots() {
+        return plan.posts() || plan.kind().isLatency() ? 0 : depths.rxDepth();
+    }
+
+    /**
+     * Whether it only receives, times no arrival, and has more slots than the sender fills at once.
+     */
+    boolean mayNap() {
+        return ringSlots() > depths.txDepth() && arrivals() == null;
+    }
+
+    void begin(RunLimit limit) {
+        worker.qps.forEach(qp -> qp.counters.beginRun());
         if (bodies != null) {
-            bodies.compareAll(quota.use() == RunLimit.Use.NONE);
+            bodies.compareAll(!limit.use().isJudged());
         }
         if (sender != null) {
-            movedInEarlierRuns += sender.meter().count();
-            sender.begin(quota);
+            sender.begin(limit);
         }
         if (receiver != null) {
-            receiver.begin(quota);
+            receiver.begin(limit);
         }
     }
 
@@ -198,6 +200,13 @@ final class Workload implements Resource {
     int step() {
         int moved = (sender == null ? 0 : sender.step()) + (receiver == null ? 0 : receiver.step());
         return moved == 0 && bodies != null && bodies.compareSome() ? 1 : moved;
+    }
+
+    /** Compares the bodies that still wait, before a run's counts are final. */
+    void compareRest() {
+        if (bodies != null) {
+            bodies.drain();
+        }
     }
 
     /** The meter of the arrivals, if the receiver times them. */
@@ -219,53 +228,16 @@ final class Workload implements Resource {
         windows.forEach(SendWindow::remind);
     }
 
-    /** Keeps a finished run's tallies: one for each queue pair, or none. */
-    void checked(List<Tally> tallies) {
-        if (!tallies.isEmpty()) {
-            checked = tallies;
-            checkedInAll = Tally.sum(tallies);
-        }
-    }
-
-    List<Tally> checked() {
-        return checked;
-    }
-
-    Tally checkedInAll() {
-        return checkedInAll;
-    }
-
-    void forgetChecked() {
-        checked = List.of();
-        checkedInAll = Tally.EMPTY;
-    }
-
-    /** The counts of the run under way: one for each queue pair, or none. */
-    List<MessageCounters> ledgers() {
-        return worker.qps.stream().map(qp -> qp.ledger).filter(Objects::nonNull).toList();
-    }
-
-    /**
-     * In a ping-pong, the sequence number that this end's completed sends have reached. Otherwise
-     * 0.
-     */
+    /** See {@link SizeRun#completedSends}. */
     long completedSends() {
         return pingPong == null ? 0 : pingPong.completed();
     }
 
-    /** After a run has broken off: a tally of the ping-pong message that was lost, or none. */
-    List<Tally> lostInPingPong(long peerCompleted) {
-        long lost = pingPong == null ? 0 : pingPong.missing(peerCompleted);
-        return lost == 0
-                ? List.of()
-                : List.of(
-                        new Tally(
-                                0,
-                                lost,
-                                0,
-                                0,
-                                0,
-                                "a message was lost after its send had completed"));
+    /** See {@link SizeRun#noteLoss}. */
+    void noteLoss(long peerCompletedSends) {
+        if (pingPong != null) {
+            pingPong.noteLoss(peerCompletedSends);
+        }
     }
 
     /** Ends the run as soon as it can end cleanly. */
@@ -275,13 +247,9 @@ final class Workload implements Resource {
         }
     }
 
-    /** Each queue pair's next sequence number, as of the sender's last settling. */
+    /** Each queue pair's next sequence number, as of the end of the sender's last run. */
     long[] sent() {
-        long[] sent = new long[worker.qps.size()];
-        for (QueuePairContext qp : worker.qps) {
-            sent[qp.index] = qp.sent;
-        }
-        return sent;
+        return worker.qps.stream().mapToLong(qp -> qp.sent).toArray();
     }
 
     /** The messages taken since this size began. */
@@ -289,26 +257,19 @@ final class Workload implements Resource {
         return receiver == null ? 0 : receiver.taken();
     }
 
-    /** The messages posted and taken since this size began. */
-    synchronized long moved() {
-        return movedInEarlierRuns + (sender == null ? 0 : sender.meter().count()) + taken();
+    /** The messages completed and taken since this size began. */
+    long moved() {
+        return (sender == null ? 0 : sender.meter().total()) + taken();
     }
 
     /** How often receives or credits ran out in this run. */
     long stalls() {
-        long stalls = receiver instanceof SendReceiver sends ? sends.stalls() : 0;
-        for (SendWindow window : windows) {
-            stalls += window.stalls();
-        }
-        return stalls;
+        return (receiver instanceof SendReceiver sends ? sends.stalls() : 0)
+                + windows.stream().mapToLong(SendWindow::stalls).sum();
     }
 
     long bouncedBytes() {
-        long bytes = 0;
-        for (SendWindow window : windows) {
-            bytes += window.bouncedBytes();
-        }
-        return bytes;
+        return windows.stream().mapToLong(SendWindow::bouncedBytes).sum();
     }
 
     @Override

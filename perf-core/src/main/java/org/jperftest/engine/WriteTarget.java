@@ -1,17 +1,11 @@
 package org.jperftest.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.ArrayList;
-import java.util.List;
-import org.jperftest.pool.MessageCounters;
+import java.util.stream.IntStream;
 import org.jperftest.pool.MessageCounters.Fault;
 import org.jperftest.pool.PendingBodies;
 import org.jperftest.pool.SequenceChecker;
-import org.jperftest.pool.Stamps;
+import org.jperftest.pool.Slots;
 import org.jperftest.result.Failure;
-import org.jperftest.result.Tally;
-import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,26 +23,31 @@ final class WriteTarget implements Receiver {
     /** On UC, the SGEs of a message, which can be lost one by one. Otherwise 1. */
     private final int parts;
 
-    private final @Nullable PendingBodies bodies;
+    private final Workload work;
     private int ringsOwing;
     private long taken;
 
     /** One queue pair's slots, which the writer fills in turn. */
     private final class Ring {
         final QueuePairContext qp;
-        final MessageCounters ledger;
+        final Slots memory;
         final SequenceChecker checker;
         final PendingBodies.@Nullable Source pending;
         int slot;
         long credited;
         boolean owes;
 
-        Ring(QueuePairContext qp, Stamps stamps, boolean reliable) {
+        Ring(QueuePairContext qp) {
             this.qp = qp;
-            ledger = requireNonNull(qp.ledger);
-            checker = new SequenceChecker(stamps, ledger, reliable);
-            credited = qp.received;
-            pending = bodies == null ? null : bodies.forQueuePair(checker, _ -> owe(this));
+            memory = work.exposedSlots(qp);
+            checker = work.newChecker(qp, memory);
+            credited = checker.next();
+            pending =
+                    work.bodies == null ? null : work.bodies.forQueuePair(checker, _ -> owe(this));
+            if (parts > 1) {
+                IntStream.range(0, slots).forEach(checker.stamps()::zero);
+                memory.publish(0, slots);
+            }
         }
 
         /** The sequence number before which every slot may be written again. */
@@ -57,31 +56,19 @@ final class WriteTarget implements Receiver {
         }
     }
 
-    WriteTarget(
-            Worker worker, SizeLayout layout, @Nullable PendingBodies bodies, ReceiveDelay delay) {
-        this.bodies = bodies;
-        this.worker = worker;
-        this.delay = delay;
-        parts = worker.plan.transport() == Transport.UC ? worker.queues.sges() : 1;
+    WriteTarget(Workload work) {
+        this.work = work;
+        worker = work.worker;
+        delay = work.receiveDelay;
+        parts = work.plan.transport().isReliable() ? 1 : work.plan.queues().sges();
         credits = worker.credits();
-        slots = layout.depths().rxDepth();
-        reapsCredits = !worker.plan.posts();
-        rings = new Ring[worker.qps.size()];
-        for (QueuePairContext qp : worker.qps) {
-            Stamps stamps =
-                    worker.inboundStamps(
-                            qp,
-                            worker.slots(qp.exposed, layout.messageBytes(), slots),
-                            bodies != null);
-            for (int slot = 0; parts > 1 && slot < slots; slot++) {
-                stamps.zero(slot);
-            }
-            rings[qp.index] = new Ring(qp, stamps, worker.plan.transport() == Transport.RC);
-        }
+        slots = work.depths.rxDepth();
+        reapsCredits = !work.plan.posts();
+        rings = worker.qps.stream().map(Ring::new).toArray(Ring[]::new);
     }
 
     @Override
-    public void begin(RunLimit quota) {}
+    public void begin(RunLimit limit) {}
 
     @Override
     public int step() {
@@ -108,8 +95,8 @@ final class WriteTarget implements Receiver {
         if (count > 0) {
             check(ring, count, !reminder);
         } else if (!reminder) {
-            ring.ledger.arrived(1);
-            ring.ledger.note(Fault.DUPLICATED, ring.checker.next() + count - 1);
+            ring.qp.counters.arrived();
+            ring.qp.counters.note(Fault.DUPLICATED, ring.checker.next() + count - 1, 1);
         }
         // A slot whose body waits earns its credit when it is released.
         if (ring.pending == null || count <= 0) {
@@ -127,6 +114,17 @@ final class WriteTarget implements Receiver {
     }
 
     private void check(Ring ring, int count, boolean lastCompleted) {
+        for (int left = count; left > 0; ) {
+            int first = ring.slot;
+            int inRow = Math.min(left, slots - first);
+            left -= inRow;
+            ring.memory.fetch(first, inRow);
+            checkInRow(ring, inRow, lastCompleted && left == 0);
+            ring.memory.publish(first, inRow); // The checks have wiped the stamps.
+        }
+    }
+
+    private void checkInRow(Ring ring, int count, boolean lastCompleted) {
         int slot = ring.slot;
         for (int left = count; left > 0; left--) {
             if (delay.isOn()) {
@@ -167,19 +165,14 @@ final class WriteTarget implements Receiver {
     }
 
     @Override
-    public List<Tally> settle(long[] sent) {
-        var tallies = new ArrayList<Tally>();
+    public void endRun(long[] sent) {
         for (int i = 0; i < rings.length; i++) {
             Ring ring = rings[i];
             // No announcement has come for the last writes, but their data may be in the ring.
             check(ring, Math.clamp(sent[i] - ring.checker.next(), 0, slots), false);
-            if (bodies != null) {
-                bodies.drain();
-            }
-            ring.qp.received = sent[i];
-            tallies.add(ring.checker.settle(sent[i]));
+            work.compareRest();
+            ring.checker.endRun(sent[i]);
         }
-        return tallies;
     }
 
     @Override

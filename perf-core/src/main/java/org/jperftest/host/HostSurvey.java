@@ -40,7 +40,8 @@ public final class HostSurvey {
                 Runtime.getRuntime().availableProcessors(),
                 memlock.isPresent() ? Long.valueOf(memlock.getAsLong()) : null,
                 adapter(info, device.port(port), gid, PcieSlot.of(info.name())),
-                Map.of());
+                Map.of(),
+                null);
     }
 
     /** The kernel's name for this host, which needs no DNS look-up. */
@@ -119,5 +120,10 @@ public final class HostSurvey {
         } catch (IOException | UncheckedIOException _) {
             return architecture;
         }
+    }
+
+    /** Whether the GID that an end has chosen is RoCE v1. */
+    public static boolean usesRoceV1(Host host) {
+        return label(GidEntry.Type.ROCE_V1).equals(host.adapter().gidType());
     }
 }

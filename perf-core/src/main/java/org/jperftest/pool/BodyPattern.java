@@ -37,7 +37,7 @@ public final class BodyPattern {
                 MemorySegment.copy(
                         period,
                         0,
-                        slots.region().segment(),
+                        slots.memory().view(),
                         slots.offset(slot) + at,
                         Math.min(length, slots.bytes() - at));
             }

@@ -6,13 +6,15 @@ import org.jperftest.result.Tally;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts one queue pair's messages through a run, and remembers the first bad one. One thread
- * writes it, and any may read {@link #soFar}.
+ * The counts of one queue pair's arrivals since it was made. Only its polling thread writes them,
+ * and nothing resets them: a run, a row or an interval is the difference of two {@link #snapshot}s,
+ * which any thread may take.
  */
 public final class MessageCounters {
     /** What can be wrong with a message. */
     public enum Fault {
         LOST("was lost"),
+        LOST_AFTER_COMPLETION("was lost after its send had completed"),
         DUPLICATED("arrived twice"),
         REORDERED("arrived after a later one"),
         CORRUPT("was damaged"),
@@ -25,119 +27,123 @@ public final class MessageCounters {
         }
     }
 
-    private final int messageBytes;
-    private final int bytesPerCheck;
-    private long first;
-    private long bodyBytes;
     private long checked;
+    private long lost;
     private long duplicated;
     private long reordered;
     private long corrupt;
-    private long skipped;
-    private @Nullable Fault firstFault;
-    private long firstFaultSequence;
+    private long bytes;
+    private long bytesCompared;
+    private int messageBytes;
+    private int bytesPerCheck;
 
-    /**
-     * Starts counting at the sequence number of the first run's first message.
-     *
-     * @param bytesPerCheck how much of a message has been compared when it counts as arrived
-     */
-    public MessageCounters(long first, int messageBytes, int bytesPerCheck) {
-        this.first = first;
+    /** The sequence number of the first message of the run under way, or of the next run. */
+    private long runStart;
+
+    /** What {@link #accounted} adds to the arrivals: the first number, and earlier runs' losses. */
+    private long offset;
+
+    private long lostBeforeRun;
+
+    /** The first bad message of the latest run, and its place in that run. */
+    private @Nullable Fault firstFault;
+
+    private long firstFaultIndex;
+
+    public MessageCounters(long firstSequence) {
+        runStart = firstSequence;
+        offset = firstSequence;
+    }
+
+    /** Sets the size of the messages from now on, and how much of each a check compares. */
+    public void setSize(int messageBytes, int bytesPerCheck) {
         this.messageBytes = messageBytes;
         this.bytesPerCheck = bytesPerCheck;
     }
 
+    /** From now on a snapshot names the first bad message of the new run. */
+    public void beginRun() {
+        firstFault = null;
+    }
+
+    /** Counts a message that arrived, good or bad. */
+    public void arrived() {
+        checked++;
+        bytes += messageBytes;
+        bytesCompared += bytesPerCheck;
+    }
+
     /** Counts bytes of a body that were compared after their message had arrived. */
-    void compared(int bytes) {
-        bodyBytes += bytes;
+    void compared(int bodyBytes) {
+        bytesCompared += bodyBytes;
     }
 
-    /** Counts messages that arrived, good or bad. */
-    public void arrived(int messages) {
-        checked += messages;
-    }
-
-    /** Notes a fault. The number lost is not counted here but follows from the sender's count. */
-    public void note(Fault fault, long sequence) {
+    /** Counts so many messages with this fault, from this sequence number on. */
+    public void note(Fault fault, long sequence, long messages) {
         switch (fault) {
-            case LOST -> {}
-            case DUPLICATED -> duplicated++;
-            case REORDERED -> reordered++;
-            case CORRUPT, UNWRITTEN -> corrupt++;
+            case LOST, LOST_AFTER_COMPLETION -> lost += messages;
+            case DUPLICATED -> duplicated += messages;
+            case REORDERED -> {
+                reordered += messages;
+                lost = Math.max(lost - messages, lostBeforeRun);
+            }
+            case CORRUPT, UNWRITTEN -> corrupt += messages;
         }
         // A gap that is explained later was not a loss after all.
-        if (firstFault == null || (firstFault == Fault.LOST && sequence == firstFaultSequence)) {
+        if (firstFault == null
+                || (firstFault == Fault.LOST && sequence - runStart == firstFaultIndex)) {
             firstFault = fault;
-            firstFaultSequence = sequence;
+            firstFaultIndex = sequence - runStart;
         }
     }
 
-    /** Notes that the messages from this number on have been passed over by a later one. */
-    void skipped(long sequence, long messages) {
-        skipped += messages;
-        note(Fault.LOST, sequence);
-    }
-
-    /**
-     * The sum of the runs under way, as of their writers' last release fence. Without the senders'
-     * counts, a message is lost only if a later one has come.
-     */
-    public static Tally soFar(List<MessageCounters> ledgers) {
-        VarHandle.acquireFence();
-        Tally sum = Tally.EMPTY;
-        for (MessageCounters ledger : ledgers) {
-            sum = sum.plus(ledger.tally(Math.max(ledger.skipped - ledger.reordered, 0), 0));
+    /** Ends the run at the sender's count, which shows a lost tail too. */
+    public void endRun(long end) {
+        long missing = end - accounted();
+        lost = lostBeforeRun;
+        if (missing != 0) {
+            note(
+                    missing > 0 ? Fault.LOST : Fault.DUPLICATED,
+                    Math.min(accounted(), end - 1),
+                    Math.abs(missing));
         }
-        return sum;
+        offset += end - accounted();
+        runStart = end;
+        lostBeforeRun = lost;
     }
 
-    private Tally tally(long lost, long surplus) {
-        return new Tally(
-                checked,
-                lost,
-                duplicated + surplus,
-                reordered,
-                corrupt,
-                checked * messageBytes,
-                checked * bytesPerCheck + bodyBytes,
-                firstBad());
-    }
-
-    private @Nullable String firstBad() {
-        Fault fault = firstFault;
-        return fault == null
-                ? null
-                : "message " + (firstFaultSequence - first + 1) + " " + fault.words;
-    }
-
-    /** The sequence number of this run's first message. */
-    public long first() {
-        return first;
+    /** The sequence number of the first message of the run under way, or of the next run. */
+    public long runStart() {
+        return runStart;
     }
 
     /** The sequence number that the run has reached if nothing was lost. */
     public long accounted() {
-        return first + checked - duplicated;
+        return offset + checked - duplicated;
     }
 
-    /** Ends the run at the sender's count, which shows a lost tail too, and starts the next. */
-    public Tally settle(long end) {
-        long missing = end - accounted();
-        if (missing != 0 && firstFault == null) {
-            firstFault = missing > 0 ? Fault.LOST : Fault.DUPLICATED;
-            firstFaultSequence = Math.min(accounted(), end - 1);
+    /**
+     * The sum of these queue pairs' counts, as of their writers' last release fence. Until a run
+     * has ended, a message is lost only if a later one has come.
+     */
+    public static Tally snapshot(List<MessageCounters> queuePairs) {
+        VarHandle.acquireFence();
+        long[] sum = new long[7];
+        String firstBad = null;
+        // Not a Tally for each: with many queue pairs, heartbeats would cause collections.
+        for (MessageCounters one : queuePairs) {
+            sum[0] += one.checked;
+            sum[1] += one.lost;
+            sum[2] += one.duplicated;
+            sum[3] += one.reordered;
+            sum[4] += one.corrupt;
+            sum[5] += one.bytes;
+            sum[6] += one.bytesCompared;
+            Fault fault = one.firstFault;
+            if (firstBad == null && fault != null) {
+                firstBad = "message " + (one.firstFaultIndex + 1) + " " + fault.words;
+            }
         }
-
-        Tally tally = tally(Math.max(missing, 0), Math.max(-missing, 0));
-        first = end;
-        bodyBytes = 0;
-        skipped = 0;
-        checked = 0;
-        firstFault = null;
-        duplicated = 0;
-        reordered = 0;
-        corrupt = 0;
-        return tally;
+        return new Tally(sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], firstBad);
     }
 }

@@ -13,6 +13,9 @@ import java.util.function.LongConsumer;
  * needed. So each body that it compared in time earns it one overdue comparison.
  */
 public final class PendingBodies {
+    /** A message up to this long lies in the cache lines of its counters, and never waits. */
+    public static final int LONGEST_IMMEDIATE = 2 * Slots.CACHE_LINE;
+
     /** How much is compared between two polls: a few microseconds' worth. */
     private static final int BYTES_PER_STEP = 64 * 1024;
 

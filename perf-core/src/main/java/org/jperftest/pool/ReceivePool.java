@@ -60,7 +60,7 @@ public final class ReceivePool {
             ids[slot] = (long) tag << TAG_SHIFT | slot;
             requests.id(slot, ids[slot]);
             if (slots != null) {
-                requests.buffer(slot, slots.region(), slots.offset(slot), slots.bytes());
+                requests.buffer(slot, slots.memory().region(), slots.offset(slot), slots.bytes());
             }
         }
         held = count;
@@ -75,7 +75,7 @@ public final class ReceivePool {
             Device device, ReceiveQueue queue, int count, int bufferBytes) {
         long stride = Slots.strideFor(bufferBytes);
         MemoryRegion region = device.allocate(count * stride, Set.of(Access.LOCAL_WRITE));
-        var slots = new Slots(region, 0, stride, bufferBytes, count, -1);
+        var slots = new Slots(new PoolMemory.OnHost(region), 0, stride, bufferBytes, count, -1);
         return new ReceivePool(queue.newReceiveRequests(count), slots, count, 0, 1, Long.MAX_VALUE);
     }
 
@@ -92,8 +92,8 @@ public final class ReceivePool {
     /** The whole buffer that a completion filled. It is the caller's until released. */
     public MemorySegment buffer(long id) {
         Slots cut = requireNonNull(slots, "these receives have no buffers");
-        return cut.region()
-                .segment()
+        return cut.memory()
+                .view()
                 .asSlice(cut.offset(Objects.checkIndex(slot(id), count)), cut.bytes());
     }
 

@@ -1,7 +1,6 @@
 package org.jperftest.pool;
 
 import org.jperftest.pool.MessageCounters.Fault;
-import org.jperftest.result.Tally;
 
 /** Checks the messages of one queue pair in the order of their arrival, and each only once. */
 public final class SequenceChecker {
@@ -9,18 +8,24 @@ public final class SequenceChecker {
     public static final long FAILED = Long.MIN_VALUE;
 
     private final Stamps stamps;
-    private final MessageCounters ledger;
+    private final MessageCounters counters;
     private final boolean reliable;
     private final Gaps gaps = new Gaps();
     private long next;
     private long lastLeapFrom;
     private long lastLeapTo = -1;
 
-    public SequenceChecker(Stamps stamps, MessageCounters ledger, boolean reliable) {
+    public SequenceChecker(Stamps stamps, MessageCounters counters, boolean reliable) {
         this.stamps = stamps;
-        this.ledger = ledger;
+        this.counters = counters;
         this.reliable = reliable;
-        this.next = ledger.first();
+        this.next = counters.runStart();
+        stamps.setSizeOf(counters);
+    }
+
+    /** The stamps that it checks with. */
+    public Stamps stamps() {
+        return stamps;
     }
 
     /** The number of the message that is expected next. */
@@ -29,14 +34,14 @@ public final class SequenceChecker {
     }
 
     /** Ends a run. What is still missing is lost, and the next run starts at {@code end}. */
-    public Tally settle(long end) {
+    public void endRun(long end) {
         // Damage can turn a short counter into a number that was never sent.
         if (lastLeapTo >= end && (reliable || !stamps.wrapsEasily())) {
-            ledger.note(Fault.CORRUPT, lastLeapFrom);
+            counters.note(Fault.CORRUPT, lastLeapFrom, 1);
         }
         lastLeapTo = -1;
         next = end;
-        return ledger.settle(end);
+        counters.endRun(end);
     }
 
     /**
@@ -46,7 +51,7 @@ public final class SequenceChecker {
     public long received(int slot, boolean rightLength) {
         long sequence;
         if (rightLength && stamps.matches(slot, next)) {
-            ledger.arrived(1);
+            counters.arrived();
             sequence = next++;
         } else {
             sequence = unexpected(slot, rightLength);
@@ -64,12 +69,12 @@ public final class SequenceChecker {
     public long written(int slot, boolean completed) {
         long sequence = FAILED;
         if (stamps.matches(slot, next)) {
-            ledger.arrived(1);
+            counters.arrived();
             sequence = next;
         } else if (!completed
                 && (reliable ? stamps.isWiped(slot) : !stamps.endsMatch(slot, next))) {
             // UC drops the rest of a message after a lost packet, so half of one is a loss.
-            ledger.skipped(next, 1);
+            counters.note(Fault.LOST, next, 1);
         } else {
             damaged(slot);
         }
@@ -84,7 +89,7 @@ public final class SequenceChecker {
      */
     public void writtenInParts(int slot, boolean completed, int sges) {
         if (stamps.lacksWholeSges(slot, next, sges)) {
-            ledger.skipped(next++, 1);
+            counters.note(Fault.LOST, next++, 1);
         } else {
             written(slot, completed);
         }
@@ -98,7 +103,7 @@ public final class SequenceChecker {
     public long fetched(int slot, long stamp) {
         long sequence = FAILED;
         if (stamps.matches(slot, stamp)) {
-            ledger.arrived(1);
+            counters.arrived();
             sequence = next;
         } else {
             damaged(slot);
@@ -113,17 +118,17 @@ public final class SequenceChecker {
      * message corrupt, and its rest must then be left alone.
      */
     boolean compareBody(int slot, long sequence, int from, int to) {
-        ledger.compared(to - from);
+        counters.compared(to - from);
         if (stamps.patternMatches(slot, from, to)) {
             return true;
         }
-        ledger.note(Fault.CORRUPT, sequence);
+        counters.note(Fault.CORRUPT, sequence, 1);
         return false;
     }
 
     private void damaged(int slot) {
-        ledger.arrived(1);
-        ledger.note(stamps.isWiped(slot) ? Fault.UNWRITTEN : Fault.CORRUPT, next);
+        counters.arrived();
+        counters.note(stamps.isWiped(slot) ? Fault.UNWRITTEN : Fault.CORRUPT, next, 1);
     }
 
     private long unexpected(int slot, boolean rightLength) {
@@ -136,18 +141,18 @@ public final class SequenceChecker {
             damaged(slot);
             next++;
         } else if (claimed > next) {
-            ledger.arrived(1);
-            ledger.skipped(next, claimed - next);
+            counters.arrived();
+            counters.note(Fault.LOST, next, claimed - next);
             gaps.add(next, claimed);
             lastLeapFrom = next;
             lastLeapTo = claimed;
             next = claimed + 1;
             return claimed;
-        } else if (reliable || claimed >= ledger.first()) {
+        } else if (reliable || claimed >= counters.runStart()) {
             // Otherwise it is a straggler that an earlier run has counted as lost.
-            ledger.arrived(1);
+            counters.arrived();
             boolean late = gaps.fill(claimed);
-            ledger.note(late ? Fault.REORDERED : Fault.DUPLICATED, claimed);
+            counters.note(late ? Fault.REORDERED : Fault.DUPLICATED, claimed, 1);
             return late ? claimed : FAILED;
         }
         return FAILED;

@@ -56,7 +56,7 @@ public final class Stamps {
         if (slots.indexMask() != -1) {
             throw new IllegalArgumentException("stamped slots cannot share buffers");
         }
-        base = slots.region().segment().address() + slots.start();
+        base = slots.memory().view().address() + slots.start();
         stride = slots.stride();
         count = slots.count();
         bytes = slots.bytes();
@@ -71,14 +71,13 @@ public final class Stamps {
         expected = full ? pattern.copy() : MemorySegment.NULL;
     }
 
-    /** A ledger for the messages that these stamps check, from this sequence number on. */
-    public MessageCounters newLedger(long first) {
-        return new MessageCounters(
-                first, bytes, full || comparesPattern ? bytes : bytes - bodyBytes());
+    /** Tells the counters how long these messages are, and how much {@link #matches} compares. */
+    void setSizeOf(MessageCounters counters) {
+        counters.setSize(bytes, full || comparesPattern ? bytes : bytes - bodyBytes());
     }
 
     /** The bytes between the first and the last counter. */
-    public int bodyBytes() {
+    private int bodyBytes() {
         return Math.max(tail - WORD, 0);
     }
 

@@ -1,27 +1,15 @@
 package org.jperftest.report;
 
-import static org.jperftest.spec.Flags.ATOMIC_TYPE;
-import static org.jperftest.spec.Flags.BIDIRECTIONAL;
-import static org.jperftest.spec.Flags.POST_LIST;
-import static org.jperftest.spec.Flags.QUEUE_PAIRS;
-import static org.jperftest.spec.Flags.RDMA_CM;
-import static org.jperftest.spec.Flags.RECEIVE_POST_LIST;
-import static org.jperftest.spec.Flags.REVERSED;
-import static org.jperftest.spec.Flags.SHARED_RECEIVES;
-import static org.jperftest.spec.Flags.STRICT_ORDERING;
-import static org.jperftest.spec.Flags.TYPE_OF_SERVICE;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
-import org.jperftest.channel.Key;
-import org.jperftest.engine.LocalPath;
 import org.jperftest.result.Depths;
-import org.jperftest.session.Setup;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
-import org.jperftest.spec.TestKind;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.Setup;
 import org.jperftest.spec.TestKind.Operation;
+import org.jperftest.verbs.QueuePairAddress;
 
 /** perftest's title, settings and addresses, character for character. */
 public record Banner(Setup setup) {
@@ -43,29 +31,31 @@ public record Banner(Setup setup) {
 
     String title() {
         Plan plan = setup.plan();
+        Settings test = setup.settings();
         String operation =
                 switch (plan.kind().operation()) {
-                    case SEND -> plan.get(Flags.SEND_WITH_IMMEDIATE) ? "Send_imm" : "Send";
+                    case SEND -> test.get(Flags.SEND_WITH_IMMEDIATE) ? "Send_imm" : "Send";
                     case WRITE ->
-                            plan.get(Flags.WRITE_WITH_IMMEDIATE) ? "RDMA_Write_imm" : "RDMA_Write";
+                            test.get(Flags.WRITE_WITH_IMMEDIATE) ? "RDMA_Write_imm" : "RDMA_Write";
                     case READ -> "RDMA_Read";
-                    case ATOMIC -> "Atomic " + plan.get(ATOMIC_TYPE);
+                    case ATOMIC -> "Atomic " + test.get(Flags.ATOMIC_TYPE);
                 };
         return operation
-                + (plan.get(BIDIRECTIONAL) ? " Bidirectional" : "")
-                + (plan.get(POST_LIST) > 1 ? " Post List" : "")
+                + (test.get(Flags.BIDIRECTIONAL) ? " Bidirectional" : "")
+                + (test.get(Flags.POST_LIST) > 1 ? " Post List" : "")
                 + (plan.kind().isLatency() ? " Latency Test" : " BW Test");
     }
 
     List<Item> items() {
         Plan plan = setup.plan();
+        Settings test = setup.settings();
         Depths depths = setup.depths();
         boolean latency = plan.kind().isLatency();
-        boolean relaxed = !plan.get(STRICT_ORDERING) && plan.kind() != TestKind.WRITE_LAT;
+        boolean relaxed = plan.memory().relaxedOrdering();
         var items = new ArrayList<Item>();
         items.add(item("Dual-port", "Dual_port", "OFF"));
         items.add(new Item("Device", "Device", setup.device().name(), "", true));
-        items.add(item("Number of qps", "Number_of_qps", plan.get(QUEUE_PAIRS)));
+        items.add(item("Number of qps", "Number_of_qps", test.get(Flags.QUEUE_PAIRS)));
         items.add(
                 new Item(
                         "Transport type",
@@ -74,21 +64,27 @@ public record Banner(Setup setup) {
                         "",
                         true));
         items.add(item("Connection type", "Connection_type", plan.transport().name()));
-        items.add(new Item("Using SRQ", "Using_SRQ", onOff(plan.get(SHARED_RECEIVES)), "", true));
+        items.add(
+                new Item(
+                        "Using SRQ",
+                        "Using_SRQ",
+                        onOff(test.get(Flags.SHARED_RECEIVES)),
+                        "",
+                        true));
         items.add(item("PCIe relax order", "PCIe_relax_order", onOff(relaxed)));
         items.add(item("ibv_wr* API", "ibv_wr_API", "OFF"));
         // Stock shows an end only the depth of its first role, although a ping-pong has both.
-        boolean first = plan.get(BIDIRECTIONAL) || plan.client() != plan.get(REVERSED);
+        boolean first = test.get(Flags.BIDIRECTIONAL) || plan.client() != test.get(Flags.REVERSED);
         if (first) {
             items.add(item("TX depth", "TX_depth", latency ? 1 : depths.txDepth()));
         }
-        if (plan.get(POST_LIST) > 1) {
+        if (test.get(Flags.POST_LIST) > 1) {
             items.add(item("Post List", "Post_List", depths.postList()));
         }
-        if (plan.settings().has(RECEIVE_POST_LIST)) {
+        if (test.has(Flags.RECEIVE_POST_LIST)) {
             items.add(item("Recv Post List", "Recv_Post_List", depths.recvPostList()));
         }
-        if (plan.operation() == Operation.SEND && (!first || plan.get(BIDIRECTIONAL))) {
+        if (plan.operation() == Operation.SEND && (!first || test.get(Flags.BIDIRECTIONAL))) {
             items.add(item("RX depth", "RX_depth", depths.rxDepth()));
         }
         if (!latency) {
@@ -100,19 +96,20 @@ public record Banner(Setup setup) {
 
     private void addPath(List<Item> items) {
         Plan plan = setup.plan();
-        LocalPath port = setup.port();
-        items.add(new Item("Mtu", "Mtu", port.mtu(), "[B]", false));
+        Settings test = setup.settings();
+
+        items.add(new Item("Mtu", "Mtu", setup.mtu(), "[B]", false));
         items.add(
                 item(
                         "Link type",
                         "Link_type",
-                        switch (port.port().linkLayer()) {
+                        switch (setup.port().linkLayer()) {
                             case ETHERNET -> "Ethernet";
                             case INFINIBAND -> "IB";
                             case UNSPECIFIED -> "Unspecified";
                         }));
-        if (port.gid() != null) {
-            items.add(item("GID index", "GID_index", port.gid().index()));
+        if (setup.gid() != null) {
+            items.add(item("GID index", "GID_index", setup.gid().index()));
         }
         if (plan.kind().fetches()) {
             items.add(item("Outstand reads", "Outstand_reads", setup.reads()));
@@ -125,11 +122,11 @@ public record Banner(Setup setup) {
                             "[B]",
                             false));
         }
-        items.add(item("rdma_cm QPs\t ", "rdma_cm_QPs", onOff(plan.get(RDMA_CM))));
+        items.add(item("rdma_cm QPs\t ", "rdma_cm_QPs", onOff(test.get(Flags.RDMA_CM))));
         items.add(
                 item("Data ex. method", "Data_ex_method", setup.overCm() ? "rdma_cm" : "Ethernet"));
-        if (plan.settings().has(TYPE_OF_SERVICE)) {
-            items.add(new Item("TOS", "TOS", plan.get(TYPE_OF_SERVICE), "", true));
+        if (test.has(Flags.TYPE_OF_SERVICE)) {
+            items.add(new Item("TOS", "TOS", test.get(Flags.TYPE_OF_SERVICE), "", true));
         }
     }
 
@@ -143,12 +140,12 @@ public record Banner(Setup setup) {
             text.append(format.formatted(item.label())).append(item.value()).append(item.unit());
         }
         text.append("\n" + RULE + "\n");
-        setup.localKeys().forEach(key -> text.append(address("local", key)));
-        setup.remoteKeys().forEach(key -> text.append(address("remote", key)));
+        setup.local().forEach(key -> text.append(address("local", key)));
+        setup.remote().forEach(key -> text.append(address("remote", key)));
         return text + RULE + "\n";
     }
 
-    private String address(String side, Key key) {
+    private String address(String side, QueuePairAddress key) {
         Operation operation = setup.plan().kind().operation();
         String line =
                 " "
@@ -169,7 +166,7 @@ public record Banner(Setup setup) {
                             + " VAddr "
                             + hex(key.address(), 16);
         }
-        if (setup.port().gid() != null) {
+        if (setup.gid() != null) {
             var gid = new StringJoiner(":", "\n GID: ", "");
             for (byte part : key.gid().bytes()) {
                 gid.add("%02d".formatted(Byte.toUnsignedInt(part)));

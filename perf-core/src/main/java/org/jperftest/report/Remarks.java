@@ -13,6 +13,7 @@ import org.jperftest.result.Measurement;
 import org.jperftest.result.Tally;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Setup;
 import org.jspecify.annotations.Nullable;
 
 /** What a run says on stderr besides perftest's table. */
@@ -27,7 +28,9 @@ public final class Remarks {
         long sent = total.lost() + total.checked();
         if (!plan.validates()) {
             return "Validation off: "
-                    + (plan.ownPeer() ? "" : "a stock peer's messages have no counters, so ")
+                    + (plan.peerTraits().stamps()
+                            ? ""
+                            : "a stock peer's messages have no counters, so ")
                     + "no order and no bytes were checked"
                     + (total.lost() > 0
                             ? String.format(
@@ -91,7 +94,8 @@ public final class Remarks {
     }
 
     /** Lines on whatever besides the fabric may have shaped the figures. */
-    public static List<String> influences(Plan plan, List<Measurement> rows) {
+    public static List<String> influences(Setup setup, List<Measurement> rows) {
+        Plan plan = setup.plan();
         long stalls = 0;
         long bounced = 0;
         double seconds = 0;
@@ -116,12 +120,12 @@ public final class Remarks {
             lines.add(
                     "The receiver's ring ran dry " + stalls + (stalls == 1 ? " time." : " times."));
         }
-        if (plan.get(Flags.PIECES) > 1) {
+        if (plan.queues().sges() > 1) {
             lines.add(
                     "Bounced "
                             + bounced
                             + " bytes to fit "
-                            + plan.get(Flags.PIECES)
+                            + plan.queues().sges()
                             + " pieces to the device.");
         }
         addJvm(
@@ -129,7 +133,7 @@ public final class Remarks {
                 "this JVM",
                 rows.stream().map(Measurement::jvm).filter(Objects::nonNull).toList(),
                 plan);
-        if (!plan.get(Flags.LOOPBACK) && !plan.peer().isPassive()) {
+        if (!setup.settings().get(Flags.LOOPBACK) && !plan.peer().isPassive()) {
             addJvm(
                     lines,
                     "the peer's JVM",

@@ -2,11 +2,6 @@ package org.jperftest.report;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.spec.Flags.BIDIRECTIONAL;
-import static org.jperftest.spec.Flags.CPU_LOAD;
-import static org.jperftest.spec.Flags.GIGABITS;
-import static org.jperftest.spec.Flags.NO_PEAK;
-import static org.jperftest.spec.Flags.ONE_NUMBER;
 
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -18,24 +13,24 @@ import org.jperftest.result.Direction;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** perftest's header and rows, character for character, and the same figures as its JSON. */
-public record Table(Plan plan) {
+public record Table(Settings test) {
     private static final Latency NO_SAMPLES = new Latency(0, 0, null, null, 0, 0, 0, 0, null);
 
     public String header() {
         String columns;
-        if (!plan.kind().isLatency()) {
-            String unit = plan.get(GIGABITS) ? "Gb" : "MB";
+        if (!test.kind().isLatency()) {
+            String unit = test.get(Flags.GIGABITS) ? "Gb" : "MB";
             columns =
                     " #bytes     #iterations    BW peak["
                             + unit
                             + "/sec]    BW average["
                             + unit
                             + "/sec]   MsgRate[Mpps]";
-        } else if (plan.isTimed()) {
+        } else if (test.isTimed()) {
             columns = " #bytes        #iterations       t_avg[usec]    tps average";
         } else {
             columns =
@@ -43,18 +38,18 @@ public record Table(Plan plan) {
                             + " t_avg[usec]    t_stdev[usec]   99% percentile[usec]   99.9%"
                             + " percentile[usec] ";
         }
-        return columns + (plan.get(CPU_LOAD) ? "    CPU_Util[%]" : "") + "\n";
+        return columns + (test.get(Flags.CPU_LOAD) ? "    CPU_Util[%]" : "") + "\n";
     }
 
     public String row(Measurement row) {
         String format;
-        if (!plan.kind().isLatency()) {
-            boolean tiny = plan.get(GIGABITS) && row.gigabitsPerSecond() < 0.1;
+        if (!test.kind().isLatency()) {
+            boolean tiny = test.get(Flags.GIGABITS) && row.gigabitsPerSecond() < 0.1;
             format =
                     tiny
                             ? " %-7d    %d           %-7.6f            %-7.6f            %-7.6f"
                             : " %-7d    %-10d       %-7.2f            %-7.2f\t\t   %-7.6f";
-        } else if (plan.isTimed()) {
+        } else if (test.isTimed()) {
             format = " %-7d       %d            %-7.2f        %-7.2f";
         } else {
             format =
@@ -63,7 +58,7 @@ public record Table(Plan plan) {
         }
         return String.format(
                 Locale.ROOT,
-                format + (plan.get(CPU_LOAD) ? "\t    %-3.2f" : "") + "\n",
+                format + (test.get(Flags.CPU_LOAD) ? "\t    %-3.2f" : "") + "\n",
                 figures(row).values().toArray());
     }
 
@@ -80,7 +75,7 @@ public record Table(Plan plan) {
         Map<String, Number> results = Map.of();
         if (last != null) {
             results =
-                    switch (plan.get(ONE_NUMBER)) {
+                    switch (test.get(Flags.ONE_NUMBER)) {
                         case "bandwidth" -> Map.of("bw_avg", oneFigure(last));
                         case "message_rate" -> Map.of("msgRate_avg", oneFigure(last));
                         case "latency" -> Map.of("avg_lat", oneFigure(last));
@@ -109,7 +104,7 @@ public record Table(Plan plan) {
 
     /** The same list, in cycles if -C asks for them. */
     public void samples(long[] nanos, PrintWriter out) {
-        if (!plan.get(Flags.CYCLES)) {
+        if (!test.get(Flags.CYCLES)) {
             printSamples(nanos, out);
             return;
         }
@@ -142,7 +137,10 @@ public record Table(Plan plan) {
                             null,
                             null,
                             null,
-                            sum.cpuPercent());
+                            sum.cpuPercent(),
+                            null,
+                            null,
+                            null);
             text.append(i == 0 ? "\n Local results: \n" : "\n Remote results: \n")
                     .append(Banner.RULE + "\n")
                     .append(header())
@@ -154,12 +152,12 @@ public record Table(Plan plan) {
 
     /** In microseconds, or with -C in cycles. */
     private double time(double nanos) {
-        return plan.get(Flags.CYCLES) ? nanos / 1e3 * Cycles.perMicrosecond() : nanos / 1e3;
+        return test.get(Flags.CYCLES) ? nanos / 1e3 * Cycles.perMicrosecond() : nanos / 1e3;
     }
 
     private double oneFigure(Measurement row) {
         String column =
-                switch (plan.get(ONE_NUMBER)) {
+                switch (test.get(Flags.ONE_NUMBER)) {
                     case "bandwidth" -> "BW_average";
                     case "message_rate" -> "MsgRate";
                     default -> "t_avg";
@@ -172,16 +170,17 @@ public record Table(Plan plan) {
         var figures = new LinkedHashMap<String, Number>();
         figures.put("MsgSize", row.messageBytes());
         // Stock counts one direction's messages, although it adds up the rates.
-        figures.put("n_iterations", row.messages() / (plan.get(BIDIRECTIONAL) ? 2 : 1));
+        figures.put("n_iterations", row.messages() / (test.get(Flags.BIDIRECTIONAL) ? 2 : 1));
         BandwidthDetail bandwidth = row.bandwidth();
         Latency latency = requireNonNullElse(row.latencyNanos(), NO_SAMPLES);
         if (bandwidth != null) {
-            double unit = plan.get(GIGABITS) ? 1 : 1e9 / Byte.SIZE / (1 << 20);
+            double unit = test.get(Flags.GIGABITS) ? 1 : 1e9 / Byte.SIZE / (1 << 20);
             figures.put(
-                    "BW_peak", plan.get(NO_PEAK) ? 0 : bandwidth.peakGigabitsPerSecond() * unit);
+                    "BW_peak",
+                    test.get(Flags.NO_PEAK) ? 0 : bandwidth.peakGigabitsPerSecond() * unit);
             figures.put("BW_average", row.gigabitsPerSecond() * unit);
             figures.put("MsgRate", row.messagesPerSecond() / 1e6);
-        } else if (plan.isTimed()) {
+        } else if (test.isTimed()) {
             figures.put("t_avg", time(latency.mean()));
             figures.put("tps_average", row.messagesPerSecond());
         } else {
@@ -198,7 +197,7 @@ public record Table(Plan plan) {
                     "percentile_99.9",
                     time((double) requireNonNullElse(latency.knownP999(), latency.max())));
         }
-        if (plan.get(CPU_LOAD)) {
+        if (test.get(Flags.CPU_LOAD)) {
             figures.put("CPU_util", requireNonNullElse(row.cpuPercent(), 0.0));
         }
         return figures;

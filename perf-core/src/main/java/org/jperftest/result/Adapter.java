@@ -30,41 +30,4 @@ public record Adapter(
         @Nullable Integer vendorId,
         @Nullable Integer partId,
         @Nullable String guid,
-        @Nullable Integer lid) {
-    /** Without its ids. */
-    public Adapter(
-            String name,
-            boolean software,
-            String firmware,
-            int port,
-            String portState,
-            String linkLayer,
-            double portGigabitsPerSecond,
-            int mtu,
-            @Nullable Integer gidIndex,
-            @Nullable String gid,
-            @Nullable String gidType,
-            Map<String, Long> limits,
-            @Nullable String pcieLink,
-            @Nullable Integer numaNode) {
-        this(
-                name,
-                software,
-                firmware,
-                port,
-                portState,
-                linkLayer,
-                portGigabitsPerSecond,
-                mtu,
-                gidIndex,
-                gid,
-                gidType,
-                limits,
-                pcieLink,
-                numaNode,
-                null,
-                null,
-                null,
-                null);
-    }
-}
+        @Nullable Integer lid) {}

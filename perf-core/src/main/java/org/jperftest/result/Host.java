@@ -22,19 +22,6 @@ public record Host(
         Map<String, Long> counters,
         @Nullable String address) {
 
-    /** Without an address. */
-    public Host(
-            String hostname,
-            String kernel,
-            String jvm,
-            String cpu,
-            int cores,
-            @Nullable Long memlockBytes,
-            Adapter adapter,
-            Map<String, Long> counters) {
-        this(hostname, kernel, jvm, cpu, cores, memlockBytes, adapter, counters, null);
-    }
-
     public Host withCounters(Map<String, Long> changes) {
         return new Host(hostname, kernel, jvm, cpu, cores, memlockBytes, adapter, changes, address);
     }

@@ -10,8 +10,4 @@ public record JvmActivity(
         long gcMillis,
         long compilationMillis,
         long allocatedBytes,
-        long offCoreMicros) {
-    public JvmActivity(long gcPauses, long gcMillis, long compilationMillis, long allocatedBytes) {
-        this(gcPauses, gcMillis, compilationMillis, allocatedBytes, 0);
-    }
-}
+        long offCoreMicros) {}

@@ -33,37 +33,6 @@ public record Measurement(
         @Nullable Map<String, Long> counters,
         @Nullable Map<String, Long> remoteCounters,
         @Nullable List<Direction> directions) {
-    /** Without counters and directions. */
-    public Measurement(
-            long messageBytes,
-            long messages,
-            double seconds,
-            double gigabitsPerSecond,
-            double messagesPerSecond,
-            Validation validation,
-            @Nullable Latency latencyNanos,
-            @Nullable BandwidthDetail bandwidth,
-            @Nullable Depths depths,
-            @Nullable JvmActivity jvm,
-            @Nullable JvmActivity remoteJvm,
-            @Nullable Double cpuPercent) {
-        this(
-                messageBytes,
-                messages,
-                seconds,
-                gigabitsPerSecond,
-                messagesPerSecond,
-                validation,
-                latencyNanos,
-                bandwidth,
-                depths,
-                jvm,
-                remoteJvm,
-                cpuPercent,
-                null,
-                null,
-                null);
-    }
 
     public Measurement withCounters(
             @Nullable Map<String, Long> local, @Nullable Map<String, Long> remote) {

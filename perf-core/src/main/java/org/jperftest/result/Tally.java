@@ -1,11 +1,12 @@
 package org.jperftest.result;
 
-import java.util.List;
+import java.util.Collection;
 import org.jperftest.verbs.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the checker of one queue pair saw in one run.
+ * Counts of messages: a snapshot of a queue pair's counters, a sum of those, or the difference of
+ * two.
  *
  * @param checked the messages that arrived
  * @param bytes the size of those that count toward {@link #bytesCheckedPercent}
@@ -21,18 +22,7 @@ public record Tally(
         long bytes,
         long bytesCompared,
         @Nullable String firstBad) {
-    public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, null);
-
-    /** Counts of messages alone. */
-    public Tally(
-            long checked,
-            long lost,
-            long duplicated,
-            long reordered,
-            long corrupt,
-            @Nullable String firstBad) {
-        this(checked, lost, duplicated, reordered, corrupt, 0, 0, firstBad);
-    }
+    public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, 0, 0, null);
 
     /** The share of the bytes that was compared, rounded down so that 100 means all. */
     public @Nullable Double bytesCheckedPercent() {
@@ -46,7 +36,7 @@ public record Tally(
 
     /** The same without its bytes, for traffic that is not measured and is compared in full. */
     public Tally withoutBytes() {
-        return new Tally(checked, lost, duplicated, reordered, corrupt, firstBad);
+        return new Tally(checked, lost, duplicated, reordered, corrupt, 0, 0, firstBad);
     }
 
     /** The messages that arrived whole, each counted once. */
@@ -54,16 +44,11 @@ public record Tally(
         return checked - duplicated - corrupt;
     }
 
-    /** Whether this is a failure. Some loss is normal unless reliable, and reordering on UD. */
-    public boolean isDamaged(Transport transport) {
-        return violates(transport) || nothingArrived();
-    }
-
     /** Whether something happened that this transport rules out. It holds for any part of a run. */
     public boolean violates(Transport transport) {
         return duplicated + corrupt > 0
-                || (reordered > 0 && transport != Transport.UD)
-                || (lost > 0 && transport == Transport.RC);
+                || (reordered > 0 && transport.isOrdered())
+                || (lost > 0 && transport.isReliable());
     }
 
     /** Whether all that was sent was lost. Ask it of a whole run, not of one queue pair. */
@@ -71,7 +56,7 @@ public record Tally(
         return lost > 0 && checked == 0;
     }
 
-    public static Tally sum(List<Tally> tallies) {
+    public static Tally sum(Collection<Tally> tallies) {
         Tally sum = EMPTY;
         for (Tally tally : tallies) {
             sum = sum.plus(tally);
@@ -90,6 +75,26 @@ public record Tally(
                 bytes + later.bytes,
                 bytesCompared + later.bytesCompared,
                 firstBad != null ? firstBad : later.firstBad);
+    }
+
+    /**
+     * What has been counted since an earlier snapshot. It names a bad message only if there is a
+     * new one.
+     */
+    public Tally since(Tally earlier) {
+        boolean news =
+                lost != earlier.lost
+                        || duplicated + reordered + corrupt
+                                != earlier.duplicated + earlier.reordered + earlier.corrupt;
+        return new Tally(
+                checked - earlier.checked,
+                lost - earlier.lost,
+                duplicated - earlier.duplicated,
+                reordered - earlier.reordered,
+                corrupt - earlier.corrupt,
+                bytes - earlier.bytes,
+                bytesCompared - earlier.bytesCompared,
+                news ? firstBad : null);
     }
 
     /** The same, with {@code where} in front of the first bad message. */

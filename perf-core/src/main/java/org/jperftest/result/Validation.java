@@ -24,4 +24,20 @@ public record Validation(
         @Nullable Double bytesCheckedPercent) {
     public static final Validation OFF =
             new Validation("off", null, null, null, null, null, null, null, null);
+
+    /** Of these counts, unless the level is off. */
+    public static Validation of(Level level, Tally counts, @Nullable List<Validation> queuePairs) {
+        return level == Level.OFF
+                ? OFF
+                : new Validation(
+                        level.toString(),
+                        counts.checked(),
+                        counts.lost(),
+                        counts.duplicated(),
+                        counts.reordered(),
+                        counts.corrupt(),
+                        counts.firstBad(),
+                        queuePairs,
+                        counts.bytesCheckedPercent());
+    }
 }

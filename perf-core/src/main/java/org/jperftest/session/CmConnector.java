@@ -2,15 +2,15 @@ package org.jperftest.session;
 
 import java.time.Duration;
 import java.util.Set;
-import org.jperftest.channel.Channel;
 import org.jperftest.channel.CmLink;
 import org.jperftest.channel.Redial;
 import org.jperftest.engine.Endpoint;
-import org.jperftest.engine.LocalPath;
 import org.jperftest.engine.QueuePairContext;
+import org.jperftest.engine.RunPeer;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.CompletionQueue;
@@ -38,7 +38,9 @@ final class CmConnector {
 
     private final Plan plan;
     private final CmLink control;
-    private final Channel channel;
+    private final Settings test;
+    private final RunPeer peer;
+    private final Notices notices;
     private final Device device;
     private final CloseStack owner;
     private final Duration timeout;
@@ -48,19 +50,27 @@ final class CmConnector {
     private final boolean introduces;
 
     private @Nullable Destination destination;
-    private boolean hasAckTimeout;
 
     /** The connections go to {@code owner}, which must close them before the device. */
-    CmConnector(Plan plan, CmLink control, Channel channel, Device device, CloseStack owner) {
+    CmConnector(
+            Settings test,
+            Plan plan,
+            CmLink control,
+            RunPeer peer,
+            Device device,
+            CloseStack owner,
+            Notices notices) {
+        this.test = test;
+        this.notices = notices;
         this.plan = plan;
         this.control = control;
-        this.channel = channel;
+        this.peer = peer;
         this.device = device;
         this.owner = owner;
-        timeout = plan.get(Flags.TIMEOUT);
-        reads = plan.kind().fetches() ? LocalPath.reads(plan, device.info()) : 0;
+        timeout = test.get(Flags.TIMEOUT);
+        reads = plan.kind().fetches() ? plan.path().readsOn(device.info()) : 0;
         introduces =
-                plan.transport() == Transport.UD && (plan.client() ? plan.peer() : plan).posts();
+                !plan.transport().isConnected() && (plan.client() ? plan.peer() : plan).posts();
     }
 
     void connect(Endpoint endpoint, Runnable handshake) {
@@ -79,10 +89,10 @@ final class CmConnector {
                                                 ? call(spec.withQueueKey(DATAGRAM_QUEUE_KEY))
                                                 : answer(listener, spec));
                 if (destination != null) {
-                    qp.aim(destination);
+                    qp.setDestination(destination);
                 }
-                if (plan.transport() == Transport.RC && !device.info().iwarp()) {
-                    qp.queuePair().setMinRnrTimer(LocalPath.minRnrTimer(plan));
+                if (plan.transport().isReliable() && !device.info().iwarp()) {
+                    qp.queuePair().setMinRnrTimer(plan.peerTraits().minRnrTimer());
                 }
             }
         }
@@ -93,7 +103,7 @@ final class CmConnector {
      * A stock server starts to listen only after the handshake, so the first tries may be rejected.
      */
     private QueuePair call(QueuePairSpec spec) {
-        var redial = new Redial(timeout, channel::stopRequested);
+        var redial = new Redial(timeout, peer::stopRequested);
         while (true) {
             Connection connection =
                     owner.push(
@@ -102,20 +112,20 @@ final class CmConnector {
                                             control.localAddress(),
                                             control.connection().remoteAddress(),
                                             plan.transport(),
-                                            plan.settings().find(Flags.TYPE_OF_SERVICE),
+                                            test.find(Flags.TYPE_OF_SERVICE),
                                             timeout));
             QueuePair queuePair = createQueuePair(connection, spec);
             try {
                 connection.connect(reads, timeout);
             } catch (ConnectionRejectedException e) {
                 connection.close();
-                channel.check();
+                peer.check();
                 if (redial.again()) {
                     continue;
                 }
                 throw e;
             }
-            if (plan.transport() == Transport.UD) {
+            if (!plan.transport().isConnected()) {
                 destination = connection.destination();
                 if (introduces) {
                     introduce(queuePair, destination);
@@ -126,14 +136,14 @@ final class CmConnector {
     }
 
     private QueuePair createQueuePair(Connection connection, QueuePairSpec spec) {
-        hasAckTimeout = connection.setAckTimeout(plan.get(Flags.ACK_TIMEOUT));
-        connection.setRetryCount(plan.get(Flags.RETRY_COUNT));
+        if (!connection.setAckTimeout(test.get(Flags.ACK_TIMEOUT)) && test.has(Flags.ACK_TIMEOUT)) {
+            notices.addOnce(
+                    Flags.ACK_TIMEOUT,
+                    "With -R, -u has an effect only for RC on InfiniBand and RoCE, from Linux 5.1"
+                            + " on.");
+        }
+        connection.setRetryCount(test.get(Flags.RETRY_COUNT));
         return connection.createQueuePair(device, spec);
-    }
-
-    /** After {@link #connect}: whether -u took effect. */
-    boolean hasAckTimeout() {
-        return hasAckTimeout;
     }
 
     private void introduce(QueuePair queuePair, Destination server) {
@@ -175,13 +185,13 @@ final class CmConnector {
     }
 
     private Connection nextRequest(Listener listener) {
-        var waiting = new Redial(timeout, channel::stopRequested);
+        var waiting = new Redial(timeout, peer::stopRequested);
         do {
             Connection request = listener.next(NAP);
             if (request != null) {
                 return request;
             }
-            channel.check();
+            peer.check();
         } while (waiting.again());
         throw Failure.broken(
                 "The client has not connected all its queue pairs.",
@@ -189,9 +199,9 @@ final class CmConnector {
     }
 
     private void awaitOne(CompletionQueue completions) {
-        var waiting = new Redial(timeout, channel::stopRequested);
+        var waiting = new Redial(timeout, peer::stopRequested);
         while (completions.poll() == 0) {
-            channel.check();
+            peer.check();
             if (!waiting.again()) {
                 throw Failure.broken(
                         "The datagram that introduces the client to the server did not get"

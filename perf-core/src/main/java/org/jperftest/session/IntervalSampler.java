@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
+import org.jperftest.engine.Endpoint;
 import org.jperftest.engine.Samples;
 import org.jperftest.engine.SizeRun;
 import org.jperftest.host.PortCounters;
@@ -14,6 +15,7 @@ import org.jperftest.result.Depths;
 import org.jperftest.result.Interval;
 import org.jperftest.result.Tally;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
@@ -27,28 +29,35 @@ final class IntervalSampler implements Resource {
     private static final long LOOK_NANOS = 25_000_000;
 
     private final Plan plan;
-    private final Progress progress;
+    private final Endpoint endpoint;
+    private final Protocol protocol;
+    private final long length;
     private final Supplier<PortCounters> counters;
     private final Intervals intervals;
     private final @Nullable Histogram samples;
-    private @Nullable SizeRun trial;
+    private @Nullable SizeRun size;
     private @Nullable ProgressWatch waits;
-    private Tally counts = Tally.EMPTY;
+
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
 
-    /** When the last run returned, unless another has begun. What follows it is no outage. */
+    /** When the last run ended; null during a run. The time between runs is no outage. */
     private volatile @Nullable Long idleSince;
 
     /** It does nothing unless the flags ask for intervals and this end sees messages move. */
     IntervalSampler(
-            Plan plan, Progress progress, Supplier<PortCounters> counters, Observer observer) {
-        this.plan = plan;
-        this.progress = progress;
+            Findings findings,
+            Endpoint endpoint,
+            Protocol protocol,
+            Supplier<PortCounters> counters,
+            Observer observer) {
+        this.endpoint = endpoint;
+        this.protocol = protocol;
         this.counters = counters;
-        intervals = new Intervals(plan, observer);
-        boolean wanted =
-                plan.settings().samplesIntervals() || plan.settings().has(Flags.HISTOGRAM_LOG);
+        plan = findings.plan;
+        length = findings.test.get(Flags.INTERVAL).toNanos();
+        intervals = new Intervals(findings, observer);
+        boolean wanted = plan.run().samplesIntervals() || findings.test.has(Flags.HISTOGRAM_LOG);
         samples = wanted && !plan.isPassive() ? Samples.newHistogram() : null;
     }
 
@@ -58,7 +67,7 @@ final class IntervalSampler implements Resource {
         if (samples == null || thread != null) {
             return;
         }
-        trial = current;
+        size = current;
         current.drainSamples(samples); // Those of the laps.
         samples.reset();
         Intervals.Reading first = read(gotThrough(), System.nanoTime());
@@ -75,27 +84,27 @@ final class IntervalSampler implements Resource {
     private ProgressWatch watch(SizeRun current, Intervals.Reading first) {
         Depths depths = current.depths();
         long batch =
-                (long) plan.get(Flags.QUEUE_PAIRS)
+                (long) plan.queues().queuePairs()
                         * Math.max(
                                 Math.max(depths.cqMod(), depths.postList()),
                                 Math.max(
                                         requireNonNullElse(depths.announce(), 1),
-                                        plan.get(Flags.BURST)));
-        double pace = plan.pace(current.messageBytes());
+                                        plan.run().burst()));
+        double pace = plan.run().pace(current.messageBytes());
         return new ProgressWatch(
                 first,
                 batch,
-                plan.get(Flags.TIMEOUT).toNanos() / 1e9 + (pace > 0 ? (double) batch / pace : 0));
+                plan.run().timeout().toNanos() / 1e9 + (pace > 0 ? (double) batch / pace : 0));
     }
 
     /** Says that a run has returned. In an endless test the next one is due at once. */
     void ran() {
-        idleSince = plan.get(Flags.INFINITE) ? null : System.nanoTime();
+        idleSince = plan.run().endless() ? null : System.nanoTime();
     }
 
     private void sampleUntilStopped(long start) {
-        long length = plan.get(Flags.INTERVAL).toNanos();
-        long plannedEnd = plan.get(Flags.INFINITE) ? 0 : plan.get(Flags.DURATION).toNanos();
+
+        long plannedEnd = plan.run().endless() ? 0 : plan.run().duration().toNanos();
         long due = length;
         while (true) {
             LockSupport.parkNanos(Math.min(start + due - System.nanoTime(), LOOK_NANOS));
@@ -126,22 +135,25 @@ final class IntervalSampler implements Resource {
      * sender asks its peer.
      */
     private long gotThrough() {
-        boolean asks = plan.countsArrivals() && plan.posts() && thread != null;
-        Tally now = asks ? progress.currentCounts() : progress.counts();
-        // Between two runs, one end's part is missing for a moment.
-        counts = now.checked() >= counts.checked() ? now : counts;
-        return plan.countsArrivals() ? counts.passed() : requireNonNull(trial).moved();
+        return plan.countsArrivals()
+                ? counts(plan.posts() && thread != null).passed()
+                : requireNonNull(size).moved();
+    }
+
+    /** A snapshot of both ends. */
+    private Tally counts(boolean asksPeer) {
+        return endpoint.total().plus(protocol.peerCounts(asksPeer));
     }
 
     private void sample(long messages, long nanos) {
         Histogram sum = requireNonNull(samples);
-        requireNonNull(trial).drainSamples(sum);
+        requireNonNull(size).drainSamples(sum);
         intervals.next(read(messages, nanos), sum, requireNonNull(waits));
         sum.reset();
     }
 
     private Intervals.Reading read(long messages, long nanos) {
-        return new Intervals.Reading(nanos, timeAt(nanos), messages, counts, counters.get());
+        return new Intervals.Reading(nanos, timeAt(nanos), messages, counts(false), counters.get());
     }
 
     private static Instant timeAt(long nanos) {

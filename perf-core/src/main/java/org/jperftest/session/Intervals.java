@@ -9,7 +9,9 @@ import org.jperftest.host.PortCounters;
 import org.jperftest.result.Interval;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Tally;
+import org.jperftest.result.Validation;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ final class Intervals {
     /** The totals at one moment. */
     record Reading(long nanos, Instant time, long messages, Tally counts, PortCounters counters) {}
 
+    private final Findings findings;
     private final Plan plan;
     private final Observer observer;
     private final long lengthNanos;
@@ -31,10 +34,11 @@ final class Intervals {
     private boolean anyShown;
     private @Nullable Interval worst;
 
-    Intervals(Plan plan, Observer observer) {
-        this.plan = plan;
+    Intervals(Findings findings, Observer observer) {
+        this.findings = findings;
+        plan = findings.plan;
         this.observer = observer;
-        lengthNanos = plan.get(Flags.INTERVAL).toNanos();
+        lengthNanos = findings.test.get(Flags.INTERVAL).toNanos();
     }
 
     /** Starts the intervals of a message size. */
@@ -49,16 +53,7 @@ final class Intervals {
         Reading before = requireNonNull(last);
         // A run's last message may have come before the last interval ended.
         long nanos = Math.max(now.nanos() - before.nanos(), 0);
-        Tally from = before.counts();
-        Tally to = now.counts();
-        var change =
-                new Tally(
-                        to.checked() - from.checked(),
-                        to.lost() - from.lost(),
-                        to.duplicated() - from.duplicated(),
-                        to.reordered() - from.reordered(),
-                        to.corrupt() - from.corrupt(),
-                        null);
+        Tally change = now.counts().since(before.counts());
         long bad = change.corrupt() + (plan.posts() ? change.lost() : change.duplicated());
         long messages =
                 Math.max(now.messages() - before.messages() - (plan.countsArrivals() ? 0 : bad), 0);
@@ -80,9 +75,9 @@ final class Intervals {
                         messages,
                         (double) messages * messageBytes * Byte.SIZE / 1e9 / seconds,
                         latency(samples),
-                        RowCounts.validation(plan, change, null),
+                        Validation.of(plan.validation(), change, null),
                         counters,
-                        to.violates(plan.transport()),
+                        findings.isDamaged() || now.counts().violates(plan.transport()),
                         waits.longestWaitSeconds(),
                         waits.outages());
         waits.startInterval();

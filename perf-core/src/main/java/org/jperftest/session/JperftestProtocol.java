@@ -1,364 +1,329 @@
 package org.jperftest.session;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.jperftest.channel.Link;
 import org.jperftest.channel.Longs;
+import org.jperftest.channel.PageSize;
 import org.jperftest.channel.SideChannel;
-import org.jperftest.engine.EndReport;
-import org.jperftest.engine.Jvm;
-import org.jperftest.engine.RunLimit;
-import org.jperftest.engine.SizeRun;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.host.HostSurvey;
+import org.jperftest.host.PortChoice;
 import org.jperftest.result.Failure;
-import org.jperftest.result.Problem;
+import org.jperftest.result.Host;
 import org.jperftest.result.Tally;
-import org.jperftest.result.Validation;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
-import org.jperftest.verbs.Resource;
+import org.jperftest.spec.Rules;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
+import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.Gid;
+import org.jperftest.verbs.QueuePairAddress;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The runs between two jperftest ends. The client orders each one and the server follows; after
- * each they trade reports, and so come to the same row and verdict.
- */
-final class JperftestProtocol implements Runnable, Resource {
-    private static final long LONGEST_LAP_NANOS = 1_000_000_000;
+/** The protocol between two jperftest ends. docs/development.md lists its messages. */
+final class JperftestProtocol implements Protocol {
+    /** jackson-jr, because databind's start-up would add a third of a second to every run. */
+    private static final JSON CODEC = JSON.std;
 
-    private static final int ORDER_NUMBERS = 5;
+    private static final int ADDRESS_BYTES = 5 * Integer.BYTES + Long.BYTES + Gid.BYTES;
+    private static final int PAYLOAD_PER_FRAME = 1 << 20;
 
-    private final ConnectedEnd end;
-    private final Plan plan;
+    private final Link link;
+    private final Session.Terms terms;
     private final SideChannel channel;
+    private long salt = ThreadLocalRandom.current().nextLong();
 
-    private final boolean laps;
-    private final RowCounts counts;
-    private volatile @Nullable SizeRun trial;
+    /** Whether each size starts with an unmeasured lap. */
+    private boolean laps;
 
-    /** Set from a change of size until the first run after it. */
-    private @Nullable RunLimit lap;
+    private volatile @Nullable JperftestRuns runs;
 
-    private @Nullable Reports measured;
-
-    /** The run under way or last begun. */
-    private RunLimit quota = RunLimit.count(0, false);
-
-    /** Whether either port has counters, and the ends trade them for each row. */
-    private boolean tradesCounters;
-
-    /** Whether either end's limits or intervals look at the margins of -D. */
-    private boolean judgesMargins;
-
-    /** Held while a run's counts move into the findings, when they would be counted twice. */
-    private final Object handOver = new Object();
-
-    /** How many reports have been traded. */
-    private final AtomicLong runs = new AtomicLong();
-
-    /** This end's report of the run under way, from the run's end until the peer's has come. */
-    private volatile @Nullable EndReport untraded;
-
-    /** What the client has both ends do. */
-    private enum Step {
-        SIZE,
-        RUN,
-        END_ROW,
-        END
+    /**
+     * A client's first message.
+     *
+     * @param settings the flags that it was given and that concern the server, as text
+     * @param sharedMemory whether it was told to use shm0
+     */
+    record Hello(String tool, Map<String, String> settings, long salt, boolean sharedMemory) {
+        Hello {
+            requireNonNull(tool);
+            settings = Map.copyOf(settings);
+        }
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // Up to ten million samples, never compared.
-    private record Reports(EndReport mine, EndReport theirs, long[] samples) {}
-
-    /** With {@code laps}, every pool gets unmeasured laps before each size is measured. */
-    JperftestProtocol(ConnectedEnd end, SideChannel channel, boolean laps) {
-        this.end = end;
-        this.plan = end.plan();
-        this.channel = channel;
-
-        this.laps = laps;
-        counts = new RowCounts(plan, end.findings());
-        channel.publish(() -> myCounts().encode());
-        end.progress()
-                .countWith(
-                        channel::refreshPeerCounts,
-                        () -> {
-                            synchronized (handOver) {
-                                return end.findings()
-                                        .total()
-                                        .plus(myCounts().checked())
-                                        .plus(peerCounts().checked());
-                            }
-                        });
+    /** Each end's account of itself, once it has a port. */
+    record Introduction(Host host, boolean usesGid, boolean warmsUp, int mtu, int pageBytes) {
+        Introduction {
+            requireNonNull(host.adapter().name());
+            Flags.MTU.syntax().require(mtu);
+        }
     }
 
-    /** Orders or follows the whole plan. */
+    JperftestProtocol(Link link, Session.Terms terms) {
+        this.link = link;
+        this.terms = terms;
+        channel = new SideChannel(link, terms.client(), terms.timeout(), terms.stop());
+    }
+
     @Override
-    public void run() {
-        if (!plan.client()) {
-            follow();
-            return;
-        }
-        for (int size : end.sizes()) {
-            if (channel.stopRequested()) {
-                break;
-            }
-            if (trial == null || trial.messageBytes() != size) {
-                orderSize(size);
-            }
-            do {
-                row(end.quotas(judgesMargins));
-            } while (plan.get(Flags.INFINITE)
-                    && !channel.stopRequested()
-                    && !end.findings().isDamaged());
-        }
+    public Plan.PeerTraits traits() {
+        return Plan.PeerTraits.JPERFTEST;
     }
 
-    /**
-     * As the client, readies both ends for the largest size, so that its first run can start at
-     * once.
-     */
-    void prepareLastSize() {
-        orderSize(end.sizes().getLast());
-        if (laps) {
-            orderRun(RunLimit.count(0, false)); // The laps go before a size's first run.
+    @Override
+    public Settings agree(Function<@Nullable TestKind, Settings> own, Notices notices) {
+        if (terms.client()) {
+            Settings test = Rules.effective(own.apply(null), traits(), notices::add);
+            boolean sharedMemory = test.get(Flags.DEVICE).equals(Devices.SHARED_MEMORY);
+            channel.send(
+                    0,
+                    encode(
+                            new Hello(
+                                    test.kind().tool(),
+                                    test.forServer().text(),
+                                    salt,
+                                    sharedMemory)));
+            return test;
         }
-    }
-
-    /** As the client, has both ends do the runs of one row. */
-    void row(List<RunLimit> quotas) {
-        for (RunLimit each : quotas) {
-            if (!channel.stopRequested()) {
-                orderRun(each);
-            }
+        Hello hello = decode(channel.receive(0, terms.timeout()), Hello.class);
+        salt = hello.salt();
+        TestKind kind =
+                TestKind.named(hello.tool())
+                        .orElseThrow(
+                                () ->
+                                        Failure.garbled(
+                                                "the name of a test that this release does not"
+                                                        + " have"));
+        Settings mine = own.apply(kind);
+        if (mine.kind() != kind) {
+            throw Failure.usage(
+                    "The client runs "
+                            + kind.tool()
+                            + " and the server "
+                            + mine.kind().tool()
+                            + ".",
+                    "run the same tool on both ends, or `jperftest serve` on the server.");
         }
-        order(Step.END_ROW);
-    }
-
-    /** As the client, releases the server. */
-    void end() {
-        order(Step.END);
-    }
-
-    private void orderSize(int size) {
-        order(Step.SIZE, size);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // The greeting's revision covers this order.
-    private void orderRun(RunLimit run) {
-        order(Step.RUN, run.messages(), run.nanos(), run.leastMessages(), run.use().ordinal());
-    }
-
-    @SuppressWarnings("EnumOrdinal") // Likewise.
-    private void order(Step step, long... arguments) {
-        long[] order = new long[ORDER_NUMBERS];
-        order[0] = step.ordinal();
-        System.arraycopy(arguments, 0, order, 1, arguments.length);
-        channel.send(0, Longs.encode(order));
-        perform(order);
-    }
-
-    private void follow() {
-        Step step;
-        do {
-            step = perform(Longs.decode(channel.receiveStep(), ORDER_NUMBERS, 0, RunLimit.ENDLESS));
-        } while (step != Step.END);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // Likewise.
-    private Step perform(long[] order) {
-        if (order[0] >= Step.values().length || order[4] >= RunLimit.Use.values().length) {
-            throw Failure.garbled("an order that this release does not know");
+        Settings merged = mine.following(Settings.parse(kind, hello.settings()));
+        if (hello.sharedMemory() && !merged.has(Flags.DEVICE)) {
+            merged = merged.with(Flags.DEVICE, Devices.SHARED_MEMORY);
         }
-        Step step = Step.values()[(int) order[0]];
-        switch (step) {
-            case SIZE -> changeSize(order[1]);
-            case RUN ->
-                    runBoth(
-                            new RunLimit(
-                                    order[1],
-                                    order[2],
-                                    order[3],
-                                    true,
-                                    RunLimit.Use.values()[(int) order[4]]));
-            case END_ROW -> endRow();
-            case END -> {}
-        }
-        return step;
+        Rules.check(merged);
+        return Rules.effective(merged, traits(), notices::add);
     }
 
-    private void changeSize(long size) {
-        end.progress().enter(Problem.Phase.POOLS);
-        if (size > Integer.MAX_VALUE || !end.sizes().contains((int) size)) {
-            throw Failure.garbled("a message size that is not in the test");
-        }
-        if (trial == null) {
-            tradesCounters = eitherWishes(end.counters().exist());
-            judgesMargins = eitherWishes(plan.judgesMargins());
-            end.endpoint().tradePayloads(channel);
-        }
-        var change = new SizeChange(end, channel);
-        if (trial != null) {
-            change.useUpReceives(trial);
-            close();
-        }
-        SizeChange.Prepared prepared = change.prepare((int) size);
-        lap = laps ? RunLimit.unmeasured(prepared.lapMessages(), LONGEST_LAP_NANOS) : null;
-        trial = prepared.trial();
+    @Override
+    public long salt() {
+        return salt;
     }
 
-    private void runBoth(RunLimit next) {
-        SizeRun current = trial;
-        if (current == null) {
-            throw Failure.garbled("an order to run before any message size");
+    @Override
+    public Peer introduce(Settings test, Plan plan, LocalPath path, Host local, Notices notices) {
+        boolean warms = !test.get(Flags.WARMUP).isZero();
+        Introduction theirs =
+                trade(
+                        new Introduction(
+                                local,
+                                path.gid() != null,
+                                warms,
+                                path.mtu(),
+                                PageSize.OF_THIS_HOST),
+                        Introduction.class);
+        laps = (warms && theirs.warmsUp()) || test.get(Flags.WARM_LAP);
+        String here = local.adapter().name();
+        String there = Failure.printable(theirs.host().adapter().name());
+        if (here.equals(Devices.SHARED_MEMORY) != there.equals(Devices.SHARED_MEMORY)) {
+            throw Failure.unsupported(
+                    "One end is on "
+                            + here
+                            + " and the other on "
+                            + there
+                            + ", which cannot reach each other.",
+                    "choose the same kind of device with -d on both ends.");
         }
+        if (!test.get(Flags.RDMA_CM) && theirs.usesGid() != (path.gid() != null)) {
+            throw Failure.unsupported(
+                    "One end addresses by GID and the other by LID alone.",
+                    "use ports of one link layer, and on InfiniBand give -x to both ends: a port"
+                            + " that requires a GRH always uses a GID.");
+        }
+        if (!test.get(Flags.RDMA_CM)
+                && HostSurvey.usesRoceV1(local) != HostSurvey.usesRoceV1(theirs.host())) {
+            throw PortChoice.unlikeRoceVersions();
+        }
+        return new Peer(
+                theirs.host().at(link.peerAddress()),
+                theirs.mtu(),
+                PageSize.sharedWith(theirs.pageBytes()));
+    }
+
+    @Override
+    public Tally tradeWarmupDamage(Tally mine) {
+        return trade(mine, Tally.class);
+    }
+
+    @Override
+    public Addresses connect(Endpoint endpoint, LocalPath path, @Nullable CmConnector cm) {
+        if (cm != null) {
+            cm.connect(endpoint, this::barrier);
+        }
+        List<QueuePairAddress> local = path.addQueuePairs(endpoint);
+        var mine = ByteBuffer.allocate(local.size() * ADDRESS_BYTES);
+        for (QueuePairAddress one : local) {
+            mine.putInt(one.lid())
+                    .putInt(one.reads())
+                    .putInt(one.queuePair())
+                    .putInt(one.psn())
+                    .putInt(one.remoteKey());
+            mine.putLong(one.address()).put(one.gid().bytes());
+        }
+        List<QueuePairAddress> remote =
+                decodeAddresses(channel.exchange(mine.array()), local.size());
+        path.connect(endpoint, remote);
+        // Each end's queue pairs are ready to receive by the time that this is done.
+        endpoint.expectPayload(tradePayload(endpoint.payload()));
+        return new Addresses(local, remote);
+    }
+
+    static List<QueuePairAddress> decodeAddresses(byte[] message, int count) {
+        var addresses = new ArrayList<QueuePairAddress>();
+        for (var in = ByteBuffer.wrap(message); in.remaining() >= ADDRESS_BYTES; ) {
+            addresses.add(
+                    new QueuePairAddress(
+                            in.getInt(),
+                            in.getInt(),
+                            in.getInt(),
+                            in.getInt(),
+                            in.getInt(),
+                            in.getLong(),
+                            nextGid(in)));
+        }
+        if (message.length != count * ADDRESS_BYTES
+                || !addresses.stream().allMatch(QueuePairAddress::isValid)) {
+            throw Failure.garbled(
+                    "something other than the addresses of " + count + " queue pairs");
+        }
+        return addresses;
+    }
+
+    private static Gid nextGid(ByteBuffer in) {
+        byte[] gid = new byte[Gid.BYTES];
+        in.get(gid);
+        return Gid.of(gid);
+    }
+
+    /** Tells the peer what this end's messages are filled with, and learns the same. */
+    private byte[] tradePayload(byte[] mine) {
+        long length =
+                Longs.decode(
+                        channel.exchange(Longs.encode(mine.length)),
+                        1,
+                        0,
+                        Endpoint.MOST_PAYLOAD_BYTES)[0];
+        var theirs = new ByteArrayOutputStream();
+        for (int at = 0;
+                at < Math.max(length, mine.length) && theirs.size() <= length;
+                at += PAYLOAD_PER_FRAME) {
+            theirs.writeBytes(
+                    channel.exchange(
+                            Arrays.copyOfRange(
+                                    mine,
+                                    Math.min(at, mine.length),
+                                    Math.min(at + PAYLOAD_PER_FRAME, mine.length))));
+        }
+        if (theirs.size() != length) {
+            throw Failure.garbled("a payload of another length than it announced");
+        }
+        return theirs.toByteArray();
+    }
+
+    @Override
+    public Runs runs(Runs.Context context) {
+        var started = new JperftestRuns(context, this, channel, laps);
+        runs = started;
+        return started;
+    }
+
+    @Override
+    public Tally peerCounts(boolean fresh) {
+        if (fresh) {
+            channel.refreshPeerCounts();
+        }
+        return Heartbeat.decode(channel.peerCounts()).counts();
+    }
+
+    @Override
+    public Totals tradeTotals(Totals mine) {
+        return trade(mine, Totals.class);
+    }
+
+    @Override
+    public Closing tradeClosing(Closing mine) {
+        return trade(mine, Closing.class);
+    }
+
+    @Override
+    public Failure abort(Throwable thrown) {
+        Failure reason = channel.abort(thrown);
+        if (runs != null) {
+            runs.countBrokenRun();
+        }
+        return reason;
+    }
+
+    @Override
+    public void check() {
+        channel.check();
+    }
+
+    @Override
+    public boolean stopRequested() {
+        return channel.stopRequested();
+    }
+
+    void barrier() {
         channel.exchange(new byte[0]);
-        quota = next;
-        EndReport mine;
+    }
+
+    <T> T trade(T mine, Class<T> type) {
+        return decode(channel.exchange(encode(mine)), type);
+    }
+
+    static byte[] encode(Object message) {
         try {
-            if (lap != null) {
-                runLap(current, lap);
-                lap = null;
+            return CODEC.asBytes(message);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static <T> T decode(byte[] message, Class<T> type) {
+        try {
+            T decoded = CODEC.beanFrom(type, message);
+            if (decoded != null) {
+                return decoded;
             }
-            mine =
-                    end.watch(
-                            current,
-                            quota,
-                            () -> {
-                                if (tradesCounters) {
-                                    // Both ends have read their counters.
-                                    channel.exchange(new byte[0]);
-                                }
-                                return current.run(quota, channel);
-                            });
-        } catch (RuntimeException e) {
-            untraded = current.breakOff(peerCounts().completedSends());
-            throw e;
+        } catch (IOException | IllegalArgumentException e) {
+            // Refused below, like a null.
         }
-        untraded = mine;
-        EndReport theirs = ControlMessages.exchange(channel, mine, EndReport.class);
-        synchronized (handOver) {
-            counts.add(mine, theirs, current.messageBytes(), quota.use());
-            current.reported();
-            untraded = null;
-            runs.incrementAndGet();
-        }
-        if (quota.use() != RunLimit.Use.NONE) {
-            end.findings()
-                    .addRun(
-                            new RowCalculator(plan, current.messageBytes())
-                                    .of(mine, theirs, Validation.OFF));
-        }
-        if (quota.measured()) {
-            measured = new Reports(mine, theirs, current.rawSamples());
-        }
-    }
-
-    /** Uses each slot once, so that the measurement meets no page for the first time. */
-    private void runLap(SizeRun current, RunLimit each) {
-        end.progress().enter(plan, current, each);
-        current.lap(each, channel);
-        // The set-up has given the JIT work. Among other tests it is seldom still.
-        if (!Thread.currentThread().isVirtual() && !plan.isPassive()) {
-            Jvm.awaitCompilers();
-        }
-    }
-
-    private boolean eitherWishes(boolean mine) {
-        return Longs.decode(channel.exchange(Longs.encode(mine ? 1 : 0)), 1, 0, 1)[0] == 1 || mine;
-    }
-
-    private void endRow() {
-        end.progress().enter(Problem.Phase.REPORT);
-        Map<String, Long> counters = end.endRow();
-        Map<String, Long> peerCounters =
-                tradesCounters
-                        ? ControlMessages.exchange(
-                                        channel,
-                                        new ControlMessages.Counters(counters),
-                                        ControlMessages.Counters.class)
-                                .changes()
-                        : null;
-        if (measured != null && trial != null) {
-            boolean stopped = measured.mine().stopped() || measured.theirs().stopped();
-            if (!stopped) {
-                counts.requireArrivals();
-            }
-            // A script would take the fragment of a period for a result.
-            if (!stopped || !plan.get(Flags.INFINITE)) {
-                end.findings()
-                        .add(
-                                new RowCalculator(plan, trial.messageBytes())
-                                        .of(measured.mine(), measured.theirs(), counts.validation())
-                                        .withCounters(counters, peerCounters),
-                                measured.samples());
-            }
-        }
-        measured = null;
-        counts.clear();
-    }
-
-    /**
-     * Counts what both ends had checked of a run that broke off. With damage the size gets its row,
-     * as far as it got.
-     */
-    void settleBrokenRun() {
-        SizeRun current = trial;
-        EndReport mine = untraded;
-        if (current == null) {
-            return;
-        }
-        if (mine != null) {
-            synchronized (handOver) {
-                counts.addBroken(
-                        mine,
-                        peerCounts().checked(),
-                        current.messageBytes(),
-                        lap == null ? quota.use() : RunLimit.Use.NONE);
-                current.reported();
-                untraded = null;
-                runs.incrementAndGet();
-            }
-        }
-        if (counts.isDamaged() && !plan.get(Flags.INFINITE)) {
-            var calculator = new RowCalculator(plan, current.messageBytes());
-            Progress.Run run = end.progress().run();
-            if (measured != null) {
-                end.findings()
-                        .add(
-                                calculator.of(
-                                        measured.mine(), measured.theirs(), counts.validation()),
-                                measured.samples());
-            } else if (mine != null && run != null) {
-                end.findings()
-                        .add(
-                                calculator.brokenOff(mine, run, counts.validation()),
-                                current.rawSamples());
-            }
-        }
-    }
-
-    /** Any thread may ask. */
-    private LiveCounts myCounts() {
-        long run = runs.get();
-        SizeRun current = trial;
-        EndReport report = untraded;
-        if (current == null) {
-            return new LiveCounts(run, Tally.EMPTY, 0);
-        }
-        Tally checked = report == null ? current.unreported() : current.unreported(report);
-        return new LiveCounts(run, checked, current.completedSends());
-    }
-
-    private LiveCounts peerCounts() {
-        return LiveCounts.decode(channel.peerCounts(), runs.get());
+        throw Failure.garbled("something other than its next message");
     }
 
     @Override
     public void close() {
-        SizeRun last = trial;
-        trial = null;
-        if (last != null) {
-            last.close();
-        }
+        channel.close();
     }
 }

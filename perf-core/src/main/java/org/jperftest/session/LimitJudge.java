@@ -2,8 +2,11 @@ package org.jperftest.session;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jperftest.host.PortCounters;
 import org.jperftest.result.Adapter;
 import org.jperftest.result.Failure;
@@ -14,7 +17,7 @@ import org.jperftest.result.Tally;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Limit;
 import org.jperftest.spec.Plan;
-import org.jperftest.verbs.Transport;
+import org.jperftest.spec.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,39 +33,38 @@ final class LimitJudge {
     record WorstInterval(double gigabitsPerSecond, int directions, String endedAt) {}
 
     private final Plan plan;
+    private final Findings findings;
+
+    /** The rate of the slower port, as far as they state one. */
     private final double portGigabits;
-    private final List<Measurement> rows;
-    private final List<Measurement> rowsWithMargins;
-    private final Tally total;
+
     private final @Nullable WorstInterval worst;
     private final PortTotals ports;
 
-    /**
-     * For a test that has ended.
-     *
-     * @param rows one for each size; of an endless run, one for all its periods
-     * @param rowsWithMargins the same for all the time of -D, if it has margins
-     */
-    LimitJudge(
-            Plan plan,
-            double portGigabits,
-            List<Measurement> rows,
-            List<Measurement> rowsWithMargins,
-            Tally total,
-            @Nullable WorstInterval worst,
-            PortTotals ports) {
-        this.plan = plan;
-        this.portGigabits = portGigabits;
-        this.rows = rows;
-        this.rowsWithMargins = rowsWithMargins;
-        this.total = total;
-        this.worst = worst;
-        this.ports = ports;
+    /** For a test whose runs have ended. */
+    LimitJudge(Findings findings, Protocol.Totals mine, Protocol.@Nullable Totals theirs) {
+        this.findings = findings;
+        plan = findings.plan;
+        double own = findings.local.adapter().portGigabitsPerSecond();
+        double peer =
+                findings.remote == null ? 0 : findings.remote.adapter().portGigabitsPerSecond();
+        portGigabits = peer > 0 ? Math.min(own, peer) : own;
+        // An end that sees no message move goes by its peer's intervals.
+        worst = mine.worst() != null || theirs == null ? mine.worst() : theirs.worst();
+        ports = new PortTotals(mine.port(), theirs == null ? null : theirs.port());
     }
 
-    /** Refuses, before the run, a limit that this port can never answer. */
-    static void requireAnswerable(Plan plan, Adapter adapter, PortCounters counters) {
-        for (Limit limit : plan.settings().limits()) {
+    /** Refuses, before the run, a limit or a counter that this port can never answer. */
+    static void requireAnswerable(Settings test, Adapter adapter, PortCounters counters) {
+        for (String name : test.get(Flags.COUNTERS)) {
+            if (!counters.has(name)) {
+                throw Failure.usage(
+                        adapter.name() + " has no counter " + name + ".",
+                        "give -W files under /sys/class/infiniband/DEVICE/ports/PORT, such as"
+                                + " counters/port_xmit_data.");
+            }
+        }
+        for (Limit limit : test.limits()) {
             if (limit.figure().isBandwidth()
                     && limit.percent()
                     && adapter.portGigabitsPerSecond() <= 0) {
@@ -79,16 +81,59 @@ final class LimitJudge {
         }
     }
 
+    /** Which of -w and -y was missed, if any: by every size, or by any period of an endless run. */
+    static Optional<String> missOfPerftest(
+            Settings test,
+            DoubleSummaryStatistics bytesPerSecond,
+            DoubleSummaryStatistics messagesPerSecond) {
+        boolean endless = test.get(Flags.INFINITE);
+        boolean gigabits = test.get(Flags.GIGABITS);
+        double bandwidth =
+                judged(bytesPerSecond, endless) * (gigabits ? Byte.SIZE / 1e9 : 1.0 / (1 << 20));
+        double millions = judged(messagesPerSecond, endless) / 1e6;
+        String whose = endless ? "The worst period's" : "The";
+        if (bytesPerSecond.getCount() == 0
+                && endless
+                && test.get(Flags.LEAST_BANDWIDTH) + test.get(Flags.LEAST_MESSAGE_RATE) > 0) {
+            return Optional.of(
+                    "The run ended before a whole period could show that it meets -w or -y.");
+        }
+        if (bandwidth < test.get(Flags.LEAST_BANDWIDTH)) {
+            return Optional.of(
+                    String.format(
+                            Locale.ROOT,
+                            "%s average of %.2f %s is below the limit of %s (-w).",
+                            whose,
+                            bandwidth,
+                            gigabits ? "Gb/s" : "MiB/s",
+                            test.get(Flags.LEAST_BANDWIDTH)));
+        }
+        if (millions < test.get(Flags.LEAST_MESSAGE_RATE)) {
+            return Optional.of(
+                    String.format(
+                            Locale.ROOT,
+                            "%s rate of %.6f Mpps is below the limit of %s (-y).",
+                            whose,
+                            millions,
+                            test.get(Flags.LEAST_MESSAGE_RATE)));
+        }
+        return Optional.empty();
+    }
+
+    private static double judged(DoubleSummaryStatistics rates, boolean worst) {
+        return rates.getCount() == 0 ? 0 : worst ? rates.getMin() : rates.getMax();
+    }
+
     List<LimitCheck> checks() {
-        return plan.settings().limits().stream().map(this::check).toList();
+        return findings.test.limits().stream().map(this::check).toList();
     }
 
     private LimitCheck check(Limit limit) {
         boolean countsOnlySent =
-                plan.transport() != Transport.RC
+                !plan.transport().isReliable()
                         && !plan.kind().isLatency()
                         && !plan.countsArrivals()
-                        && (plan.posts() || !plan.hasSink());
+                        && (plan.posts() || !plan.receives());
         if (countsOnlySent && limit.figure().isLeast()) {
             return unknown(
                     limit, "on UC and UD that takes a count of arrivals, and this end has none");
@@ -111,7 +156,8 @@ final class LimitJudge {
             case LOSS -> loss(limit);
             case PORT_ERRORS -> portErrors(limit);
             default -> {
-                LimitCheck measured = everyRow(limit, rows, "");
+                LimitCheck measured = everyRow(limit, findings.judgedRows(), "");
+                List<Measurement> rowsWithMargins = findings.rowsWithMargins();
                 yield measured.met() && !rowsWithMargins.isEmpty()
                         ? everyRow(limit, rowsWithMargins, ", with the margins of -D,")
                         : measured;
@@ -131,7 +177,7 @@ final class LimitJudge {
                                         limit,
                                         at + "the average was",
                                         row.gigabitsPerSecond(),
-                                        plan.get(Flags.BIDIRECTIONAL) ? 2 : 1);
+                                        plan.bidirectional() ? 2 : 1);
                         case RATE ->
                                 found(
                                         limit,
@@ -195,6 +241,7 @@ final class LimitJudge {
     }
 
     private LimitCheck loss(Limit limit) {
+        Tally total = findings.total();
         long sent = total.lost() + total.checked() - total.duplicated();
         if (sent == 0) {
             return unknown(

@@ -1,22 +1,11 @@
 package org.jperftest.session;
 
-import static org.jperftest.spec.Flags.BIND;
-import static org.jperftest.spec.Flags.CPUS;
-import static org.jperftest.spec.Flags.DEVICE;
-import static org.jperftest.spec.Flags.DEVICE_PORT;
-import static org.jperftest.spec.Flags.GID_INDEX;
-import static org.jperftest.spec.Flags.PORT;
-import static org.jperftest.spec.Flags.RDMA_CM;
-import static org.jperftest.spec.Flags.REMOTE_DEVICE;
-import static org.jperftest.spec.Flags.REMOTE_DEVICE_PORT;
-import static org.jperftest.spec.Flags.REMOTE_GID_INDEX;
-import static org.jperftest.spec.Flags.THREADS;
-
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jperftest.channel.Hosts;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.LinkListener;
@@ -25,87 +14,91 @@ import org.jperftest.host.PortChoice;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag.Scope;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.Resource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The server of a {@code --loopback} run, on a thread of the client's JVM. It prints nothing, since
  * the client hears of its rows and its failures.
  */
-public final class Loopback implements Resource {
+final class Loopback implements Resource {
     private final InetSocketAddress address;
     private final CompletableFuture<Void> serving;
-    private final @Nullable NodeResources node;
     private volatile boolean closing;
 
-    /** Starts listening for a client with these settings, as part of a node unless that is null. */
-    public Loopback(Settings client, Environment environment, @Nullable NodeResources node) {
-        this.node = node;
-        Settings settings = serverSettings(client);
-        InetAddress local = localAddress(settings, environment);
+    /** Starts listening for a client with these settings. */
+    Loopback(LocalNode node, Settings client, BooleanSupplier stop) {
+        Settings test = serverSettings(client);
+        InetAddress local = localAddress(test, node.mayFallBack());
         LinkListener listener =
-                SideChannels.listen(
-                        settings, local, client.has(PORT) ? client.get(PORT) : 0, environment);
+                node.listen(test, local, client.has(Flags.PORT) ? client.get(Flags.PORT) : 0);
         address = new InetSocketAddress(local, listener.port());
+        var terms = new Session.Terms(false, 2, false, test.get(Flags.TIMEOUT), stop);
+        Runnable serve =
+                () -> {
+                    Link link;
+                    try (listener) {
+                        link =
+                                Service.PERFTEST.acceptOne(
+                                        listener, terms.timeout(), () -> closing, _ -> {});
+                    }
+                    try (link) {
+                        node.greetAndRun(link, test, terms, Observer.NONE, Runs::runAll);
+                    }
+                };
         serving =
                 CompletableFuture.runAsync(
-                        () -> serve(listener, settings, environment.shared(false)),
-                        body -> Thread.ofPlatform().daemon().name("loopback-server").start(body));
+                        serve, Thread.ofPlatform().daemon().name("loopback-server")::start);
     }
 
-    public InetSocketAddress address() {
+    InetSocketAddress address() {
         return address;
     }
 
     /** The client's own flags serve for the server too, except where --remote-* says otherwise. */
-    public static Settings serverSettings(Settings client) {
+    static Settings serverSettings(Settings client) {
         // Two ends in one file would overwrite each other.
-        var settings =
-                new Settings(client.kind(), client.given(Scope.OWN))
-                        .without(Flags.MAPPED_FILE, Flags.MAPPED_OFFSET);
-        if (client.has(REMOTE_DEVICE)) {
-            settings =
-                    settings.without(DEVICE_PORT, GID_INDEX)
-                            .with(DEVICE, client.get(REMOTE_DEVICE));
+        Settings test = client.only(Scope.OWN).without(Flags.MAPPED_FILE, Flags.MAPPED_OFFSET);
+        if (client.has(Flags.REMOTE_DEVICE)) {
+            test =
+                    test.without(Flags.DEVICE_PORT, Flags.GID_INDEX)
+                            .with(Flags.DEVICE, client.get(Flags.REMOTE_DEVICE));
         }
-        settings = client.has(REMOTE_DEVICE_PORT) ? settings.without(DEVICE_PORT) : settings;
-        settings = client.has(REMOTE_GID_INDEX) ? settings.without(GID_INDEX) : settings;
-        settings = client.get(RDMA_CM) ? settings.with(RDMA_CM, true) : settings;
-        if (client.has(CPUS)) {
-            var cpus = new ArrayList<>(client.get(CPUS));
-            Collections.rotate(cpus, -client.get(THREADS));
-            settings = settings.with(CPUS, cpus);
+        test = client.has(Flags.REMOTE_DEVICE_PORT) ? test.without(Flags.DEVICE_PORT) : test;
+        test = client.has(Flags.REMOTE_GID_INDEX) ? test.without(Flags.GID_INDEX) : test;
+        test = client.get(Flags.RDMA_CM) ? test.with(Flags.RDMA_CM, true) : test;
+        if (client.has(Flags.CPUS)) {
+            var cpus = new ArrayList<>(client.get(Flags.CPUS));
+            Collections.rotate(cpus, -client.get(Flags.THREADS));
+            test = test.with(Flags.CPUS, cpus);
         }
-        return settings;
+        return test;
     }
 
     /** rdma_cm finds a RoCE device only by the device's own address. */
-    private static InetAddress localAddress(Settings settings, Environment environment) {
+    private static InetAddress localAddress(Settings test, boolean mayFallBack) {
         InetAddress loopback = InetAddress.getLoopbackAddress();
-        if (settings.has(BIND)) {
-            return Hosts.resolve(settings.get(BIND));
+        if (test.has(Flags.BIND)) {
+            return Hosts.resolve(test.get(Flags.BIND));
         }
-        if (settings.has(Flags.SOURCE_ADDRESS)) {
-            return Hosts.resolve(
-                    settings.get(Flags.SOURCE_ADDRESS), settings.get(Flags.IPV6_ADDRESS));
+        if (test.has(Flags.SOURCE_ADDRESS)) {
+            return Hosts.resolve(test.get(Flags.SOURCE_ADDRESS), test.get(Flags.IPV6_ADDRESS));
         }
-        if (!SideChannels.overCm(settings)) {
+        if (!test.hasSideChannelOverCm()) {
             return loopback;
         }
         PortChoice choice;
         try {
-            choice =
-                    PortChoice.choose(
-                            Site.wishes(settings, environment.mayFallBack()), loopback, loopback);
+            choice = PortChoice.choose(LocalPath.wishes(test, mayFallBack), loopback, loopback);
         } catch (Failure e) {
-            if (!settings.get(RDMA_CM) || !settings.has(GID_INDEX)) {
+            if (!test.get(Flags.RDMA_CM) || !test.has(Flags.GID_INDEX)) {
                 throw e;
             }
             // Under -R an empty entry is no obstacle, since the address chooses the GID.
-            return localAddress(settings.without(GID_INDEX), environment);
+            return localAddress(test.without(Flags.GID_INDEX), mayFallBack);
         }
         GidEntry gid = choice.gid();
         boolean roce =
@@ -113,21 +106,6 @@ public final class Loopback implements Resource {
                         && gid.type() != GidEntry.Type.INFINIBAND
                         && !choice.device().equals(Devices.SHARED_MEMORY);
         return gid != null && roce ? Hosts.resolve(gid.gid().toString()) : loopback;
-    }
-
-    private void serve(LinkListener listener, Settings settings, Environment environment) {
-        Link link;
-        try (listener) {
-            link =
-                    Service.PERFTEST.acceptOne(
-                            listener, settings.get(Flags.TIMEOUT), () -> closing, _ -> {});
-        }
-        try (link;
-                Session session =
-                        SideChannels.session(
-                                link, false, settings, environment, Observer.NONE, node)) {
-            session.run(settings);
-        }
     }
 
     /** Waits for the server to let go of its device. Whatever ended it has ended the client too. */

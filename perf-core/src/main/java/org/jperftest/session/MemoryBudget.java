@@ -6,33 +6,52 @@ import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.LongFunction;
 import org.jperftest.engine.Geometry;
 import org.jperftest.result.Failure;
+import org.jperftest.spec.Plan;
+import org.jperftest.verbs.Capability;
 import org.jperftest.verbs.CloseStack;
+import org.jperftest.verbs.Device;
+import org.jperftest.verbs.Memlock;
 
 /** The memory that a node's tests may hold together. */
 public final class MemoryBudget {
     /** A test below this is not worth the time that asking the kernel and the cgroup takes. */
     private static final long SURELY_THERE = 320L << 20;
 
+    private final long whole;
     private long left;
 
     MemoryBudget(long bytes) {
+        whole = bytes;
         left = bytes;
     }
 
     /**
-     * Reserves one end's pools and queues until {@code user} closes.
+     * Fits one end's pools and queues into its share, and reserves them until {@code user} closes.
      *
-     * @param fitting fits the end into so many bytes, or throws
-     * @param endsOnHost 2 if the peer takes its memory from this host too
+     * @param ends how many share this budget and the process's memlock limit
+     * @param peerOnHost whether the peer takes its memory from this host too
      */
-    public synchronized Geometry reserve(
-            LongFunction<Geometry> fitting, int endsOnHost, CloseStack user) {
-        Geometry geometry = fitting.apply(left);
+    synchronized Geometry reserve(
+            Plan plan,
+            Device device,
+            int largestSize,
+            int pageBytes,
+            int ends,
+            boolean peerOnHost,
+            CloseStack user) {
+        long lockable = Long.MAX_VALUE;
+        if (device.supports(Capability.PINS_MEMORY)) {
+            lockable =
+                    Math.min(
+                            Memlock.remaining().orElse(lockable),
+                            Memlock.limit().orElse(lockable) / ends);
+        }
+        var limits = new Geometry.MemoryLimits(lockable, Math.min(whole / ends, left));
+        Geometry geometry = Geometry.fit(plan, device.info(), largestSize, pageBytes, limits);
         long bytes = geometry.totalBytes();
-        long needed = bytes * endsOnHost;
+        long needed = peerOnHost ? 2 * bytes : bytes;
         long available = needed > SURELY_THERE ? availableOnHost() : Long.MAX_VALUE;
         if (needed > available) {
             throw Failure.unsupported(

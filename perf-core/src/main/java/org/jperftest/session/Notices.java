@@ -1,150 +1,144 @@
 package org.jperftest.session;
 
 import static java.util.Objects.requireNonNullElse;
-import static org.jperftest.spec.Flags.ALL_SIZES;
-import static org.jperftest.spec.Flags.ANNOUNCE;
-import static org.jperftest.spec.Flags.CQ_MOD;
-import static org.jperftest.spec.Flags.INFINITE;
-import static org.jperftest.spec.Flags.ITERATIONS;
-import static org.jperftest.spec.Flags.POOL_MEMORY;
-import static org.jperftest.spec.Flags.POST_LIST;
-import static org.jperftest.spec.Flags.RECEIVE_POST_LIST;
-import static org.jperftest.spec.Flags.SIZE;
-import static org.jperftest.spec.Flags.TX_DEPTH;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jperftest.channel.Greeting;
-import org.jperftest.channel.StockReport;
 import org.jperftest.result.Depths;
 import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
 import org.jperftest.verbs.DeviceInfo;
-import org.jperftest.verbs.Transport;
-import org.jspecify.annotations.Nullable;
+import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.PortInfo;
 
 /** What a test says when it does not run exactly as its flags ask. */
 final class Notices {
-    /**
-     * The first perftest that turns on out-of-order placement (25.01), and the first with the
-     * flag's new name.
-     */
-    private static final double STOCK_WITH_DDP = 6.24;
+    private final Observer observer;
+    private final List<String> all = new ArrayList<>();
+    private final Set<Object> topics = new HashSet<>();
 
-    private static final double STOCK_WITH_ENHANCED_REORDER = 6.27;
-    private static final int MELLANOX = 0x02c9;
-
-    /** ConnectX-7 and later, BlueField-3 and later, and the virtual function of any of them. */
-    private static final Set<Integer> MAY_PLACE_OUT_OF_ORDER =
-            Set.of(4126, 4129, 4131, 4133, 4135, 41692, 41695);
-
-    private Notices() {}
-
-    /** On what the device, or a stock peer's likely twin of it, does to the test; by subject. */
-    static Map<String, String> ofDevice(Plan plan, DeviceInfo device, Greeting peer) {
-        var notices = new LinkedHashMap<String, String>();
-        if (device.efa()
-                && !plan.kind().isLatency()
-                && plan.settings().has(CQ_MOD)
-                && plan.get(CQ_MOD) > 1) {
-            notices.put(
-                    CQ_MOD.name(),
-                    device.name()
-                            + " takes only signalled sends, so "
-                            + CQ_MOD
-                            + " is 1, not "
-                            + plan.get(CQ_MOD)
-                            + ".");
-        }
-        if (!peer.jperftest()
-                && peer.version() >= STOCK_WITH_DDP
-                && !peer.tradesParameters()
-                && plan.transport() == Transport.RC
-                && device.vendorId() == MELLANOX
-                && MAY_PLACE_OUT_OF_ORDER.contains(device.partId())) {
-            notices.put(
-                    "placement",
-                    "On adapters like this one, the peer's perftest may turn on out-of-order"
-                            + " placement, which both ends must have and jperftest does not. If its"
-                            + " banner shows it on, give it "
-                            + (peer.version() >= STOCK_WITH_ENHANCED_REORDER
-                                    ? "--no_enhanced_reorder"
-                                    : "--no_ddp")
-                            + ".");
-        }
-        return notices;
+    Notices(Observer observer) {
+        this.observer = observer;
     }
 
-    /** Null unless stock has counted messages that it could not time. */
-    static @Nullable String untimed(StockReport report) {
-        if (report.messages() == 0 || report.millionsPerSecond() > 0) {
-            return null;
+    void add(String text) {
+        all.add(text);
+        observer.notice(text);
+    }
+
+    /** Says it only for the first row that it holds for. */
+    void addOnce(Object topic, String text) {
+        if (topics.add(topic)) {
+            add(text);
         }
-        return "At "
-                + report.messageBytes()
-                + " bytes the peer reported "
-                + report.messages()
-                + " messages but no rate, so they count as 0 in the figures. Stock perftest does"
-                + " that when a busy host spoils the calibration of its clock; run it again.";
+    }
+
+    List<String> all() {
+        return List.copyOf(all);
     }
 
     /** On the flags that another overrides. */
-    static List<String> overridden(Plan plan) {
-        var notices = new ArrayList<String>();
-        if (plan.settings().has(ITERATIONS) && plan.isTimed()) {
-            notices.add(
+    void addOverridden(Settings test, Plan plan) {
+        if (test.has(Flags.ITERATIONS) && test.isTimed()) {
+            add(
                     "-n has no effect: "
-                            + (plan.get(INFINITE) ? "--run_infinitely" : "-D")
+                            + (plan.run().endless() ? "--run_infinitely" : "-D")
                             + " sets the length of the run.");
         }
-        if (plan.get(Flags.CPU_LOAD) && !plan.isTimed()) {
-            notices.add("--cpu_util is rough without -D: the kernel counts in steps of 10 ms.");
+        if (plan.run().cpuLoad() && !test.isTimed()) {
+            add("--cpu_util is rough without -D: the kernel counts in steps of 10 ms.");
         }
-        if (plan.get(Flags.WRITE_WITH_IMMEDIATE) && plan.kind().isLatency() && plan.ownPeer()) {
-            notices.add(
-                    "With --write_with_imm, write-lat counts its messages and does not check"
-                            + " them.");
+        if (test.get(Flags.WRITE_WITH_IMMEDIATE)
+                && plan.kind().isLatency()
+                && plan.peerTraits().stamps()) {
+            add("With --write_with_imm, write-lat counts its messages and does not check them.");
         }
-        if (plan.settings().has(SIZE) && plan.get(ALL_SIZES)) {
-            notices.add("-s has no effect: -a runs every size.");
+        if (test.has(Flags.SIZE) && test.get(Flags.ALL_SIZES)) {
+            add("-s has no effect: -a runs every size.");
         }
-        return notices;
     }
 
-    /** On the depths that a row ran with, by the flag that each notice is about. */
-    static Map<String, String> depths(Plan plan, long messageBytes, Depths depths) {
-        var notices = new LinkedHashMap<String, String>();
+    /** On what the chosen device and port do to the test. */
+    void addOfPath(Settings test, LocalPath path) {
+        DeviceInfo device = path.device().info();
+        List<Flag<?>> overruled =
+                Flags.all().stream()
+                        .filter(flag -> test.has(flag) && flag.is(Trait.CHOSEN_BY_CM))
+                        .toList();
+        if (test.get(Flags.RDMA_CM) && !overruled.isEmpty()) {
+            add("With -R, rdma_cm chooses the path, so these have no effect: " + overruled + ".");
+        }
+        if (device.name().equals(Devices.SHARED_MEMORY) && !test.has(Flags.DEVICE)) {
+            add("This host has no RDMA device, so the run uses shm0, which is shared memory.");
+        }
+        for (Flag<?> flag : test.given()) {
+            if (path.gid() == null && flag.is(Trait.NEEDS_GID)) {
+                add(flag + " has no effect without a GID (-x).");
+            }
+        }
+        if (test.has(Flags.DESTINATION_LID)
+                && path.port().linkLayer() != PortInfo.LinkLayer.INFINIBAND) {
+            add("--dlid has an effect only on InfiniBand.");
+        }
+        if (test.has(Flags.HOP_LIMIT) && path.port().linkLayer() == PortInfo.LinkLayer.ETHERNET) {
+            add("On RoCE the kernel replaces --hop_limit with that of the IP route.");
+        }
+        if (device.efa()
+                && !test.kind().isLatency()
+                && test.has(Flags.CQ_MOD)
+                && test.get(Flags.CQ_MOD) > 1) {
+            addOnce(
+                    Flags.CQ_MOD,
+                    device.name()
+                            + " takes only signalled sends, so --cq-mod is 1, not "
+                            + test.get(Flags.CQ_MOD)
+                            + ".");
+        }
+        if (!test.get(Flags.RDMA_CM)) {
+            addIfLess(test, Flags.MTU, device.name(), path.mtu());
+        }
+    }
+
+    void addIfLess(Settings test, Flag<Integer> flag, String device, int granted) {
+        if (test.has(flag) && granted < test.get(flag)) {
+            add(device + " allows " + flag + " " + granted + ", not " + test.get(flag) + ".");
+        }
+    }
+
+    /** On the depths that a row ran with. */
+    void addOfDepths(Settings test, Plan plan, long messageBytes, Depths depths) {
         String at = "At " + messageBytes + " bytes ";
+        // A queue need not be deeper than the run is long.
+        long longest = plan.run().messages();
         if (depths.shrunk()) {
-            notices.put(
-                    POOL_MEMORY.name(),
+            addOnce(
+                    Flags.POOL_MEMORY,
                     at
                             + "the pools hold fewer slots than the depths ask for: tx-depth "
                             + depths.txDepth()
                             + ", rx-depth "
                             + depths.rxDepth()
                             + ". Raise --pool-memory or the memlock limit for more.");
-        }
-        // A queue need not be deeper than the run is long.
-        long longest = plan.isTimed() ? Long.MAX_VALUE : plan.get(ITERATIONS);
-        if (!depths.shrunk()
-                && plan.usesCredits()
+        } else if (plan.usesCredits()
                 && depths.txDepth() == depths.rxDepth()
-                && depths.txDepth() < Math.min(plan.get(TX_DEPTH), longest)) {
-            notices.put(
-                    TX_DEPTH.name(),
+                && depths.txDepth() < Math.min(test.get(Flags.TX_DEPTH), longest)) {
+            addOnce(
+                    Flags.TX_DEPTH,
                     at
                             + "the tx-depth is "
                             + depths.txDepth()
                             + ", not "
-                            + plan.get(TX_DEPTH)
+                            + test.get(Flags.TX_DEPTH)
                             + ": the target's ring has no more slots. Raise -r for more.");
         }
-        List<Flag<Integer>> flags = List.of(CQ_MOD, POST_LIST, RECEIVE_POST_LIST, ANNOUNCE);
+        List<Flag<Integer>> flags =
+                List.of(Flags.CQ_MOD, Flags.POST_LIST, Flags.RECEIVE_POST_LIST, Flags.ANNOUNCE);
         int[] used = {
             depths.cqMod(),
             depths.postList(),
@@ -153,20 +147,19 @@ final class Notices {
         };
         for (int i = 0; i < used.length; i++) {
             Flag<Integer> flag = flags.get(i);
-            if (plan.settings().has(flag)
-                    && !flag.idleIn().contains(plan.kind())
-                    && used[i] < Math.min(plan.get(flag), longest)) {
-                notices.put(
-                        flag.name(),
+            if (test.has(flag)
+                    && !flag.isIdleIn(plan.kind())
+                    && used[i] < Math.min(test.get(flag), longest)) {
+                addOnce(
+                        flag,
                         at
                                 + flag
                                 + " is "
                                 + used[i]
                                 + ", not "
-                                + plan.get(flag)
+                                + test.get(flag)
                                 + ": the queues are too short for more.");
             }
         }
-        return notices;
     }
 }

@@ -9,6 +9,7 @@ import org.jperftest.channel.StockChannel;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Opcode;
 
 /**
@@ -61,10 +62,10 @@ final class ParameterBlock {
      * @param overRdmaCm whether the side channel is a control queue pair
      * @param reads how many reads the device lets a peer have outstanding
      */
-    ParameterBlock(Plan plan, int largestSize, boolean overRdmaCm, int reads) {
+    ParameterBlock(Settings test, Plan plan, int largestSize, boolean overRdmaCm, int reads) {
         this.reads = reads;
-        boolean endless = plan.get(Flags.INFINITE);
-        boolean hasDuration = plan.settings().has(Flags.DURATION);
+        boolean endless = test.get(Flags.INFINITE);
+        boolean hasDuration = test.has(Flags.DURATION);
         int transport =
                 switch (plan.transport()) {
                     case RC -> 0;
@@ -80,27 +81,27 @@ final class ParameterBlock {
                     case READ -> 4;
                     case COMPARE_AND_SWAP, FETCH_AND_ADD -> 5;
                 };
-        long seconds = hasDuration ? plan.get(Flags.DURATION).toSeconds() : STOCKS_DEFAULT_SECONDS;
+        long seconds = hasDuration ? test.get(Flags.DURATION).toSeconds() : STOCKS_DEFAULT_SECONDS;
         fields =
                 List.of(
                         new Field(
                                 0,
                                 "-a or --run_infinitely",
-                                endless ? 2 : plan.get(Flags.ALL_SIZES) ? 1 : 0),
+                                endless ? 2 : test.get(Flags.ALL_SIZES) ? 1 : 0),
                         new Field(4, "-c", transport),
                         new Field(8, "the operation", verb),
                         new Field(12, "bandwidth or latency", !plan.kind().isLatency()),
                         new Field(16, "-A", plan.opcode() == Opcode.FETCH_AND_ADD),
-                        new Field(20, "-D", plan.isTimed()),
-                        new Field(24, "--report_gbits", !plan.get(Flags.GIGABITS)),
+                        new Field(20, "-D", test.isTimed()),
+                        new Field(24, "--report_gbits", !test.get(Flags.GIGABITS)),
                         new Field(32, Long.BYTES, "-s", largestSize),
                         new Field(
-                                40, Long.BYTES, "-n", hasDuration ? 0 : plan.get(Flags.ITERATIONS)),
+                                40, Long.BYTES, "-n", hasDuration ? 0 : test.get(Flags.ITERATIONS)),
                         new Field(48, "--aes_xts", false),
-                        new Field(52, "-q", plan.get(Flags.QUEUE_PAIRS)),
+                        new Field(52, "-q", test.get(Flags.QUEUE_PAIRS)),
                         new Field(56, "-D", seconds),
                         new Field(60, "-R or -z", overRdmaCm),
-                        new Field(IN_ORDER, "--no_enhanced_reorder", plan.get(Flags.IN_ORDER)),
+                        new Field(IN_ORDER, "--no_enhanced_reorder", test.get(Flags.IN_ORDER)),
                         new Field(72, "--sig_offload", false),
                         // Padding in 6.28, which its compiler zeroes.
                         new Field(76, "--data_validation", false));

@@ -1,165 +1,232 @@
 package org.jperftest.session;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jperftest.channel.Greeting;
+import org.jperftest.channel.KeyFormat;
+import org.jperftest.channel.Link;
+import org.jperftest.channel.Preamble;
 import org.jperftest.channel.StockChannel;
-import org.jperftest.channel.StockReport;
-import org.jperftest.engine.EndReport;
-import org.jperftest.engine.Jvm;
-import org.jperftest.engine.RunLimit;
-import org.jperftest.engine.SizeRun;
-import org.jperftest.result.Problem;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.host.HostSurvey;
+import org.jperftest.result.Failure;
+import org.jperftest.result.Host;
 import org.jperftest.result.Tally;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Rules;
+import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import org.jperftest.spec.TestKind.Operation;
+import org.jperftest.verbs.DeviceInfo;
+import org.jperftest.verbs.QueuePairAddress;
+import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The runs against stock perftest, with the handshakes and reports that each of its tools expects.
- */
-final class PerftestProtocol implements Runnable {
-    private final ConnectedEnd end;
-    private final Plan plan;
+/** The protocol of stock perftest, which negotiates nothing: each end goes by its own flags. */
+final class PerftestProtocol implements Protocol {
+    /** What ConnectX allows. The other common adapters allow more. */
+    private static final int USUAL_READS = 16;
+
+    /**
+     * The first perftest that turns on out-of-order placement (25.01), and the first with the
+     * flag's new name.
+     */
+    private static final double WITH_DDP = 6.24;
+
+    private static final double WITH_ENHANCED_REORDER = 6.27;
+    private static final int MELLANOX = 0x02c9;
+
+    /** ConnectX-7 and later, BlueField-3 and later, and the virtual function of any of them. */
+    private static final Set<Integer> MAY_PLACE_OUT_OF_ORDER =
+            Set.of(4126, 4129, 4131, 4133, 4135, 41692, 41695);
+
+    private final Link link;
+    private final Greeting peer;
     private final StockChannel channel;
-    private final QueuePairConnector connector;
-    private final boolean sends;
-    private final boolean bidirectional;
+    private KeyFormat format = KeyFormat.BINARY;
+    private boolean readsGiven;
 
-    /** One-way writes, reads and atomics, whose target hears only of the last size, at the end. */
-    private final boolean reportsLast;
+    /** perftest's barrier is an exchange of the first queue pair's address. */
+    private QueuePairAddress first = QueuePairAddress.EMPTY;
 
-    PerftestProtocol(ConnectedEnd end, StockChannel channel, QueuePairConnector connector) {
-        this.end = end;
-        this.plan = end.plan();
-        this.channel = channel;
-        this.connector = connector;
-        sends = plan.operation() == Operation.SEND;
-        bidirectional = plan.get(Flags.BIDIRECTIONAL);
-        reportsLast = !sends && !bidirectional && !plan.kind().isLatency();
+    PerftestProtocol(Link link, Greeting peer, Session.Terms terms) {
+        this.link = link;
+        this.peer = peer;
+        channel = new StockChannel(link, terms.client(), terms.timeout(), terms.stop());
     }
 
     @Override
-    public void run() {
-        if (plan.isPassive()) {
-            serve();
-            return;
-        }
-        StockReport last = StockReport.NONE;
-        for (int size : end.sizes()) {
-            try (SizeRun trial = end.prepare(size, 1)) {
-                last = measure(trial);
-            }
-            if (channel.stopRequested()) {
-                return;
-            }
-        }
-        end.progress().enter(Problem.Phase.REPORT);
-        if (reportsLast) {
-            connector.handshake();
-            last.exchange(channel);
-        }
-        if (plan.kind() != TestKind.WRITE_LAT) {
-            handshakeAfterRun();
-        }
+    public Plan.PeerTraits traits() {
+        return Plan.PeerTraits.PERFTEST;
     }
 
-    private void serve() {
-        end.progress().enter(Problem.Phase.PEER_MEASUREMENT);
-        end.counters().beginBeforeConnection();
-        connector.handshakeAfterPeerRun(channel);
-        if (reportsLast) {
-            StockReport report = checked(StockReport.NONE.exchange(channel));
-            end.findings()
-                    .add(
-                            new RowCalculator(plan, (int) report.messageBytes())
-                                    .reportedByStock(report)
-                                    .withCounters(
-                                            plan.hasSeveralSizes() ? null : end.endRow(), null),
-                            new long[0]);
-            connector.handshake();
+    @Override
+    public Settings agree(Function<@Nullable TestKind, Settings> own, Notices notices) {
+        Settings given = own.apply(null);
+        Settings test = Rules.effective(given, traits(), notices::add);
+        if (!given.has(Flags.VALIDATE)) {
+            notices.add("The peer is stock perftest, so validation is off.");
         }
+        return test;
     }
 
-    private StockReport measure(SizeRun trial) {
-        boolean severalSizes = plan.get(Flags.ALL_SIZES) && !plan.kind().isLatency();
-        if (plan.get(Flags.WARM_LAP) && !sends && !plan.kind().isPingPong()) {
-            RunLimit lap = RunLimit.count(trial.depths().txDepth(), false);
-            end.progress().enter(plan, trial, lap);
-            trial.run(lap, channel);
-        }
-        if (!plan.get(Flags.WARMUP).isZero()) {
-            Jvm.awaitCompilers(); // The set-up may have started compilations.
-        }
-        end.counters().begin(); // Stock starts at the handshake, and would not wait for this.
-        if (sends || (bidirectional && (severalSizes || !plan.get(Flags.INFINITE)))) {
-            connector.handshake();
-        }
-        var calculator = new RowCalculator(plan, trial.messageBytes());
-        EndReport mine = runRow(trial);
-        if (plan.get(Flags.INFINITE)) {
-            // The period in which the stop came is no whole one, and gets no row.
-            for (; !mine.stopped(); mine = runRow(trial)) {
-                end.findings()
-                        .add(
-                                calculator.facingStock(mine, null).withCounters(end.endRow(), null),
-                                new long[0]);
-                channel.hasSpoken();
-            }
-            return StockReport.NONE;
-        }
-        Map<String, Long> counters = end.endRow();
-        end.findings().count(Tally.sum(mine.tallies()), plan.transport());
-        end.findings().requireArrivals(Tally.sum(mine.tallies()));
-        StockReport report = calculator.forStock(mine.posted());
-        StockReport theirs = null;
-        if (bidirectional && !(sends && plan.isTimed()) && !channel.stopRequested()) {
-            if (severalSizes && !sends) {
-                connector.handshakeAfterPeerRun(channel);
-            }
-            // A counted run of the peer's can outlast ours; a timed one cannot.
-            theirs =
-                    checked(
-                            plan.isTimed()
-                                    ? report.exchange(channel)
-                                    : report.exchangeAfterPeerRun(channel));
-        }
-        end.findings()
-                .add(
-                        calculator.facingStock(mine, theirs).withCounters(counters, null),
-                        trial.rawSamples());
-        if (severalSizes && sends && !channel.stopRequested()) {
-            handshakeAfterRun();
-        }
-        return report;
+    @Override
+    public long salt() {
+        return 0;
     }
 
-    /** Refuses a report that cannot be true, and gives notice of one that lacks its rate. */
-    private StockReport checked(StockReport theirs) {
-        end.findings().noticeOnce("untimed", Notices.untimed(theirs.requirePlausible()));
-        return theirs;
+    @Override
+    public Peer introduce(Settings test, Plan plan, LocalPath path, Host local, Notices notices) {
+        DeviceInfo device = path.device().info();
+        if (!test.get(Flags.RDMA_CM) && HostSurvey.usesRoceV1(local)) {
+            notices.add(
+                    "This end's GID is RoCE v1. Stock does not say what its own is: if that is v2,"
+                            + " no packet will arrive. Choose one version with -x on both ends.");
+        }
+        placementNotice(peer, plan.transport(), device).ifPresent(notices::add);
+        format = KeyFormat.of(peer, link.overRdmaCm() != null, path.gid() != null);
+        readsGiven = test.has(Flags.READS);
+        Preamble preamble = Preamble.exchange(channel, path.mtu());
+        if (peer.tradesParameters()) {
+            int largest = path.withinMtu(preamble.peerMtu()).sizes(test).getLast();
+            new ParameterBlock(
+                            test,
+                            plan,
+                            largest,
+                            link.overRdmaCm() != null,
+                            device.maxIncomingReads())
+                    .exchange(channel);
+        }
+        return new Peer(null, preamble.peerMtu(), preamble.pageBytes());
+    }
+
+    /** For a release that may place data out of order, and cannot be told not to. */
+    static Optional<String> placementNotice(Greeting peer, Transport transport, DeviceInfo device) {
+        boolean may =
+                !peer.tradesParameters()
+                        && peer.version() >= WITH_DDP
+                        && transport.isReliable()
+                        && device.vendorId() == MELLANOX
+                        && MAY_PLACE_OUT_OF_ORDER.contains(device.partId());
+        String flag =
+                peer.version() >= WITH_ENHANCED_REORDER ? "--no_enhanced_reorder" : "--no_ddp";
+        return Optional.of(
+                        "On adapters like this one, the peer's perftest may turn on out-of-order"
+                            + " placement, which both ends must have and jperftest does not. If its"
+                            + " banner shows it on, give it "
+                                + flag
+                                + ".")
+                .filter(_ -> may);
+    }
+
+    @Override
+    public Tally tradeWarmupDamage(Tally mine) {
+        return Tally.EMPTY;
+    }
+
+    @Override
+    public Addresses connect(Endpoint endpoint, LocalPath path, @Nullable CmConnector cm) {
+        TestKind kind = endpoint.geometry().plan().kind();
+        if (cm != null) {
+            cm.connect(endpoint, this::handshake);
+        }
+        var local = new ArrayList<>(path.addQueuePairs(endpoint));
+        var remote = new ArrayList<QueuePairAddress>();
+        first = local.getFirst();
+        boolean sends = kind.operation() == Operation.SEND;
+        if (kind.isLatency() && !sends) {
+            handshake();
+        }
+        for (int i = 0; i < local.size(); i++) {
+            remote.add(
+                    cm == null && kind.fetches()
+                            ? tradeWithinStocksReads(local, i)
+                            : trade(local.get(i)));
+        }
+        first = local.getFirst();
+        path.connect(endpoint, remote);
+        // Stock trades every address a second time, and its send tests shake hands before that.
+        if (sends) {
+            handshake();
+        }
+        local.forEach(this::trade);
+        if (!sends) {
+            handshake();
+        }
+        return new Addresses(local, remote);
     }
 
     /**
-     * In a one-way or timed test the peer's run ends with ours, so a long silence means it is
-     * stuck.
+     * Stock asks its own adapter for as many outstanding reads as we announce, and fails if that
+     * allows fewer. A server has seen stock's own number by now; a client has to be modest, which
+     * does not limit its own reads.
      */
-    private void handshakeAfterRun() {
-        if (bidirectional && !plan.isTimed()) {
-            connector.handshakeAfterPeerRun(channel);
-        } else {
-            connector.handshake();
+    private QueuePairAddress tradeWithinStocksReads(List<QueuePairAddress> local, int index) {
+        QueuePairAddress mine = local.get(index);
+        if (channel.isClient()) {
+            local.set(index, readsGiven ? mine : mine.withinReads(USUAL_READS));
+            return trade(local.get(index));
         }
+        QueuePairAddress theirs = format.decode(channel.read(format.bytes(), format.bytes()));
+        local.set(index, mine.withinReads(theirs.reads()));
+        channel.write(format.encode(local.get(index)));
+        return theirs;
     }
 
-    /** Returns the report of the measured run. */
-    private EndReport runRow(SizeRun trial) {
-        EndReport measured = null;
-        for (RunLimit quota : end.quotas()) {
-            EndReport report = end.watch(trial, quota, () -> trial.run(quota, channel));
-            measured = quota.measured() ? report : measured;
-        }
-        return requireNonNull(measured);
+    void handshake() {
+        trade(first);
+    }
+
+    /** The same after the peer's own run, however long that takes. */
+    void handshakeAfterPeerRun() {
+        format.decode(channel.exchangeAfterPeerRun(format.encode(first)));
+    }
+
+    private QueuePairAddress trade(QueuePairAddress mine) {
+        return format.decode(channel.exchange(format.encode(mine)));
+    }
+
+    @Override
+    public Runs runs(Runs.Context context) {
+        return new PerftestRuns(context, this, channel);
+    }
+
+    @Override
+    public Tally peerCounts(boolean fresh) {
+        return Tally.EMPTY;
+    }
+
+    @Override
+    public @Nullable Totals tradeTotals(Totals mine) {
+        return null;
+    }
+
+    @Override
+    public @Nullable Closing tradeClosing(Closing mine) {
+        return null;
+    }
+
+    @Override
+    public Failure abort(Throwable thrown) {
+        return Failure.of(thrown);
+    }
+
+    @Override
+    public void check() {
+        channel.check();
+    }
+
+    @Override
+    public boolean stopRequested() {
+        return channel.stopRequested();
+    }
+
+    @Override
+    public void close() {
+        channel.close();
     }
 }

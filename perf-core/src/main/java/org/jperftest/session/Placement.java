@@ -1,17 +1,13 @@
 package org.jperftest.session;
 
-import static org.jperftest.spec.Flags.CORES;
-import static org.jperftest.spec.Flags.CPUS;
-import static org.jperftest.spec.Flags.LOOPBACK;
-import static org.jperftest.spec.Flags.NO_NUMA;
-import static org.jperftest.spec.Flags.NUMA_NODE;
-import static org.jperftest.spec.Flags.THREADS;
-
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jperftest.engine.Affinity;
+import org.jperftest.host.NumaNodes;
 import org.jperftest.result.Failure;
+import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.Syntax;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +18,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Placement {
     private Placement() {}
+
+    /**
+     * The same as below for this host. Throws if the flags name a processor that cannot be used.
+     */
+    static List<Integer> choose(
+            Settings settings, @Nullable Integer adapterNode, Consumer<String> notices) {
+        for (int cpu : settings.get(settings.has(Flags.CPUS) ? Flags.CPUS : Flags.CORES)) {
+            Affinity.pin(cpu).close();
+        }
+        return choose(settings, adapterNode, NumaNodes.cpuLists(), Affinity::allowed, notices);
+    }
 
     /**
      * Returns the processors, or none if any will do.
@@ -35,15 +42,15 @@ final class Placement {
             Map<Integer, String> nodes,
             Supplier<List<Integer>> outside,
             Consumer<String> notices) {
-        if (settings.has(CORES)) {
-            return settings.get(CORES);
+        if (settings.has(Flags.CORES)) {
+            return settings.get(Flags.CORES);
         }
-        if (settings.get(NO_NUMA) || (nodes.size() < 2 && !settings.has(NUMA_NODE))) {
+        if (settings.get(Flags.NO_NUMA) || (nodes.size() < 2 && !settings.has(Flags.NUMA_NODE))) {
             return List.of();
         }
         List<Integer> allowed = outside.get();
-        if (settings.has(NUMA_NODE)) {
-            int node = settings.get(NUMA_NODE);
+        if (settings.has(Flags.NUMA_NODE)) {
+            int node = settings.get(Flags.NUMA_NODE);
             List<Integer> cpus =
                     nodes.isEmpty() && node == 0 ? allowed : within(nodes.get(node), allowed);
             if (cpus.isEmpty()) {
@@ -54,11 +61,11 @@ final class Placement {
             return cpus;
         }
 
-        if (settings.has(CPUS)) {
+        if (settings.has(Flags.CPUS)) {
             // The pools belong where the pinned threads are, wherever the adapter is.
             return nodes.values().stream()
                     .map(list -> within(list, allowed))
-                    .filter(cpus -> cpus.contains(settings.get(CPUS).getFirst()))
+                    .filter(cpus -> cpus.contains(settings.get(Flags.CPUS).getFirst()))
                     .findAny()
                     .orElse(List.of());
         }
@@ -69,7 +76,8 @@ final class Placement {
         // Spinning threads that share a processor would cost more than the far node does.
         if (near.size()
                 < Math.min(
-                        allowed.size(), settings.get(THREADS) * (settings.get(LOOPBACK) ? 2 : 1))) {
+                        allowed.size(),
+                        settings.get(Flags.THREADS) * (settings.get(Flags.LOOPBACK) ? 2 : 1))) {
             notices.accept(
                     "The adapter's NUMA node "
                             + adapterNode
@@ -85,6 +93,6 @@ final class Placement {
     private static List<Integer> within(@Nullable String list, List<Integer> allowed) {
         return list == null || list.isEmpty()
                 ? List.of()
-                : new Syntax.Cpus().parse(list).stream().filter(allowed::contains).toList();
+                : Syntax.CPUS.parse(list).stream().filter(allowed::contains).toList();
     }
 }

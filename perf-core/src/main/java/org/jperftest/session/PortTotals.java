@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the two ports counted in a test; null for one whose counts this end does not have. */
 record PortTotals(RowCounters.@Nullable Total mine, RowCounters.@Nullable Total theirs) {
-    /** One end's, on the side channel. */
-    record Message(RowCounters.@Nullable Total total) {}
 
     /** The error counters that rose, and by how much. */
     Map<String, Long> errors() {

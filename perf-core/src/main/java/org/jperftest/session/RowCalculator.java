@@ -15,7 +15,7 @@ import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Tally;
 import org.jperftest.result.Validation;
-import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +36,9 @@ record RowCalculator(Plan plan, int messageBytes) {
         EndReport leader = clientLeads ? client : server;
         EndReport other = clientLeads ? server : client;
         var directions = new ArrayList<>(List.of(direction(leader, other)));
-        if (plan.get(Flags.BIDIRECTIONAL)) {
-            directions.add(direction(other, leader));
+        if (plan.bidirectional()) {
+            // This end's own direction comes first.
+            directions.add(plan.client() ? 1 : 0, direction(other, leader));
         }
         Depths tx = leader.depths();
         Depths rx = other.depths();
@@ -60,9 +61,8 @@ record RowCalculator(Plan plan, int messageBytes) {
                 plan.kind().isPingPong()
                         ? List.of(poster, target)
                         : List.of(plan.kind().fetches() ? poster : target)) {
-            if (!checker.tallies().isEmpty()) {
-                passed =
-                        Math.min(passed, checker.tallies().stream().mapToLong(Tally::passed).sum());
+            if (plan.countsMessages()) {
+                passed = Math.min(passed, Tally.sum(checker.counts()).passed());
             }
         }
         if (passed < poster.posted().messages() && target.arrived().messages() > 0) {
@@ -80,7 +80,7 @@ record RowCalculator(Plan plan, int messageBytes) {
         }
         if (theirs != null) {
             throughputs.add(throughput(theirs));
-        } else if (plan.hasSink() && !plan.kind().isLatency()) {
+        } else if (plan.receives() && !plan.kind().isLatency()) {
             throughputs.add(mine.arrived());
         }
         List<Traffic> directions =
@@ -91,9 +91,9 @@ record RowCalculator(Plan plan, int messageBytes) {
     }
 
     /** A run that broke off: what this end had moved by then, less what did not pass. */
-    Measurement brokenOff(EndReport mine, Progress.Run run, Validation validation) {
+    Measurement brokenOff(EndReport mine, Observer.Status run, Validation validation) {
         Throughput moved = plan.leads() ? mine.posted() : mine.arrived();
-        if (moved.messages() == 0) {
+        if (moved.messages() == 0 && run.seconds() > 0) {
             double rate = run.messages() / run.seconds();
             moved =
                     new Throughput(
@@ -133,6 +133,9 @@ record RowCalculator(Plan plan, int messageBytes) {
                 null,
                 null,
                 null,
+                null,
+                null,
+                null,
                 null);
     }
 
@@ -155,8 +158,8 @@ record RowCalculator(Plan plan, int messageBytes) {
     }
 
     /** This end's own posts, as stock wants them reported. */
-    StockReport forStock(Throughput posted) {
-        double unit = plan.get(Flags.GIGABITS) ? Byte.SIZE / 1e9 : 1.0 / (1 << 20);
+    StockReport forStock(Throughput posted, boolean gigabits) {
+        double unit = gigabits ? Byte.SIZE / 1e9 : 1.0 / (1 << 20);
         return new StockReport(
                 messageBytes,
                 posted.messages(),
@@ -202,12 +205,7 @@ record RowCalculator(Plan plan, int messageBytes) {
                 mine.cpuPercent(),
                 null,
                 null,
-                directions.size() < 2
-                        ? null
-                        : apart(
-                                plan.ownPeer() && !plan.client()
-                                        ? directions.reversed()
-                                        : directions));
+                directions.size() < 2 ? null : apart(directions));
     }
 
     private List<Direction> apart(List<Traffic> directions) {

@@ -1,412 +1,315 @@
 package org.jperftest.session;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jperftest.channel.Channel;
+import java.util.function.Supplier;
+import org.jperftest.channel.CmLink;
 import org.jperftest.channel.Greeting;
 import org.jperftest.channel.Link;
-import org.jperftest.channel.SideChannel;
-import org.jperftest.channel.StockChannel;
 import org.jperftest.engine.Affinity;
-import org.jperftest.engine.RunLimit;
+import org.jperftest.engine.Endpoint;
+import org.jperftest.engine.Geometry;
+import org.jperftest.engine.PoolAllocator;
+import org.jperftest.host.CounterWatch;
+import org.jperftest.host.HostSurvey;
 import org.jperftest.host.PortChoice;
+import org.jperftest.result.Depths;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
-import org.jperftest.result.Interval;
-import org.jperftest.result.LimitCheck;
-import org.jperftest.result.Measurement;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Tally;
-import org.jperftest.result.TestResult;
-import org.jperftest.session.ControlMessages.Closing;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.Settings;
+import org.jperftest.spec.Setup;
 import org.jperftest.spec.TestKind;
+import org.jperftest.spec.WarmupPlan;
 import org.jperftest.verbs.CloseStack;
-import org.jperftest.verbs.Resource;
+import org.jperftest.verbs.Device;
 import org.jperftest.verbs.VerbsException;
 import org.jspecify.annotations.Nullable;
 
-/** One end of one test. It takes over a link whose greeting is done, but does not close it. */
-public final class Session implements Resource {
+/**
+ * One end of one test, from a link whose greeting is done to the verdict. The steps come in one
+ * order whoever the peer is: agree, choose a port, introduce, warm up, connect, run, close.
+ */
+final class Session {
     private static final long NAP_NANOS = 20_000_000;
 
+    /**
+     * How this end stands among the node's tests.
+     *
+     * @param ends how many ends share the process's memlock limit and the node's memory budget
+     * @param sharesThreads whether the node's threads poll for it, so that it can be a virtual
+     *     thread
+     * @param stop whether a user has asked for it to end early
+     */
+    record Terms(
+            boolean client,
+            int ends,
+            boolean sharesThreads,
+            Duration timeout,
+            BooleanSupplier stop) {}
+
+    private final LocalNode node;
     private final Link link;
-    private final Greeting peer;
-    private final boolean client;
-    private final Duration timeout;
-    private final Environment environment;
+    private final Terms terms;
     private final Observer observer;
-    private final NodeResources node;
+    private final Notices notices;
+    private final Protocol protocol;
     private final Progress progress = new Progress();
-    private final Findings findings;
-    private final Instant startedAt = Instant.now();
     private final CloseStack resources = new CloseStack();
 
-    /** Gives the calling thread its processors back, at the end of each call of this session. */
-    private CloseStack placed = new CloseStack();
+    /** Closed as soon as the runs are over, so that the last interval ends with them. */
+    private final CloseStack intervals = new CloseStack();
 
-    private final Channel channel;
-    private @Nullable Preparation preparation;
-    private @Nullable Runnable protocol;
-    private @Nullable Failure breakdown;
-    private @Nullable IntervalSampler sampler;
-    private @Nullable List<LimitCheck> limits;
-
-    /** A session that shares nothing with any other. */
-    public Session(
-            Link link,
-            Greeting peer,
-            boolean client,
-            Duration timeout,
-            Environment environment,
-            Observer observer) {
-        this(link, peer, client, timeout, environment, observer, null);
-    }
-
-    /** One of a node's sessions, unless that is null. */
-    public Session(
-            Link link,
-            Greeting peer,
-            boolean client,
-            Duration timeout,
-            Environment environment,
-            Observer observer,
-            @Nullable NodeResources node) {
-        this.node = node != null ? node : resources.push(new NodeResources(Long.MAX_VALUE, 1));
+    /** It takes over the link, but does not close it. */
+    Session(LocalNode node, Link link, Greeting peer, Terms terms, Observer observer) {
+        this.node = node;
         this.link = link;
-        this.peer = peer;
-        this.client = client;
-        this.timeout = timeout;
-        this.environment = environment;
+        this.terms = terms;
         this.observer = observer;
-        findings = new Findings(observer);
-        channel =
+        notices = new Notices(observer);
+        protocol =
                 resources.push(
                         peer.jperftest()
-                                ? new SideChannel(link, client, timeout, environment.interrupted())
-                                : new StockChannel(
-                                        link, client, timeout, environment.interrupted()));
-    }
-
-    public Progress progress() {
-        return progress;
-    }
-
-    /** Runs the test that these settings describe, as a client or as a server for that one tool. */
-    public Conclusion run(Settings settings) {
-        return conclude(() -> connect(agree(settings)).run());
-    }
-
-    /** As a server, runs whichever test a jperftest client asks for. */
-    public Conclusion serve(Function<TestKind, Settings> ownSettings) {
-        progress.enter(Problem.Phase.AGREEMENT);
-        return conclude(
-                () ->
-                        connect(
-                                        Agreement.accept(
-                                                ownSettings,
-                                                requireOwnPeer(),
-                                                timeout,
-                                                findings::notice))
-                                .run());
+                                ? new JperftestProtocol(link, terms)
+                                : new PerftestProtocol(link, peer, terms));
+        observer.following(progress::status);
     }
 
     /**
-     * As a client of jperftest, connects and warms up for {@link #resume} or calls of {@link
-     * #measure}.
+     * Runs the test, and frees all that it took.
+     *
+     * @param own see {@link Protocol#agree}
+     * @param script what to do once the ends are connected, such as {@link Runs#runAll}
      */
-    public void open(Settings settings) {
-        guard(
+    Verdict run(Function<@Nullable TestKind, Settings> own, Consumer<Runs> script) {
+        return Verdict.closing(
+                resources,
                 () -> {
-                    requireOwnPeer();
-                    connect(agree(settings));
-                    ownProtocol().prepareLastSize();
-                });
-    }
-
-    /** After {@link #open}: one run of this many messages per queue pair. Throws on damage. */
-    public Measurement measure(long messages) {
-        guard(
-                () -> {
-                    ownProtocol().row(List.of(RunLimit.count(messages, true)));
-                    if (findings.isDamaged()) {
-                        throw Verdict.damage(findings.total());
+                    Verdict verdict;
+                    try {
+                        progress.enter(Problem.Phase.AGREEMENT);
+                        Settings test = protocol.agree(own, notices);
+                        verdict =
+                                runOnPort(
+                                        test,
+                                        Plan.of(test, terms.client(), protocol.traits()),
+                                        script);
+                    } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+                        verdict = Verdict.of(abort(e), link.peerAddress());
                     }
+                    observer.ended();
+                    return verdict;
                 });
-        return findings.lastRow();
     }
 
-    /** After {@link #open}, even one that threw: runs the test as {@link #run} would have. */
-    public Conclusion resume() {
-        return conclude(() -> ownProtocol().run());
-    }
-
-    /** After {@link #open}: ends the test on both ends. */
-    public Conclusion finish() {
-        return conclude(() -> {});
-    }
-
-    private JperftestProtocol ownProtocol() {
-        return (JperftestProtocol) requireNonNull(protocol);
-    }
-
-    private SideChannel requireOwnPeer() {
-        if (channel instanceof SideChannel side) {
-            return side;
-        }
-        throw Failure.unsupported(
-                "The peer is stock perftest, which does not say what test it runs.",
-                "start the matching tool, such as `jperftest write-bw`, with the same flags.");
-    }
-
-    private Agreement agree(Settings settings) {
-        progress.enter(Problem.Phase.AGREEMENT);
-        if (channel instanceof SideChannel side) {
-            return client
-                    ? Agreement.propose(settings, side, findings::notice)
-                    : Agreement.accept(_ -> settings, side, timeout, findings::notice);
-        }
-        Agreement agreement = Agreement.withStock(settings, client, findings::notice);
-        if (!settings.has(Flags.VALIDATE)) {
-            findings.notice("The peer is stock perftest, so validation is off.");
-        }
-        return agreement;
-    }
-
-    private Runnable connect(Agreement agreement) {
+    /** Throws only until it has a usable port. From there on, every outcome has a result. */
+    private Verdict runOnPort(Settings test, Plan plan, Consumer<Runs> script) {
         progress.enter(Problem.Phase.SETUP);
-        var prepared =
-                new Preparation(
-                        agreement.plan(), link, channel, environment, node, findings, resources);
-        preparation = prepared;
-        placed.push(Affinity.confine(prepared.cpus));
-        // Registering touches the pools first, which puts them on the node of the thread that does
-        // it.
-        Preparation.Connected connected =
-                Affinity.within(
-                        prepared.cpus,
-                        () -> prepared.connect(peer, agreement.salt(), progress, resources));
-        observer.connected(connected.setup());
-        sampler =
-                resources.push(
-                        new IntervalSampler(
-                                agreement.plan(), progress, prepared::readCounters, observer));
-        var end =
-                new ConnectedEnd(
-                        agreement.plan(),
-                        connected.endpoint(),
-                        connected.sizes(),
-                        environment,
-                        node.threads().within(prepared.cpus),
-                        progress,
-                        findings,
-                        observer,
-                        prepared.rowCounters,
-                        sampler);
-        protocol =
-                channel instanceof SideChannel side
-                        ? resources.push(new JperftestProtocol(end, side, prepared.laps))
-                        : new PerftestProtocol(end, (StockChannel) channel, connected.connector());
-        return protocol;
+        notices.addOverridden(test, plan);
+        LocalPath path = LocalPath.open(test, plan, link, node, resources, notices);
+        Host local =
+                HostSurvey.describe(path.device(), path.port().number(), path.gid())
+                        .at(link.localAddress());
+        List<Integer> cpus = Placement.choose(test, local.adapter().numaNode(), notices::add);
+        var counters =
+                resources.push(new CounterWatch(local.adapter().name(), path.port().number()));
+        LimitJudge.requireAnswerable(test, local.adapter(), counters.first());
+        var events = new DeviceEvents(path.device(), path.port().number());
+        var findings = new Findings(test, plan, local, observer, notices);
+        Failure breakdown = null;
+        try (var _ = Affinity.confine(cpus)) {
+            // Registering touches the pools first, which puts them on that thread's NUMA node.
+            Runs.Context connected =
+                    Affinity.within(cpus, () -> connect(findings, path, cpus, counters, events));
+            Runs runs = resources.push(protocol.runs(connected));
+            script.accept(runs);
+            close(runs, findings, counters);
+        } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+            breakdown = abort(explain(e, test, path, events));
+            if (findings.isDamaged() && breakdown.status() != ExitStatus.DAMAGED) {
+                notices.add("After the damage the run broke off. " + breakdown.problem().cause());
+            }
+        }
+        intervals.close();
+        events.notices(breakdown != null).forEach(notices::add);
+        if (breakdown == null) {
+            waitBeforeTeardown(test.get(Flags.WAIT_DESTROY));
+        }
+        return Verdict.of(findings, breakdown, counters.read().changeSince(counters.first()), link);
     }
 
-    /** Tells the peer of any failure while the queue pairs still stand, and names the phase. */
-    private void guard(Runnable action) {
-        if (breakdown != null) {
-            throw breakdown;
+    private Runs.Context connect(
+            Findings findings,
+            LocalPath offered,
+            List<Integer> cpus,
+            CounterWatch counters,
+            DeviceEvents events) {
+        Settings test = findings.test;
+        Plan plan = findings.plan;
+        Device device = offered.device();
+
+        Protocol.Peer peer = protocol.introduce(test, plan, offered, findings.local, notices);
+        findings.remote = peer.host();
+        LocalPath path = offered.withinMtu(peer.mtu());
+        if (offered.mtu() != peer.mtu()) {
+            notices.add(
+                    "The MTU is %d here and %d at the peer, so the run uses %d."
+                            .formatted(offered.mtu(), peer.mtu(), path.mtu()));
         }
-        try (var confinement = new CloseStack()) {
-            placed = confinement;
-            if (preparation != null) {
-                placed.push(Affinity.confine(preparation.cpus));
-            }
-            action.run();
-        } catch (RuntimeException | VirtualMachineError | LinkageError e) {
-            Problem.Phase phase = progress.currentPhase();
-            breakdown =
-                    breakOffWithEvents(
-                                    isRefusal(e, phase)
-                                            ? Failure.of(e).as(Problem.Kind.UNSUPPORTED)
-                                            : e)
-                            .during(phase, client);
-            throw breakdown;
+        List<Integer> sizes = path.sizes(test);
+        Geometry geometry =
+                node.memory()
+                        .reserve(
+                                plan,
+                                device,
+                                sizes.getLast(),
+                                peer.pageBytes(),
+                                terms.ends(),
+                                PortChoice.sameHost(link.localAddress(), link.peerAddress()),
+                                resources);
+        Depths depths = geometry.depths(sizes.getLast(), geometry.rxDepth());
+
+        progress.enter(Problem.Phase.WARMUP);
+        Tally damage =
+                warmUp(findings, path, () -> WarmupPlan.of(test, plan.client(), sizes, depths));
+        findings.countWarmups(damage, protocol.tradeWarmupDamage(damage));
+
+        progress.enter(Problem.Phase.CONNECTION);
+        var endpoint =
+                resources.push(
+                        new Endpoint(
+                                device,
+                                path.port().number(),
+                                geometry,
+                                PoolAllocator.of(plan.memory()),
+                                protocol.salt()));
+        events.watch(endpoint);
+        CmLink control = test.get(Flags.RDMA_CM) ? link.overRdmaCm() : null;
+        Protocol.Addresses addresses =
+                protocol.connect(
+                        endpoint,
+                        path,
+                        control == null
+                                ? null
+                                : new CmConnector(
+                                        test, plan, control, protocol, device, resources, notices));
+        int queuePairs = plan.queues().queuePairs();
+        var setup =
+                new Setup(
+                        test,
+                        plan,
+                        device.info(),
+                        path.port(),
+                        path.gid(),
+                        path.mtu(),
+                        depths,
+                        Math.min(
+                                test.get(Flags.INLINE),
+                                endpoint.qps().getFirst().queuePair().inlineBytes()),
+                        link.overRdmaCm() != null,
+                        addresses.local().subList(0, queuePairs),
+                        addresses.remote().subList(0, queuePairs));
+        notices.addIfLess(test, Flags.INLINE, device.info().name(), setup.inlineBytes());
+        notices.addIfLess(
+                test, Flags.READS, device.info().name(), plan.path().readsOn(device.info()));
+        findings.recorded = setup.recorded(sizes);
+        observer.connected(setup);
+        var sampler =
+                intervals.push(
+                        new IntervalSampler(
+                                findings, endpoint, protocol, counters::read, observer));
+        return new Runs.Context(
+                findings,
+                endpoint,
+                sizes,
+                cpus,
+                terms.sharesThreads() ? node.threads().within(cpus) : null,
+                node.clock(),
+                progress,
+                observer,
+                new RowCounters(counters),
+                sampler);
+    }
+
+    /** Returns the damage that the warm-up met. */
+    private Tally warmUp(Findings findings, LocalPath path, Supplier<List<WarmupPlan>> tests) {
+        Plan plan = findings.plan;
+        Duration limit = findings.test.get(Flags.WARMUP);
+        // A passive end has no loop. With both ends in this JVM, the client warms up for both.
+        if (limit.isZero()
+                || (findings.test.get(Flags.LOOPBACK) ? !plan.client() : plan.isPassive())) {
+            return Tally.EMPTY;
         }
+        Warmups.Report report =
+                node.warmups()
+                        .warmUp(plan, limit, tests, path, observer.recorder() != null, protocol);
+        findings.warmup = report.outcome();
+        if (report.outcome().problem() != null) {
+            notices.add(
+                    "The warm-up could not run, so the first messages may be slow. "
+                            + report.outcome().problem());
+        } else if (report.endedTooSoon()) {
+            notices.add(
+                    "The JIT had not settled when the warm-up ended. Raise --warmup for a short"
+                            + " run.");
+        }
+        return report.damage().at("in the " + plan.role() + "'s warm-up");
+    }
+
+    /** Holds the test against this end's limits, and trades the last word with the peer. */
+    private void close(Runs runs, Findings findings, CounterWatch counters) {
+        progress.enter(Problem.Phase.VERDICT);
+        boolean stopped = protocol.stopRequested();
+        Protocol.Totals mine = runs.finish();
+        findings.limits = new LimitJudge(findings, mine, protocol.tradeTotals(mine)).checks();
+        var closing =
+                new Protocol.Closing(
+                        stopped,
+                        findings.missedLimits(),
+                        counters.read().changeSince(counters.first()));
+        findings.closing = closing;
+        findings.peerClosing = protocol.tradeClosing(closing);
     }
 
     /**
-     * A device that will not make the queues or the pools has refused the options; it is not
-     * broken.
+     * Names the cause that the device knows of. A port that went down shows first as a retry error,
+     * a stall or the peer's complaint.
      */
-    private boolean isRefusal(Throwable thrown, Problem.Phase phase) {
-        return thrown instanceof VerbsException
-                && phase == Problem.Phase.CONNECTION
-                && preparation != null
-                && !preparation.plan.get(Flags.RDMA_CM);
-    }
-
-    /** A port that went down shows first as a retry error, a stall or the peer's complaint. */
-    private Failure breakOffWithEvents(Throwable thrown) {
-        if (preparation == null) {
-            return breakOff(thrown);
+    private Throwable explain(
+            Throwable thrown, Settings test, LocalPath path, DeviceEvents events) {
+        // A device that will not make the queues or the pools has refused the options.
+        boolean refusal =
+                thrown instanceof VerbsException
+                        && progress.phase() == Problem.Phase.CONNECTION
+                        && !test.get(Flags.RDMA_CM);
+        if (refusal) {
+            return Failure.of(thrown).as(Problem.Kind.UNSUPPORTED);
         }
-        Failure explained = preparation.events.explain(Failure.of(thrown)).orElse(null);
+        Failure explained = events.explain(Failure.of(thrown)).orElse(null);
         if (explained != null || thrown instanceof VerbsException) {
-            node.devices().reopen(preparation.site.device().info().name());
+            node.devices().reopen(path.device().info().name());
         }
-        return breakOff(explained != null ? explained : thrown);
+        return explained != null ? explained : thrown;
     }
 
-    private Failure breakOff(Throwable thrown) {
-        if (!(channel instanceof SideChannel side)) {
-            return Failure.of(thrown);
-        }
-        if (!(protocol instanceof JperftestProtocol own)) {
-            return side.abort(thrown);
-        }
-        Failure reason = side.abort(thrown);
-        own.settleBrokenRun();
-        if (findings.isDamaged() && reason.status() != ExitStatus.DAMAGED) {
-            findings.notice("After the damage the run broke off. " + reason.problem().cause());
-        }
-        return reason;
-    }
-
-    private Conclusion conclude(Runnable test) {
-        var closings = new ArrayList<Closing>();
-        try {
-            guard(
-                    () -> {
-                        test.run();
-                        tradeClosings(closings);
-                    });
-        } catch (Failure e) {
-            breakdown = e;
-        }
-        if (sampler != null) {
-            sampler.close();
-        }
-        Preparation prepared = preparation;
-        if (prepared == null) {
-            return new Conclusion(requireNonNull(breakdown).status(), null, Tally.EMPTY, breakdown);
-        }
-        prepared.events.notices(breakdown != null).forEach(findings::notice);
-        if (breakdown == null) {
-            waitBeforeTeardown(prepared.plan.get(Flags.WAIT_DESTROY));
-        }
-        Verdict verdict = Verdict.of(prepared.plan, findings, closings, breakdown);
-        return new Conclusion(
-                verdict.status(),
-                result(prepared, verdict, closings),
-                findings.total(),
-                verdict.failure());
+    private Failure abort(Throwable thrown) {
+        Problem.Phase phase = progress.phase();
+        return protocol.abort(thrown).during(phase, terms.client());
     }
 
     private void waitBeforeTeardown(Duration wait) {
         long start = System.nanoTime();
-        while (System.nanoTime() - start < wait.toNanos()
-                && !environment.interrupted().getAsBoolean()) {
+        while (System.nanoTime() - start < wait.toNanos() && !terms.stop().getAsBoolean()) {
             LockSupport.parkNanos(NAP_NANOS);
         }
-    }
-
-    /** Adds this end's closing, and then a jperftest peer's. */
-    private void tradeClosings(List<Closing> closings) {
-        progress.enter(Problem.Phase.VERDICT);
-        Preparation prepared = requireNonNull(preparation);
-        boolean stopped = channel.stopRequested();
-        LimitJudge.WorstInterval worst = worstInterval(prepared.plan);
-        if (protocol instanceof JperftestProtocol own) {
-            if (client) {
-                own.end();
-            }
-            var theirs =
-                    ControlMessages.exchange(
-                            channel,
-                            new ControlMessages.Slowest(worst),
-                            ControlMessages.Slowest.class);
-            worst = worst != null ? worst : theirs.interval();
-        }
-        List<LimitCheck> checks =
-                new LimitJudge(
-                                prepared.plan,
-                                prepared.portGigabits(),
-                                findings.judgedRows(),
-                                findings.rowsWithMargins(),
-                                findings.total(),
-                                worst,
-                                prepared.tradePortTotals())
-                        .checks();
-        limits = checks.isEmpty() ? null : checks;
-        var mine =
-                new Closing(
-                        stopped,
-                        Verdict.missed(findings.missedLimit(prepared.plan), checks),
-                        prepared.readCounters().changeSince(prepared.countersBefore));
-        closings.add(mine);
-        if (protocol instanceof JperftestProtocol) {
-            closings.add(ControlMessages.exchange(channel, mine, Closing.class));
-        }
-    }
-
-    private LimitJudge.@Nullable WorstInterval worstInterval(Plan plan) {
-        IntervalSampler intervals = requireNonNull(sampler);
-        intervals.close();
-        Interval worst = intervals.worst();
-        return worst == null
-                ? null
-                : new LimitJudge.WorstInterval(
-                        worst.gigabitsPerSecond(),
-                        plan.posts() && plan.hasSink() ? 2 : 1,
-                        worst.time().truncatedTo(ChronoUnit.MILLIS).toString());
-    }
-
-    private TestResult result(Preparation prepared, Verdict verdict, List<Closing> closings) {
-        Host local =
-                prepared.local.withCounters(
-                        closings.isEmpty()
-                                ? prepared.readCounters().changeSince(prepared.countersBefore)
-                                : closings.getFirst().counters());
-        Host remote =
-                prepared.remote != null && closings.size() > 1
-                        ? prepared.remote.withCounters(closings.getLast().counters())
-                        : prepared.remote;
-        boolean software =
-                local.adapter().software() || (remote != null && remote.adapter().software());
-        Failure failure = verdict.failure();
-        return new TestResult(
-                TestResult.FORMAT,
-                prepared.plan.kind().tool(),
-                verdict.status() == ExitStatus.PASSED,
-                verdict.partial(),
-                failure == null ? null : failure.text(),
-                environment.version(),
-                startedAt.toString(),
-                client ? "client" : "server",
-                PortChoice.sameHost(link.localAddress(), link.peerAddress()),
-                new TestResult.DeviceUsed(local.adapter().name(), software),
-                prepared.settings,
-                local,
-                remote,
-                prepared.warmup,
-                findings.notices(),
-                findings.rows(),
-                failure == null ? null : failure.problem(),
-                RowCounts.validation(prepared.plan, findings.total(), null),
-                limits);
-    }
-
-    @Override
-    public void close() {
-        resources.close();
     }
 }

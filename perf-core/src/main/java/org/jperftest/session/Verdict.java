@@ -1,84 +1,147 @@
 package org.jperftest.session;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.InetAddress;
 import java.util.List;
-import org.jperftest.result.ExitStatus;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jperftest.channel.Link;
+import org.jperftest.host.PortChoice;
 import org.jperftest.result.Failure;
-import org.jperftest.result.LimitCheck;
+import org.jperftest.result.Host;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Tally;
-import org.jperftest.session.ControlMessages.Closing;
-import org.jperftest.spec.Flags;
-import org.jperftest.spec.Plan;
+import org.jperftest.result.TestResult;
+import org.jperftest.result.Validation;
+import org.jperftest.session.Protocol.Closing;
+import org.jperftest.verbs.CloseStack;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a test ended. Damage outranks everything else, so that it never hides behind another failure.
  *
- * @param partial whether it ended before its plan did
+ * @param failure what to tell the user; null if the test passed
+ * @param result null if it ended before it had a device
+ * @param counts all that both ends checked, the margins included
+ * @param peer the other end of the side channel, if there was one
  */
-record Verdict(@Nullable Failure failure, boolean partial) {
-    static Verdict of(
-            Plan plan, Findings findings, List<Closing> closings, @Nullable Failure breakdown) {
-        boolean interrupted = false;
-        String missedLimit = null;
-        for (Closing closing : closings) {
-            interrupted |= closing.interrupted() && !plan.get(Flags.INFINITE);
-            missedLimit = missedLimit != null ? missedLimit : closing.missedLimit();
-        }
-        boolean partial = interrupted || breakdown != null;
-        if (findings.isDamaged()) {
-            return new Verdict(damage(findings.total()), partial);
-        }
-        if (breakdown != null) {
-            return new Verdict(breakdown, true);
-        }
-        if (interrupted) {
-            return new Verdict(Failure.interrupted(), true);
-        }
-        if (findings.movedNothing(plan)) {
-            return new Verdict(
-                    Failure.of(
-                            Problem.Kind.STALL,
-                            "No message got through in the measured time, so there is no figure.",
-                            "give the run more time with -D, or raise its rate limit."),
-                    false);
-        }
-        return new Verdict(
-                missedLimit == null
-                        ? null
-                        : new Failure(
-                                ExitStatus.LIMIT_MISSED,
-                                Failure.printable(missedLimit),
-                                "see `jperftest devices` for what may hold the link back."),
-                false);
+public record Verdict(
+        @Nullable Failure failure,
+        @Nullable TestResult result,
+        Tally counts,
+        @Nullable InetAddress peer) {
+    /** The release, or {@code development} outside a built jar. */
+    public static final String VERSION =
+            requireNonNullElse(
+                    Verdict.class.getPackage().getImplementationVersion(), "development");
+
+    /** For a test that ended before it had a device. */
+    static Verdict of(Throwable thrown, @Nullable InetAddress peer) {
+        return new Verdict(Failure.of(thrown), null, Tally.EMPTY, peer);
     }
 
-    /** The misses of -w or -y and of each limit, in words; null if there are none. */
-    static @Nullable String missed(@Nullable String ofPerftest, List<LimitCheck> checks) {
-        var misses = new ArrayList<String>();
-        if (ofPerftest != null) {
-            misses.add(ofPerftest);
+    /** Runs a test to its end and closes what it held. Whatever is thrown becomes the verdict. */
+    static Verdict closing(CloseStack held, Supplier<Verdict> test) {
+        Verdict verdict = null;
+        try (held) {
+            verdict = test.get();
+        } catch (RuntimeException e) {
+            // A teardown that fails must not hide the test's own problem.
+            verdict =
+                    verdict != null && verdict.failure != null
+                            ? verdict
+                            : of(e, verdict == null ? null : verdict.peer);
         }
-        for (LimitCheck check : checks) {
-            if (!check.met()) {
-                misses.add("Missed " + check.limit() + ". " + check.finding());
-            }
+        return verdict;
+    }
+
+    /**
+     * Judges all that was found.
+     *
+     * @param breakdown why the test broke off, if it did
+     * @param counters the change in the local port's counters, for a test that has no closing
+     */
+    static Verdict of(
+            Findings found, @Nullable Failure breakdown, Map<String, Long> counters, Link link) {
+        List<Closing> closings =
+                Stream.of(found.closing, found.peerClosing).filter(Objects::nonNull).toList();
+        boolean interrupted =
+                !found.plan.run().endless() && closings.stream().anyMatch(Closing::interrupted);
+        Failure failure =
+                failure(
+                        found,
+                        breakdown != null ? breakdown : interrupted ? Failure.interrupted() : null,
+                        closings);
+        Host local =
+                found.local.withCounters(
+                        found.closing == null ? counters : found.closing.counters());
+        Host remote =
+                found.remote != null && found.peerClosing != null
+                        ? found.remote.withCounters(found.peerClosing.counters())
+                        : found.remote;
+        boolean software =
+                local.adapter().software() || (remote != null && remote.adapter().software());
+        var result =
+                new TestResult(
+                        TestResult.FORMAT,
+                        found.plan.kind().tool(),
+                        failure == null,
+                        interrupted || breakdown != null,
+                        failure == null ? null : failure.text(),
+                        VERSION,
+                        found.startedAt.toString(),
+                        found.plan.role(),
+                        PortChoice.sameHost(link.localAddress(), link.peerAddress()),
+                        new TestResult.DeviceUsed(local.adapter().name(), software),
+                        found.recorded,
+                        local,
+                        remote,
+                        found.warmup,
+                        found.notices.all(),
+                        found.rows(),
+                        failure == null ? null : failure.problem(),
+                        Validation.of(found.plan.validation(), found.total(), null),
+                        found.limits.isEmpty() ? null : found.limits);
+        return new Verdict(failure, result, found.total(), link.peerAddress());
+    }
+
+    private static @Nullable Failure failure(
+            Findings found, @Nullable Failure earlyEnd, List<Closing> closings) {
+        if (found.isDamaged()) {
+            return damage(found.total());
         }
-        return misses.isEmpty() ? null : String.join(" ", misses);
+        if (earlyEnd != null) {
+            return earlyEnd;
+        }
+        if (found.movedNothing()) {
+            return Failure.of(
+                    Problem.Kind.STALL,
+                    "No message got through in the measured time, so there is no figure.",
+                    "give the run more time with -D, or raise its rate limit.");
+        }
+        return closings.stream()
+                .map(Closing::missedLimit)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(
+                        missed ->
+                                Failure.of(
+                                        Problem.Kind.LIMIT,
+                                        Failure.printable(missed),
+                                        "see `jperftest devices` for what may hold the link back."))
+                .orElse(null);
     }
 
     static Failure damage(Tally total) {
-        return new Failure(
-                ExitStatus.DAMAGED,
+        return Failure.of(
+                Problem.Kind.DAMAGE,
                 "Messages were damaged or lost. The first: "
                         + Failure.printable(String.valueOf(total.firstBad()))
                         + ".",
                 "suspect the adapter, its firmware, the cable or the host's memory; --json has the"
                         + " port counters and each queue pair's counts.");
-    }
-
-    ExitStatus status() {
-        return failure == null ? ExitStatus.PASSED : failure.status();
     }
 }

@@ -5,18 +5,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jperftest.channel.Channel;
-import org.jperftest.engine.LocalPath;
 import org.jperftest.engine.PlatformThread;
+import org.jperftest.engine.RunPeer;
 import org.jperftest.engine.Warmup;
 import org.jperftest.result.Level;
 import org.jperftest.result.Tally;
 import org.jperftest.result.WarmupOutcome;
-import org.jperftest.spec.Flags;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.TestKind;
 import org.jperftest.spec.WarmupPlan;
-import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Transport;
 
 /** Pays for the JIT's warm-up once for each kind of test. Tests that come meanwhile wait for it. */
@@ -37,42 +34,43 @@ public final class Warmups {
      * How a test's warm-up went.
      *
      * @param damage what it found damaged, which counts although it was not measured
-     * @param ran false if an earlier test's served
+     * @param endedTooSoon whether its time ran out before the JIT was done
      */
-    public record Report(WarmupOutcome outcome, Tally damage, boolean ran) {}
+    record Report(WarmupOutcome outcome, Tally damage, boolean endedTooSoon) {}
 
     /** With {@code logs}, the test records its samples for an interval log too. */
-    public synchronized Report warmUp(
+    synchronized Report warmUp(
             Plan plan,
+            Duration limit,
             Supplier<List<WarmupPlan>> tests,
-            Device device,
-            LocalPath port,
+            LocalPath path,
             boolean logs,
-            Channel channel) {
+            RunPeer peer) {
         var kind =
                 new Kind(
-                        device.info().name(),
+                        path.device().info().name(),
                         plan.kind(),
                         plan.transport(),
-                        plan.get(Flags.VALIDATE),
-                        plan.get(Flags.BIDIRECTIONAL));
-        Duration limit = plan.get(Flags.WARMUP);
+                        plan.validation(),
+                        plan.bidirectional());
         Done earlier = done.get(kind);
         if (earlier != null && (earlier.settled() || earlier.limit().compareTo(limit) >= 0)) {
             return new Report(new WarmupOutcome(0, earlier.settled(), null), Tally.EMPTY, false);
         }
-        var warmup = new Warmup(tests.get(), channel);
+        var warmup = new Warmup(tests.get(), peer);
+        var port = new Warmup.Port(path.device(), path.port().number(), path::connectPrivately);
         // A virtual thread that spins would keep the side channels' threads from running.
         WarmupOutcome outcome =
-                PlatformThread.call(
-                        "jperftest-warm-up", () -> warmup.run(device, port, limit, logs));
-        if (outcome.problem() == null
-                && warmup.damage().equals(Tally.EMPTY)
-                && !channel.stopRequested()) {
+                PlatformThread.call("jperftest-warm-up", () -> warmup.run(port, limit, logs));
+        boolean whole =
+                outcome.problem() == null
+                        && warmup.damage().equals(Tally.EMPTY)
+                        && !peer.stopRequested();
+        if (whole) {
             done.put(kind, new Done(limit, outcome.settled()));
         }
         // An empty young generation outlasts the heartbeat's garbage by hours.
         System.gc();
-        return new Report(outcome, warmup.damage(), true);
+        return new Report(outcome, warmup.damage(), whole && !outcome.settled());
     }
 }

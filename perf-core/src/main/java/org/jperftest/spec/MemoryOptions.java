@@ -1,13 +1,5 @@
 package org.jperftest.spec;
 
-import static org.jperftest.spec.Flags.HUGE_PAGES;
-import static org.jperftest.spec.Flags.MAPPED_FILE;
-import static org.jperftest.spec.Flags.MAPPED_OFFSET;
-import static org.jperftest.spec.Flags.ON_DEMAND;
-import static org.jperftest.spec.Flags.PAYLOAD_FILE;
-import static org.jperftest.spec.Flags.REGION_PER_QP;
-import static org.jperftest.spec.Flags.STRICT_ORDERING;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param payloadFile what the messages are filled from; null for noise
  */
 public record MemoryOptions(
+        long mostBytes,
         boolean regionPerQueuePair,
         boolean hugePages,
         boolean relaxedOrdering,
@@ -24,15 +17,16 @@ public record MemoryOptions(
         @Nullable String file,
         long fileOffset,
         @Nullable String payloadFile) {
-    public static MemoryOptions of(Plan plan) {
+    static MemoryOptions of(Settings test) {
         // write-lat polls memory for the last byte, which relaxed ordering could deliver first.
         return new MemoryOptions(
-                plan.get(REGION_PER_QP) || plan.settings().has(MAPPED_FILE),
-                plan.get(HUGE_PAGES),
-                !plan.get(STRICT_ORDERING) && plan.kind() != TestKind.WRITE_LAT,
-                plan.get(ON_DEMAND),
-                plan.settings().find(MAPPED_FILE),
-                plan.get(MAPPED_OFFSET),
-                plan.settings().find(PAYLOAD_FILE));
+                test.get(Flags.POOL_MEMORY),
+                test.get(Flags.REGION_PER_QP) || test.has(Flags.MAPPED_FILE),
+                test.get(Flags.HUGE_PAGES),
+                !test.get(Flags.STRICT_ORDERING) && test.kind() != TestKind.WRITE_LAT,
+                test.get(Flags.ON_DEMAND),
+                test.find(Flags.MAPPED_FILE),
+                test.get(Flags.MAPPED_OFFSET),
+                test.find(Flags.PAYLOAD_FILE));
     }
 }

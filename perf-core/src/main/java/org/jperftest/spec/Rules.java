@@ -1,41 +1,16 @@
 package org.jperftest.spec;
 
-import static org.jperftest.spec.Flags.ALL_SIZES;
-import static org.jperftest.spec.Flags.ANNOUNCE;
-import static org.jperftest.spec.Flags.BIDIRECTIONAL;
-import static org.jperftest.spec.Flags.CONNECTION;
-import static org.jperftest.spec.Flags.DURATION;
-import static org.jperftest.spec.Flags.HISTOGRAM_LOG;
-import static org.jperftest.spec.Flags.INFINITE;
-import static org.jperftest.spec.Flags.INLINE;
-import static org.jperftest.spec.Flags.ITERATIONS;
-import static org.jperftest.spec.Flags.LOOPBACK;
-import static org.jperftest.spec.Flags.MARGIN;
-import static org.jperftest.spec.Flags.MAX_RAW_SAMPLES;
-import static org.jperftest.spec.Flags.ONE_NUMBER;
-import static org.jperftest.spec.Flags.PIECES;
-import static org.jperftest.spec.Flags.POST_LIST;
-import static org.jperftest.spec.Flags.QUEUE_PAIRS;
-import static org.jperftest.spec.Flags.RDMA_CM;
-import static org.jperftest.spec.Flags.RECEIVE_DELAY;
-import static org.jperftest.spec.Flags.REMOTE_DEVICE;
-import static org.jperftest.spec.Flags.REMOTE_DEVICE_PORT;
-import static org.jperftest.spec.Flags.REMOTE_GID_INDEX;
-import static org.jperftest.spec.Flags.REVERSED;
-import static org.jperftest.spec.Flags.SORTED_SAMPLES;
-import static org.jperftest.spec.Flags.THREADS;
-import static org.jperftest.spec.Flags.TX_DEPTH;
-import static org.jperftest.spec.Flags.TYPE_OF_SERVICE;
-import static org.jperftest.spec.Flags.UNSORTED_SAMPLES;
-import static org.jperftest.spec.Flags.VALIDATE;
-
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Level;
+import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.TestKind.Operation;
 import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
-/** Refuses the combinations of flags that make no test. */
+/** Refuses the flags that make no test, and takes out those that have nothing to do in one. */
 public final class Rules {
     private final Settings settings;
 
@@ -44,44 +19,94 @@ public final class Rules {
     }
 
     /** Checks the flags of a whole test: a client's, or a server's once it knows its client. */
-    public static void check(Settings settings) {
-        var rules = new Rules(Ineffective.remove(settings, _ -> {}));
+    public static void check(Settings given) {
+        var rules = new Rules(withoutIdle(given, _ -> {}));
         rules.checkOperation();
         rules.checkLength();
         rules.checkQueues();
-        rules.checkMemory();
+        rules.checkExclusions();
         rules.checkOutput();
         rules.checkLimits();
     }
 
     /**
-     * Checks a server's flags as a client's, so that it never waits for one that has refused the
-     * same.
+     * The settings that a checked test runs with, facing such a peer. Each flag that drops out gets
+     * a notice.
      */
-    public static void checkServer(Settings settings) {
-        check(settings);
+    public static Settings effective(
+            Settings given, Plan.PeerTraits peer, Consumer<String> notices) {
+        Settings test = withoutIdle(given, notices);
+        if (!peer.stamps()) {
+            checkForStock(test);
+        }
+        if (!peer.stamps()
+                || (test.kind() == TestKind.WRITE_LAT && test.get(Flags.WRITE_WITH_IMMEDIATE))) {
+            test = test.with(Flags.VALIDATE, Level.OFF);
+            new Rules(test).checkTarget();
+        }
+        // perftest's margins would leave half of a timeline out of its row.
+        boolean whole =
+                test.samplesIntervals()
+                        && test.has(Flags.DURATION)
+                        && !test.has(Flags.MARGIN)
+                        && !test.get(Flags.INFINITE);
+        return whole ? test.with(Flags.MARGIN, Duration.ZERO) : test;
+    }
+
+    /** perftest goes on in such cases, and so do we. */
+    private static Settings withoutIdle(Settings given, Consumer<String> notices) {
+        Settings test = given;
+        for (Flag<?> flag : Flags.all()) {
+            String why = test.has(flag) ? whyIdle(flag, test) : null;
+            if (why != null) {
+                test = test.without(flag);
+                notices.accept(flag + " has no effect " + why);
+            }
+        }
+        return test;
+    }
+
+    private static @Nullable String whyIdle(Flag<?> flag, Settings test) {
+        if (flag.isIdleIn(test.kind()) && !flag.is(Trait.QUIETLY_IDLE)) {
+            return "here. "
+                    + (flag.isIdleIn(TestKind.SEND_BW)
+                            ? flag.help()
+                            : "A latency test polls for one completion.");
+        }
+        for (Flag.Dependency on : flag.dependencies) {
+            boolean present = test.has(on.other());
+            if (on.relation() == (present ? Flag.Relation.YIELDS_TO : Flag.Relation.NEEDS)) {
+                return (present ? "with " : "without ") + on.other() + ".";
+            }
+        }
+        if (flag.equals(Flags.BURST) && test.get(Flags.RATE_LIMIT_TYPE).equals("HW")) {
+            return "with a hardware rate limit.";
+        }
+        Transport transport = test.get(Flags.CONNECTION);
+        return flag.equals(Flags.RETRY_COUNT) && !transport.isReliable()
+                ? "on " + transport + "."
+                : null;
     }
 
     /** What a stock peer cannot do. */
-    static void checkForStock(Settings settings) {
-        if (settings.has(VALIDATE) && settings.get(VALIDATE) != Level.OFF) {
-            throw Failure.usage(
-                    "--validate "
-                            + settings.get(VALIDATE)
-                            + " needs jperftest on both ends, and the peer is stock perftest.",
-                    "leave --validate out, or run jperftest there too.");
-        }
+    private static void checkForStock(Settings test) {
         refuseIf(
-                settings.sizes().size() > 1 && !settings.get(ALL_SIZES),
+                test.asksForValidation(),
+                "--validate "
+                        + test.get(Flags.VALIDATE)
+                        + " needs jperftest on both ends, and the peer is stock perftest.",
+                "leave --validate out, or run jperftest there too.");
+        refuseIf(
+                test.sizes().size() > 1 && !test.get(Flags.ALL_SIZES),
                 "Stock perftest cannot run a list of sizes.",
                 "give both ends one size, or -a.");
         refuseIf(
-                settings.kind().isLatency() && settings.get(INFINITE),
+                test.kind().isLatency() && test.get(Flags.INFINITE),
                 "Stock perftest has no endless latency test.",
                 "give both ends a long -D.");
-        for (Flag<?> flag : List.of(REMOTE_DEVICE, REMOTE_DEVICE_PORT, REMOTE_GID_INDEX)) {
+        for (Flag<?> flag : test.given()) {
             refuseIf(
-                    settings.has(flag),
+                    flag.onServer() != null,
                     flag + " cannot reach a stock perftest server.",
                     "give that server its own flag.");
         }
@@ -89,7 +114,7 @@ public final class Rules {
 
     private void checkOperation() {
         TestKind kind = settings.kind();
-        Transport transport = settings.get(CONNECTION);
+        Transport transport = settings.get(Flags.CONNECTION);
         boolean possible =
                 switch (transport) {
                     case RC -> true;
@@ -101,7 +126,7 @@ public final class Rules {
                 kind.tool() + " cannot run on " + transport + ", which lacks its operation.",
                 "use -c RC.");
         refuseIf(
-                transport == Transport.UC && settings.get(RDMA_CM),
+                transport == Transport.UC && settings.get(Flags.RDMA_CM),
                 "rdma_cm does not connect UC queue pairs.",
                 "use -z in place of -R, or -c RC.");
         refuseIf(
@@ -109,62 +134,68 @@ public final class Rules {
                         && !settings.sizes().equals(List.of((long) Long.BYTES)),
                 "An atomic is always 8 bytes.",
                 "leave -s out.");
-        needs(TYPE_OF_SERVICE, RDMA_CM);
         refuseIf(
-                settings.get(Flags.DATA_VALIDATION) && settings.get(VALIDATE) != Level.FULL,
+                settings.has(Flags.TYPE_OF_SERVICE) && !settings.has(Flags.RDMA_CM),
+                "--tos needs --rdma_cm.",
+                "add that, or leave --tos out.");
+        refuseIf(
+                settings.get(Flags.DATA_VALIDATION) && settings.get(Flags.VALIDATE) != Level.FULL,
                 "--data_validation means --validate full.",
                 "leave one out.");
         refuseIf(
                 kind == TestKind.WRITE_LAT
                         && settings.get(Flags.WRITE_WITH_IMMEDIATE)
-                        && settings.has(VALIDATE)
-                        && settings.get(VALIDATE) != Level.OFF,
+                        && settings.asksForValidation(),
                 "write-lat cannot validate with --write_with_imm.",
                 "leave one out.");
     }
 
     private void checkLength() {
-        boolean timed = !settings.get(DURATION).isZero();
+        boolean timed = settings.isTimed();
         refuseIf(
-                timed && settings.get(ALL_SIZES),
+                timed && settings.get(Flags.ALL_SIZES),
                 "-a cannot go with -D or --run_infinitely.",
                 "use -n, or `jperftest sweep --vary size=...`.");
         refuseIf(
-                settings.get(INFINITE) && settings.sizes().size() > 1,
+                settings.get(Flags.INFINITE) && settings.sizes().size() > 1,
                 "--run_infinitely would never get past the first size.",
                 "give -s one size, or use -D.");
 
         refuseIf(
                 timed
-                        && settings.get(DURATION).compareTo(settings.get(MARGIN).multipliedBy(2))
+                        && settings.get(Flags.DURATION)
+                                        .compareTo(settings.get(Flags.MARGIN).multipliedBy(2))
                                 <= 0,
                 "The two margins leave nothing of the duration to measure.",
                 "make -D more than twice -f.");
-        excludes(Flags.LATENCY_GAP, Flags.RATE);
     }
 
     private void checkQueues() {
         refuseIf(
-                settings.get(QUEUE_PAIRS) < settings.get(THREADS),
+                settings.get(Flags.QUEUE_PAIRS) < settings.get(Flags.THREADS),
                 "There are fewer queue pairs than threads.",
                 "raise -q, or leave it out.");
         refuseIf(
-                settings.get(POST_LIST) > settings.get(TX_DEPTH),
+                settings.get(Flags.POST_LIST) > settings.get(Flags.TX_DEPTH),
                 "The post list is longer than the send queue.",
                 "raise -t, or lower -l.");
-        if (settings.get(PIECES) > 1) {
+        if (settings.get(Flags.SGES) > 1) {
             refuseIf(
-                    !settings.get(ALL_SIZES) && settings.get(PIECES) > settings.sizes().getFirst(),
+                    !settings.get(Flags.ALL_SIZES)
+                            && settings.get(Flags.SGES) > settings.sizes().getFirst(),
                     "The message has fewer bytes than --sge has pieces.",
                     "lower --sge.");
             refuseIf(
-                    settings.get(POST_LIST) > 1 || settings.get(INLINE) > 0,
+                    settings.get(Flags.POST_LIST) > 1 || settings.get(Flags.INLINE) > 0,
                     "--sge cannot go with -l or -I.",
                     "leave one out.");
         }
-        excludes(ANNOUNCE, Flags.WRITE_WITH_IMMEDIATE);
-        if (settings.kind() == TestKind.WRITE_BW && settings.get(VALIDATE) == Level.OFF) {
-            for (Flag<?> flag : List.of(ANNOUNCE, RECEIVE_DELAY)) {
+        checkTarget();
+    }
+
+    private void checkTarget() {
+        if (settings.kind() == TestKind.WRITE_BW && settings.get(Flags.VALIDATE) == Level.OFF) {
+            for (Flag<?> flag : List.of(Flags.ANNOUNCE, Flags.RECEIVE_DELAY)) {
                 refuseIf(
                         settings.has(flag),
                         flag
@@ -175,25 +206,29 @@ public final class Rules {
         }
     }
 
-    private void checkMemory() {
-        excludes(Flags.CORES, Flags.NUMA_NODE);
-        excludes(Flags.CPUS, Flags.NUMA_NODE);
-        excludes(Flags.CPUS, Flags.CORES);
-        excludes(Flags.MAPPED_FILE, Flags.HUGE_PAGES);
-        excludes(Flags.MAPPED_FILE, Flags.SHARED_RECEIVES);
+    private void checkExclusions() {
+        for (Flag<?> flag : settings.given()) {
+            for (Flag.Dependency on : flag.dependencies) {
+                refuseIf(
+                        on.relation() == Flag.Relation.EXCLUDES && settings.has(on.other()),
+                        flag + " cannot go with " + on.other() + ".",
+                        "leave one out.");
+            }
+        }
         refuseIf(
-                settings.has(Flags.PAYLOAD_FILE) && settings.get(VALIDATE) == Level.FULL,
+                settings.has(Flags.PAYLOAD_FILE) && settings.get(Flags.VALIDATE) == Level.FULL,
                 "--validate full checks a payload of its own.",
                 "leave it or --payload_file_path out.");
     }
 
     private void checkOutput() {
         checkFigure();
-        if (settings.get(LOOPBACK)
-                && settings.get(REVERSED)
+        if (settings.get(Flags.LOOPBACK)
+                && settings.get(Flags.REVERSED)
                 && !settings.kind().isPingPong()
-                && !settings.get(BIDIRECTIONAL)) {
-            for (Flag<?> flag : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES, HISTOGRAM_LOG)) {
+                && !settings.get(Flags.BIDIRECTIONAL)) {
+            for (Flag<?> flag :
+                    List.of(Flags.SORTED_SAMPLES, Flags.UNSORTED_SAMPLES, Flags.HISTOGRAM_LOG)) {
                 refuseIf(
                         settings.has(flag),
                         flag
@@ -202,18 +237,18 @@ public final class Rules {
                         "leave --reversed out.");
             }
         }
-        for (Flag<Boolean> raw : List.of(SORTED_SAMPLES, UNSORTED_SAMPLES)) {
+        for (Flag<Boolean> raw : List.of(Flags.SORTED_SAMPLES, Flags.UNSORTED_SAMPLES)) {
 
             refuseIf(
-                    settings.get(raw) && settings.get(ITERATIONS) > MAX_RAW_SAMPLES,
-                    raw + " keeps at most " + MAX_RAW_SAMPLES + " samples.",
+                    settings.get(raw) && settings.get(Flags.ITERATIONS) > Flags.MAX_RAW_SAMPLES,
+                    raw + " keeps at most " + Flags.MAX_RAW_SAMPLES + " samples.",
                     "lower -n, or use --hlog.");
         }
     }
 
     private void checkLimits() {
         boolean latency = settings.kind().isLatency();
-        boolean counted = settings.get(DURATION).isZero();
+        boolean counted = settings.get(Flags.DURATION).isZero();
         for (Limit limit : settings.limits()) {
             Limit.Figure figure = limit.figure();
             refuseIf(
@@ -221,38 +256,24 @@ public final class Rules {
                     settings.kind().tool() + " does not measure " + figure + ".",
                     "use --min rate or --max.");
             refuseIf(
-                    latency && counted && settings.get(ITERATIONS) < figure.fewestSamples(),
+                    latency && counted && settings.get(Flags.ITERATIONS) < figure.fewestSamples(),
                     limit.asArgument()
                             + " needs at least "
                             + figure.fewestSamples()
                             + " samples, and -n is "
-                            + settings.get(ITERATIONS)
+                            + settings.get(Flags.ITERATIONS)
                             + ".",
                     "raise -n.");
         }
     }
 
     private void checkFigure() {
-        String figure = settings.get(ONE_NUMBER);
+        String figure = settings.get(Flags.ONE_NUMBER);
         boolean latency = settings.kind().isLatency();
         refuseIf(
                 !figure.isEmpty() && figure.equals("latency") != latency,
                 settings.kind().tool() + " does not measure " + figure + ".",
                 latency ? "use --output latency." : "use --output bandwidth or message_rate.");
-    }
-
-    private void needs(Flag<?> flag, Flag<?> other) {
-        refuseIf(
-                settings.has(flag) && !settings.has(other),
-                flag + " needs " + other + ".",
-                "add that, or leave " + flag + " out.");
-    }
-
-    private void excludes(Flag<?> flag, Flag<?> other) {
-        refuseIf(
-                settings.has(flag) && settings.has(other),
-                flag + " cannot go with " + other + ".",
-                "leave one out.");
     }
 
     private static void refuseIf(boolean wrong, String cause, String remedy) {

@@ -1,196 +1,188 @@
 package org.jperftest.spec;
 
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
- * How a flag's value is written. A bad value is an IllegalArgumentException that says what is
- * wanted.
+ * The values that a flag takes, and how they are written. A bad value is an
+ * IllegalArgumentException that says what is wanted.
+ *
+ * @param reader throws a NumberFormatException for text that it cannot read
+ * @param wanted words that can follow "it must be"
  */
-public sealed interface Syntax<T> {
-    T parse(String text);
+public record Syntax<T>(Function<String, T> reader, Predicate<T> allows, String wanted) {
+    /** The most processors that a list can name. */
+    public static final int MOST_CPUS = 4096;
 
     /** A flag without a value. */
-    record Switch() implements Syntax<Boolean> {
-        @Override
-        public Boolean parse(String text) {
-            return new OneOf<>(List.of(true, false)).parse(text);
+    public static final Syntax<Boolean> SWITCH = oneOf(true, false);
+
+    public static final Syntax<String> TEXT =
+            new Syntax<>(text -> text, text -> !text.isEmpty(), "more than empty");
+
+    /** Processor numbers and ranges, such as {@code 2,4-7}. */
+    public static final Syntax<List<Integer>> CPUS =
+            new Syntax<>(
+                    text ->
+                            Arrays.stream(text.split(",", -1))
+                                    .flatMapToInt(Syntax::range)
+                                    .distinct()
+                                    .boxed()
+                                    .toList(),
+                    cpus ->
+                            !cpus.isEmpty()
+                                    && cpus.stream().allMatch(cpu -> cpu >= 0 && cpu < MOST_CPUS),
+                    "a list such as 2,4-7, of numbers below " + MOST_CPUS);
+
+    private static final Pattern SIZE =
+            Pattern.compile("(?i)(0x\\p{XDigit}+|\\d+)(?:([kmg])(?:i?b)?|b)?");
+    private static final Pattern DECIMAL =
+            Pattern.compile("(?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:[eE]-?\\d+)?");
+    private static final Pattern TIME = Pattern.compile("(" + DECIMAL + ")(ms|s|m|h|d|)");
+    private static final Pattern RANGE = Pattern.compile("(\\d{1,4})(?:-(\\d{1,4}))?");
+    private static final Map<String, Double> SECONDS =
+            Map.of("", 1.0, "ms", 1e-3, "s", 1.0, "m", 60.0, "h", 3600.0, "d", 86_400.0);
+
+    public T parse(String text) {
+        try {
+            return require(reader.apply(text));
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw new IllegalArgumentException("it must be " + wanted, e);
         }
     }
 
-    /** Any text. */
-    record Text() implements Syntax<String> {
-        @Override
-        public String parse(String text) {
-            if (text.isEmpty()) {
-                throw new IllegalArgumentException("it is empty");
-            }
-            return text;
+    /** Returns the value if it is a good one. */
+    public T require(T value) {
+        if (!allows.test(value)) {
+            throw new IllegalArgumentException("it must be " + wanted);
         }
+        return value;
+    }
+
+    /** Any flag's value as a user would type it. */
+    public static String text(Object value) {
+        return switch (value) {
+            case Duration time ->
+                    plain(
+                            BigDecimal.valueOf(time.getSeconds())
+                                    .add(BigDecimal.valueOf(time.getNano(), 9)));
+            case Double number when Double.isFinite(number) -> plain(BigDecimal.valueOf(number));
+            case List<?> list -> list.stream().map(Syntax::text).collect(joining(","));
+            default -> value.toString();
+        };
     }
 
     /** A whole number: decimal, 0x hexadecimal or 0 octal, as perftest reads them. */
-    record Count(long min, long max) implements Syntax<Long> {
-        @Override
-        public Long parse(String text) {
-            try {
-                return requireWithin(Long.decode(text), min, max);
-            } catch (NumberFormatException e) {
-                throw new IllegalArgumentException(
-                        "it must be a whole number from " + min + " to " + max, e);
-            }
-        }
+    public static Syntax<Long> count(long min, long max) {
+        return new Syntax<>(
+                Long::decode,
+                value -> value >= min && value <= max,
+                "a whole number from " + min + " to " + max);
     }
 
-    /** A {@link Count} that fits an int. */
-    record Small(int min, int max) implements Syntax<Integer> {
-        @Override
-        public Integer parse(String text) {
-            return new Count(min, max).parse(text).intValue();
-        }
+    /** A {@link #count} that fits an int. */
+    public static Syntax<Integer> small(int min, int max) {
+        return new Syntax<>(
+                Integer::decode, value -> value >= min && value <= max, count(min, max).wanted);
     }
 
     /** Bytes, with an optional binary unit: 4096, 64k, 8M, 1GiB. */
-    record Bytes(long min, long max) implements Syntax<Long> {
-        private static final Pattern SIZE =
-                Pattern.compile(
-                        "(0x\\p{XDigit}+|\\d+)(?:([kmg])(?:i?b)?|b)?", Pattern.CASE_INSENSITIVE);
-
-        @Override
-        public Long parse(String text) {
-            Matcher size = SIZE.matcher(text);
-            if (!size.matches()) {
-                throw new IllegalArgumentException("it must be a size such as 4096, 64K, 8M or 1G");
-            }
-            String unit = size.group(2);
-            int shift = unit == null ? 0 : 10 * (1 + "kmg".indexOf(unit.toLowerCase(Locale.ROOT)));
-            long number = new Count(min == 0 ? 0 : 1, max).parse(size.group(1));
-            return requireWithin(number > max >> shift ? -1 : number << shift, min, max);
-        }
+    public static Syntax<Long> bytes(long min, long max) {
+        return new Syntax<>(
+                text -> {
+                    Matcher size = match(SIZE, text);
+                    String unit = size.group(2);
+                    int power = unit == null ? 0 : 1 + "kmg".indexOf(unit.toLowerCase(Locale.ROOT));
+                    return Math.multiplyExact(Long.decode(size.group(1)), 1L << (10 * power));
+                },
+                count(min, max).allows,
+                "a size such as 4096, 64K, 8M or 1G, from " + min + " to " + max);
     }
 
     /** A number that may have a fraction. */
-    record Decimal(double min, double max) implements Syntax<Double> {
-        private static final Pattern NUMBER =
-                Pattern.compile("(\\d+(\\.\\d*)?|\\.\\d+)([eE]-?\\d+)?");
-
-        @Override
-        public Double parse(String text) {
-            double value = NUMBER.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
-            if (value >= min && value <= max) {
-                return value;
-            }
-            throw new IllegalArgumentException(
-                    "it must be a number from " + plain(min) + " to " + plain(max));
-        }
-
-        private static String plain(double number) {
-            return java.math.BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-        }
+    public static Syntax<Double> decimal(double min, double max) {
+        return new Syntax<>(
+                text -> Double.valueOf(match(DECIMAL, text).group()),
+                value -> value >= min && value <= max,
+                "a number from " + text(min) + " to " + text(max));
     }
 
     /** Seconds, which may have a fraction, or a time with a unit: 500ms, 90s, 30m, 12h, 7d. */
-    record Time(double min, double max) implements Syntax<Duration> {
-        private static final Pattern WITH_UNIT =
-                Pattern.compile("(.*?)(ms|s|m|h|d)?", Pattern.DOTALL);
-
-        @Override
-        public Duration parse(String text) {
-            Matcher time = WITH_UNIT.matcher(text);
-            double unit =
-                    switch (time.matches() && time.group(2) != null ? time.group(2) : "s") {
-                        case "ms" -> 1e-3;
-                        case "m" -> 60;
-                        case "h" -> 3600;
-                        case "d" -> 86_400;
-                        default -> 1;
-                    };
-            try {
-                return Duration.ofNanos(
-                        Math.round(
-                                new Decimal(min / unit, max / unit).parse(time.group(1))
-                                        * unit
-                                        * 1e9));
-            } catch (IllegalArgumentException e) {
-                throw new IllegalArgumentException(
-                        "it must be a number from "
-                                + Decimal.plain(min)
-                                + " to "
-                                + Decimal.plain(max)
-                                + " seconds, or a time such as 90s, 30m or 12h",
-                        e);
-            }
-        }
-    }
-
-    /** {@link Small} numbers between commas. */
-    record Numbers(int min, int max) implements Syntax<List<Integer>> {
-        @Override
-        public List<Integer> parse(String text) {
-            return Arrays.stream(text.split(",", -1)).map(new Small(min, max)::parse).toList();
-        }
-    }
-
-    /**
-     * Bounds between commas, for {@code --min} if {@code least} and otherwise for {@code --max}.
-     */
-    record Limits(boolean least) implements Syntax<List<Limit>> {
-        @Override
-        public List<Limit> parse(String text) {
-            return Arrays.stream(text.split(",", -1))
-                    .map(one -> Limit.parse(one, least))
-                    .distinct()
-                    .toList();
-        }
+    public static Syntax<Duration> time(double min, double max) {
+        Syntax<Double> seconds = decimal(min, max);
+        return new Syntax<>(
+                text -> {
+                    Matcher time = match(TIME, text);
+                    double unit = SECONDS.getOrDefault(time.group(2), 1.0);
+                    return Duration.ofNanos(
+                            Math.round(Double.parseDouble(time.group(1)) * unit * 1e9));
+                },
+                time -> seconds.allows.test(Double.valueOf(text(time))),
+                seconds.wanted + " seconds, or a time such as 90s, 30m or 12h");
     }
 
     /** One of a few values, by its text in either case. */
-    record OneOf<T>(List<T> choices) implements Syntax<T> {
-        @Override
-        public T parse(String text) {
-            for (T choice : choices) {
-                if (choice.toString().equalsIgnoreCase(text)) {
-                    return choice;
-                }
-            }
-            throw new IllegalArgumentException("it must be one of " + choices);
-        }
+    @SafeVarargs
+    @SuppressWarnings("varargs") // The array is only read.
+    public static <T> Syntax<T> oneOf(T... values) {
+        List<T> choices = List.of(values);
+        return new Syntax<>(
+                text ->
+                        choices.stream()
+                                .filter(choice -> choice.toString().equalsIgnoreCase(text))
+                                .findAny()
+                                .orElseThrow(NumberFormatException::new),
+                choices::contains,
+                "one of " + choices);
     }
 
-    /** Processor numbers and ranges, such as {@code 2,4-7}. */
-    record Cpus() implements Syntax<List<Integer>> {
-        public static final int MOST = 4096;
-
-        @Override
-        public List<Integer> parse(String text) {
-            if (!text.matches("\\d{1,4}+(-\\d{1,4}+)?+(,\\d{1,4}+(-\\d{1,4}+)?+)*+")) {
-                throw new IllegalArgumentException("it must be a list such as 2,4-7");
-            }
-            var cpus = new LinkedHashSet<Integer>();
-            for (String range : text.split(",", -1)) {
-                int first = Integer.parseInt(range.split("-", -1)[0]);
-                long last =
-                        requireWithin(
-                                Integer.parseInt(range.substring(range.indexOf('-') + 1)),
-                                first,
-                                MOST - 1);
-                for (int cpu = first; cpu <= last; cpu++) {
-                    cpus.add(cpu);
-                }
-            }
-            return List.copyOf(cpus);
-        }
+    /** Bounds between commas: for {@code --min} if {@code least}, otherwise for {@code --max}. */
+    public static Syntax<List<Limit>> limits(boolean least) {
+        return new Syntax<Limit>(
+                        text -> Limit.parse(text, least),
+                        limit -> limit.figure().isLeast() == least,
+                        "a limit of that kind")
+                .list(Integer.MAX_VALUE);
     }
 
-    private static long requireWithin(long value, long min, long max) {
-        if (value < min || value > max) {
-            throw new IllegalArgumentException("it must be from " + min + " to " + max);
+    /** So many such values at most, between commas. */
+    public Syntax<List<T>> list(int most) {
+        return new Syntax<>(
+                text -> Arrays.stream(text.split(",", -1)).map(reader).toList(),
+                values ->
+                        !values.isEmpty()
+                                && values.size() <= most
+                                && values.stream().allMatch(allows),
+                wanted + (most == Integer.MAX_VALUE ? "" : ", or a list of up to " + most));
+    }
+
+    private static IntStream range(String text) {
+        Matcher range = match(RANGE, text);
+        int first = Integer.parseInt(range.group(1));
+        int last = range.group(2) == null ? first : Integer.parseInt(range.group(2));
+        return IntStream.rangeClosed(first, small(first, MOST_CPUS - 1).require(last));
+    }
+
+    private static Matcher match(Pattern pattern, String text) {
+        Matcher matcher = pattern.matcher(text);
+        if (!matcher.matches()) {
+            throw new NumberFormatException();
         }
-        return value;
+        return matcher;
+    }
+
+    private static String plain(BigDecimal number) {
+        return number.stripTrailingZeros().toPlainString();
     }
 }

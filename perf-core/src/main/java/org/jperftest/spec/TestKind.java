@@ -1,6 +1,8 @@
 package org.jperftest.spec;
 
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The eight tests: an operation times a metric. */
 public enum TestKind {
@@ -50,6 +52,11 @@ public enum TestKind {
     /** The command's name, such as {@code send-bw}. */
     public String tool() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** The test whose command has this name. */
+    public static Optional<TestKind> named(String tool) {
+        return Stream.of(values()).filter(kind -> kind.tool().equals(tool)).findAny();
     }
 
     /** What the tool measures, in one line. */

@@ -1,25 +1,12 @@
 package org.jperftest.spec;
 
-import static org.jperftest.spec.Flags.ANNOUNCE;
-import static org.jperftest.spec.Flags.CQ_MOD;
-import static org.jperftest.spec.Flags.HUGE_PAGES;
-import static org.jperftest.spec.Flags.ITERATIONS;
-import static org.jperftest.spec.Flags.PIECES;
-import static org.jperftest.spec.Flags.POOL_MEMORY;
-import static org.jperftest.spec.Flags.QUEUE_PAIRS;
-import static org.jperftest.spec.Flags.RATE;
-import static org.jperftest.spec.Flags.RATE_LIMIT;
-import static org.jperftest.spec.Flags.RATE_UNITS;
-import static org.jperftest.spec.Flags.RECEIVE_DELAY;
-import static org.jperftest.spec.Flags.RX_DEPTH;
-import static org.jperftest.spec.Flags.THREADS;
-import static org.jperftest.spec.Flags.TX_DEPTH;
-import static org.jperftest.spec.Flags.VALIDATE;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
-import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Level;
+import org.jperftest.spec.Flag.Trait;
 
 /** A test that takes the same branches as the real one, with little memory and nothing slow. */
 public record WarmupPlan(Plan plan, int messageBytes) {
@@ -35,56 +22,54 @@ public record WarmupPlan(Plan plan, int messageBytes) {
     private static final long POOL_BYTES = 512 * 1024;
 
     /** One for each way of stamping a message, and one that has to wait for the link. */
-    public static List<WarmupPlan> of(Plan plan, List<Integer> sizes, Depths depths) {
+    public static List<WarmupPlan> of(
+            Settings test, boolean client, List<Integer> sizes, Depths depths) {
         int quick =
                 Math.max(
-                        plan.get(PIECES),
-                        plan.get(VALIDATE) == Level.FULL ? SHORT_CHECKED_MESSAGE : SHORT_MESSAGE);
-        var chosen =
-                new TreeSet<>(
-                        List.of(
-                                Math.min(sizes.getFirst(), quick),
-                                Math.min(sizes.getLast(), quick),
-                                Math.min(sizes.getLast(), LONG_MESSAGE)));
-        return chosen.stream()
-                .map(size -> new WarmupPlan(shrink(plan, size, depths), size))
+                        test.get(Flags.SGES),
+                        test.get(Flags.VALIDATE) == Level.FULL
+                                ? SHORT_CHECKED_MESSAGE
+                                : SHORT_MESSAGE);
+        Plan plan = Plan.of(shrink(test, depths), client, Plan.PeerTraits.JPERFTEST);
+        return Stream.of(
+                        Math.min(sizes.getFirst(), quick),
+                        Math.min(sizes.getLast(), quick),
+                        Math.min(sizes.getLast(), LONG_MESSAGE))
+                .distinct()
+                .sorted()
+                .map(size -> new WarmupPlan(plan, size))
                 .toList();
     }
 
-    private static Plan shrink(Plan plan, int size, Depths depths) {
+    private static Settings shrink(Settings test, Depths depths) {
         Settings small =
-                plan.settings()
-                        .without(
-                                HUGE_PAGES,
-                                RECEIVE_DELAY,
-                                THREADS,
-                                Flags.MAPPED_FILE,
-                                Flags.DESTINATION_LID,
-                                Flags.BURST)
-                        .with(POOL_MEMORY, POOL_BYTES)
-                        .with(ITERATIONS, Math.min(plan.mostMessages(), 1024));
-        if (plan.kind().isLatency()) {
-            small = plan.get(Flags.LATENCY_GAP) > 0 ? small.with(Flags.LATENCY_GAP, 1) : small;
-            small =
-                    plan.settings().has(RATE)
-                            ? small.with(RATE, Math.max(plan.get(RATE), 200_000))
-                            : small;
-        } else {
-            small =
-                    small.with(
-                                    QUEUE_PAIRS,
-                                    Math.min(
-                                            2,
-                                            Math.ceilDiv(plan.get(QUEUE_PAIRS), plan.get(THREADS))))
-                            .with(TX_DEPTH, Math.min(plan.get(TX_DEPTH), 256))
-                            .with(RX_DEPTH, Math.min(plan.get(RX_DEPTH), 512))
-                            .with(CQ_MOD, Math.min(depths.cqMod(), 1024));
-            small =
-                    plan.pace(size) > 0
-                            ? small.with(RATE_UNITS, "p").with(RATE_LIMIT, 20_000_000)
-                            : small;
-            small = depths.announce() != null ? small.with(ANNOUNCE, depths.announce()) : small;
+                test.only(flag -> !flag.is(Trait.NOT_IN_WARM_UP))
+                        .with(Flags.POOL_MEMORY, POOL_BYTES)
+                        .with(
+                                Flags.ITERATIONS,
+                                Math.min(
+                                        requireNonNullElse(test.find(Flags.ITERATIONS), 1024L),
+                                        1024));
+        if (test.kind().isLatency()) {
+            small = test.get(Flags.LATENCY_GAP) > 0 ? small.with(Flags.LATENCY_GAP, 1) : small;
+            return test.has(Flags.RATE)
+                    ? small.with(Flags.RATE, Math.max(test.get(Flags.RATE), 200_000))
+                    : small;
         }
-        return new Plan(small, plan.client(), true);
+        small =
+                small.with(
+                                Flags.QUEUE_PAIRS,
+                                Math.min(
+                                        2,
+                                        Math.ceilDiv(
+                                                test.get(Flags.QUEUE_PAIRS),
+                                                test.get(Flags.THREADS))))
+                        .with(Flags.TX_DEPTH, Math.min(test.get(Flags.TX_DEPTH), 256))
+                        .with(Flags.RX_DEPTH, Math.min(test.get(Flags.RX_DEPTH), 512))
+                        .with(Flags.CQ_MOD, Math.min(depths.cqMod(), 1024));
+        if (test.has(Flags.RATE_LIMIT) && test.get(Flags.RATE_LIMIT_TYPE).equals("SW")) {
+            small = small.with(Flags.RATE_UNITS, "p").with(Flags.RATE_LIMIT, 2e7);
+        }
+        return depths.announce() != null ? small.with(Flags.ANNOUNCE, depths.announce()) : small;
     }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Problem;
-import org.jperftest.session.Observer;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Test;
@@ -37,7 +37,7 @@ class NodeTest {
 
     private static final InetSocketAddress ANY_PORT =
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    private static final TestSpec.WriteBandwidth SMALL =
+    private static final TestSpec SMALL =
             TestSpec.writeBandwidth()
                     .size(256)
                     .iterations(300)

@@ -3,6 +3,7 @@ package org.jperftest.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
@@ -33,7 +34,7 @@ class TestSpecTest {
 
     @ParameterizedTest
     @EnumSource
-    void aTestHasATypedMethodForEachOfItsOptionsAndForNoOther(TestKind kind)
+    void aTestHasATypedMethodForEachOfItsOptionsAndRefusesTheOthers(TestKind kind)
             throws ReflectiveOperationException {
         TestSpec spec = TestSpec.of(kind, Map.of());
         var reached = new HashSet<String>();
@@ -45,14 +46,18 @@ class TestSpecTest {
                         Arrays.stream(method.getParameterTypes())
                                 .map(TestSpecTest::anyValue)
                                 .toArray();
-                reached.addAll(((TestSpec) method.invoke(spec, values)).flags().keySet());
+                try {
+                    reached.addAll(((TestSpec) method.invoke(spec, values)).flags().keySet());
+                } catch (InvocationTargetException e) {
+                    assertThat(e.getCause()).hasMessageStartingWith(kind.tool() + " has no --");
+                }
             }
         }
         assertThat(Flags.all())
                 .filteredOn(
                         flag ->
-                                flag.tests().contains(kind)
-                                        && !flag.idleIn().contains(kind)
+                                flag.isIn(kind)
+                                        && !flag.isIdleIn(kind)
                                         && flag.scope() != Flag.Scope.OUTPUT
                                         && !NOT_OF_THE_TEST.contains(flag))
                 .extracting(Flag::name)

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import org.jperftest.testing.Fuzz;
 import org.jperftest.verbs.Gid;
+import org.jperftest.verbs.QueuePairAddress;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,16 +25,17 @@ class StockProtocolTest {
             bytes(
                     "37cb:0001:000100:d98a33:00000400:00007faa7e24e000:"
                             + "fe:80:00:00:00:00:00:00:00:00:00:00:00:00:37:cb:00000000:\0");
-    private static final Key LARGEST =
-            new Key(0xffff, 0xffff, 0xffffff, 0xffffff, -1, -1, new Gid(-1, -2));
+    private static final QueuePairAddress LARGEST =
+            new QueuePairAddress(0xffff, 0xffff, 0xffffff, 0xffffff, -1, -1, new Gid(-1, -2));
 
     @Test
     void textKeysAreStocksByteForByte() {
-        var lid = new Key(0x35c8, 1, 0x100, 0x918420, 0x400, 0x7f7924900000L, Gid.ZERO);
-        assertThat(lid.encode(Key.Form.LID_TEXT)).isEqualTo(LID_KEY);
-        assertThat(Key.decode(LID_KEY, Key.Form.LID_TEXT)).isEqualTo(lid);
+        var lid =
+                new QueuePairAddress(0x35c8, 1, 0x100, 0x918420, 0x400, 0x7f7924900000L, Gid.ZERO);
+        assertThat(KeyFormat.LID_TEXT.encode(lid)).isEqualTo(LID_KEY);
+        assertThat(KeyFormat.LID_TEXT.decode(LID_KEY)).isEqualTo(lid);
         var gid =
-                new Key(
+                new QueuePairAddress(
                         0x37cb,
                         1,
                         0x100,
@@ -41,27 +43,26 @@ class StockProtocolTest {
                         0x400,
                         0x7faa7e24e000L,
                         new Gid(0xfe80L << 48, 0x37cb));
-        assertThat(gid.encode(Key.Form.GID_TEXT)).isEqualTo(GID_KEY);
-        assertThat(Key.decode(GID_KEY, Key.Form.GID_TEXT)).isEqualTo(gid);
+        assertThat(KeyFormat.GID_TEXT.encode(gid)).isEqualTo(GID_KEY);
+        assertThat(KeyFormat.GID_TEXT.decode(GID_KEY)).isEqualTo(gid);
     }
 
     @Test
     void binaryKeysHaveTheirGidWhereEachReleaseWantsIt() {
-        var key = new Key(1, 2, 3, 4, 5, 6, new Gid(7, 8));
+        var key = new QueuePairAddress(1, 2, 3, 4, 5, 6, new Gid(7, 8));
         String head = "000000010000000200000003000000040000000500000000" + "0000000000000006";
         String tail = "00000000000000070000000000000008" + "0".repeat(16);
-        assertThat(key.encode(Key.Form.BINARY)).asHexString().isEqualTo(head + tail);
-        assertThat(key.encode(Key.Form.WIDE_BINARY))
+        assertThat(KeyFormat.BINARY.encode(key)).asHexString().isEqualTo(head + tail);
+        assertThat(KeyFormat.WIDE_BINARY.encode(key))
                 .asHexString()
                 .isEqualTo(head + "0".repeat(16) + tail);
     }
 
     @ParameterizedTest
     @EnumSource
-    void aKeyComesBackAsItWentAndGarbageIsRefused(Key.Form form) {
-        assertThat(Key.decode(LARGEST.encode(form), form).encode(form))
-                .isEqualTo(LARGEST.encode(form));
-        Fuzz.check(LARGEST.encode(form), message -> Key.decode(message, form));
+    void aKeyComesBackAsItWentAndGarbageIsRefused(KeyFormat form) {
+        assertThat(form.encode(form.decode(form.encode(LARGEST)))).isEqualTo(form.encode(LARGEST));
+        Fuzz.check(form.encode(LARGEST), message -> form.decode(message));
     }
 
     @Test

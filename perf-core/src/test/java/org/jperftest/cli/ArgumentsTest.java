@@ -10,7 +10,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jperftest.spec.FirstRelease;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.TestKind;
@@ -40,18 +39,24 @@ class ArgumentsTest {
     @Test
     void aPrefixThatNamesOneOfPerftestsFlagsStillDoes() {
         List<Flag<?>> stock =
-                Flags.all().stream().filter(Flags::isStock).filter(FirstRelease::has).toList();
+                Flags.all().stream().filter(flag -> !flag.is(Flag.Trait.OURS)).toList();
         for (Flag<?> flag : stock) {
             for (int length = 3; length <= flag.toString().length(); length++) {
                 String prefix = flag.toString().substring(0, length);
-                if (stock.stream()
-                                .filter(
-                                        other ->
-                                                other.names().stream()
-                                                        .anyMatch(name -> name.startsWith(prefix)))
-                                .count()
-                        == 1) {
-                    assertThat(LongFlags.spellOut(prefix)).isEqualTo(flag.toString());
+                // A whole name of ours, such as --bind, is itself.
+                if (Flags.named(prefix.substring(2)) == null
+                        && !"--version --help".contains(prefix)
+                        && stock.stream()
+                                        .filter(
+                                                other ->
+                                                        other.names().stream()
+                                                                .anyMatch(
+                                                                        name ->
+                                                                                name.startsWith(
+                                                                                        prefix)))
+                                        .count()
+                                == 1) {
+                    assertThat(StockFlags.spellOut(prefix)).isEqualTo(flag.toString());
                 }
             }
         }
@@ -90,7 +95,7 @@ class ArgumentsTest {
 
     @Test
     void everyOtherFlagOfPerftestIsRefusedByName() {
-        for (String flag : RefusedFlags.startingWith("-")) {
+        for (String flag : String.join(" ", StockFlags.BY_PURPOSE.values()).split(" +", -1)) {
             assertThat(Tool.loopback(WRITE_BW, flag + " 1").expect(2).err())
                     .startsWith("Error: jperftest does not have " + flag + ",");
         }
@@ -157,7 +162,7 @@ class ArgumentsTest {
                     Pattern.compile("(?m)^ {2,6}(-\\S+, )*" + flag + "[=,\\s]")
                             .matcher(help)
                             .find();
-            assertThat(listed).as("%s", flag).isEqualTo(flag.tests().contains(kind));
+            assertThat(listed).as("%s", flag).isEqualTo(flag.isIn(kind));
         }
     }
 }

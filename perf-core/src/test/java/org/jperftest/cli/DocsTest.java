@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jperftest.report.Json;
 import org.jperftest.result.Adapter;
 import org.jperftest.result.BandwidthDetail;
@@ -22,6 +23,7 @@ import org.jperftest.result.Validation;
 import org.jperftest.result.WarmupOutcome;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.TestKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,12 +37,17 @@ class DocsTest {
         var expected = new TreeMap<String, String>();
         for (Flag<?> flag : Flags.all()) {
             String state =
-                    !Flags.isStock(flag)
+                    flag.is(Flag.Trait.OURS)
                             ? "ours"
-                            : flag.idleIn().containsAll(flag.tests()) ? "no effect" : "supported";
+                            : Stream.of(TestKind.values())
+                                            .filter(flag::isIn)
+                                            .allMatch(flag::isIdleIn)
+                                    ? "no effect"
+                                    : "supported";
             flag.names().forEach(name -> expected.put(name, state));
         }
-        RefusedFlags.startingWith("-").forEach(name -> expected.put(name, "refused"));
+        Stream.of(String.join(" ", StockFlags.BY_PURPOSE.values()).split(" +"))
+                .forEach(name -> expected.put(name, "refused"));
 
         var listed = new TreeMap<String, String>();
         for (String line : Files.readAllLines(DOCS.resolve("perftest-flags.md"))) {

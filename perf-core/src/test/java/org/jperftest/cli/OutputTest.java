@@ -25,7 +25,6 @@ import org.jperftest.result.BandwidthDetail;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Validation;
-import org.jperftest.spec.Plan;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
@@ -151,7 +150,10 @@ class OutputTest {
                                 null,
                                 null,
                                 null,
-                                12.5);
+                                12.5,
+                                null,
+                                null,
+                                null);
         assertThat(table(SEND_BW, Map.of()).row(row.apply(bandwidth)))
                 .isEqualTo(
                         " 65536      1000             1907.35            1000.00\t\t   0.016000\n");
@@ -268,7 +270,7 @@ class OutputTest {
     }
 
     private static Table table(TestKind kind, Map<String, String> flags) {
-        return new Table(Plan.of(new Settings(kind, flags), true, true));
+        return new Table(Settings.parse(kind, flags));
     }
 
     private static List<Double> samples(String list) {

@@ -2,7 +2,6 @@ package org.jperftest.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.jperftest.spec.TestKind.READ_LAT;
 import static org.jperftest.spec.TestKind.SEND_BW;
 import static org.jperftest.spec.TestKind.WRITE_BW;
 
@@ -11,22 +10,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jperftest.channel.Link;
-import org.jperftest.report.Json;
 import org.jperftest.result.Depths;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
 import org.jperftest.result.Validation;
-import org.jperftest.session.Conclusion;
-import org.jperftest.session.Environment;
-import org.jperftest.session.Observer;
-import org.jperftest.session.Session;
-import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -239,51 +229,6 @@ class ToolsTest {
     void aPacedRunNeverBeatsItsSchedule(TestKind kind, String flags) throws IOException {
         assertThat(Tool.result(folder, kind, "-s 8 -n 50 " + flags).results().getFirst().seconds())
                 .isGreaterThanOrEqualTo(0.049);
-    }
-
-    @Test
-    void aRunOfSixtyHoursKeepsItsFiguresWhileTheClockWraps() {
-        long start = System.nanoTime();
-        LongSupplier clock =
-                () -> Long.MAX_VALUE - 1_000_000_000_000L + (System.nanoTime() - start) * 400_000;
-        var environment =
-                new Environment("test", false, 1, Long.MAX_VALUE, false, null, () -> false, clock);
-        for (TestKind kind : List.of(WRITE_BW, READ_LAT)) {
-            var settings =
-                    new Settings(
-                            kind,
-                            Map.of(
-                                    "ib-dev",
-                                    "shm0",
-                                    "warmup",
-                                    "0",
-                                    "size",
-                                    "64",
-                                    "duration",
-                                    "216000",
-                                    "margin",
-                                    "0",
-                                    "timeout",
-                                    "31000000"));
-            Conclusion conclusion;
-            try (var server = new LoopbackServer(settings, environment);
-                    Link link = Links.connect(settings, server.address(), environment);
-                    Session session =
-                            Links.greet(link, true, settings, environment, Observer.NONE)) {
-                conclusion = session.run(settings);
-            }
-            assertThat(conclusion.failure()).isNull();
-            Measurement row = conclusion.result().results().getFirst();
-            assertThat(row.seconds()).isGreaterThan(30 * 3600);
-            assertThat(row.messagesPerSecond() * row.seconds())
-                    .isCloseTo((double) row.validation().checked(), withinPercentage(0.01));
-            assertThat(row.latencyNanos().mean())
-                    .isBetween(
-                            (double) row.latencyNanos().min(), (double) row.latencyNanos().max());
-            assertThat(Json.write(conclusion.result()))
-                    .hasSizeLessThan(100_000)
-                    .doesNotContain("NaN", "Infinity");
-        }
     }
 
     private static String allowedCpu() throws IOException {

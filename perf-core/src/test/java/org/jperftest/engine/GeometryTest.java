@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.jperftest.engine.Geometry.Room;
+import org.jperftest.engine.Geometry.MemoryLimits;
 import org.jperftest.result.Depths;
 import org.jperftest.spec.Given;
 import org.jperftest.spec.Plan;
@@ -41,7 +41,7 @@ class GeometryTest {
                                 1 + random.nextInt(tx),
                                 1 + random.nextInt(1024),
                                 random.nextBoolean() ? "bidirectional" : "");
-        Geometry geometry = fit(kind, flags, random.nextBoolean(), largest, Room.UNLIMITED);
+        Geometry geometry = fit(kind, flags, random.nextBoolean(), largest, MemoryLimits.NONE);
 
         long oneSlot = Math.max(geometry.stride(largest), PAGE);
         if (Math.max(geometry.localBytes(), geometry.exposedBytes()) > oneSlot) {
@@ -69,40 +69,49 @@ class GeometryTest {
 
     @Test
     void theDefaultsAreNotShrunk() {
-        assertThat(fit(SEND_BW, "", true, 65536, Room.UNLIMITED).depths(65536, 512))
+        assertThat(fit(SEND_BW, "", true, 65536, MemoryLimits.NONE).depths(65536, 512))
                 .isEqualTo(new Depths(128, 256, 1, 1, 16, null, false, 64));
     }
 
     @Test
     void shortWritesGetALongerRingWhereMemoryIsNotScarce() {
-        assertThat(fit(WRITE_BW, "", false, 48, Room.UNLIMITED).exposedSlots(48)).isEqualTo(4096);
-        assertThat(fit(WRITE_BW, "qp=4", false, 48, Room.UNLIMITED).exposedSlots(48))
+        assertThat(fit(WRITE_BW, "", false, 48, MemoryLimits.NONE).exposedSlots(48))
+                .isEqualTo(4096);
+        assertThat(fit(WRITE_BW, "qp=4", false, 48, MemoryLimits.NONE).exposedSlots(48))
                 .isEqualTo(1024);
-        assertThat(fit(WRITE_BW, "rx-depth=512", false, 48, Room.UNLIMITED).exposedSlots(48))
+        assertThat(fit(WRITE_BW, "rx-depth=512", false, 48, MemoryLimits.NONE).exposedSlots(48))
                 .isEqualTo(512);
-        assertThat(fit(WRITE_BW, "", false, 48, new Room(Long.MAX_VALUE, 1 << 20)).depths(48, 512))
+        assertThat(
+                        fit(WRITE_BW, "", false, 48, new MemoryLimits(Long.MAX_VALUE, 1 << 20))
+                                .depths(48, 512))
                 .isEqualTo(new Depths(128, 512, 100, 1, 16, 128, false, null));
     }
 
     @Test
     void aRingFollowsTheSendQueueAndTheSizeUnlessItIsGiven() {
-        assertThat(fit(WRITE_BW, "tx-depth=2048", false, 4096, Room.UNLIMITED).exposedSlots(4096))
+        assertThat(
+                        fit(WRITE_BW, "tx-depth=2048", false, 4096, MemoryLimits.NONE)
+                                .exposedSlots(4096))
                 .isEqualTo(4096);
         assertThat(
-                        fit(WRITE_BW, "tx-depth=2048 rx-depth=64", false, 4096, Room.UNLIMITED)
+                        fit(WRITE_BW, "tx-depth=2048 rx-depth=64", false, 4096, MemoryLimits.NONE)
                                 .exposedSlots(4096))
                 .isEqualTo(64);
-        assertThat(fit(WRITE_BW, "", false, 4096, Room.UNLIMITED).exposedSlots(4096))
+        assertThat(fit(WRITE_BW, "", false, 4096, MemoryLimits.NONE).exposedSlots(4096))
                 .isEqualTo(512);
-        assertThat(fit(SEND_BW, "rx-depth=512", false, 65536, Room.UNLIMITED).exposedSlots(65536))
+        assertThat(
+                        fit(SEND_BW, "rx-depth=512", false, 65536, MemoryLimits.NONE)
+                                .exposedSlots(65536))
                 .isEqualTo(512);
-        assertThat(fit(SEND_BW, "validate=off", false, 65536, Room.UNLIMITED).exposedSlots(65536))
+        assertThat(
+                        fit(SEND_BW, "validate=off", false, 65536, MemoryLimits.NONE)
+                                .exposedSlots(65536))
                 .isEqualTo(512);
     }
 
     @Test
     void slotsAreRecutForEachSize() {
-        Geometry geometry = fit(SEND_BW, "all post_list=64", true, 8 << 20, Room.UNLIMITED);
+        Geometry geometry = fit(SEND_BW, "all post_list=64", true, 8 << 20, MemoryLimits.NONE);
         assertThat(geometry.localBytes()).isEqualTo(DEFAULT_POOLS);
         assertThat(geometry.depths(2, 512))
                 .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false, null));
@@ -113,27 +122,33 @@ class GeometryTest {
     @Test
     void aGibibyteMessageGetsOneSlot() {
         Geometry geometry =
-                fit(WRITE_BW, "bidirectional", true, 1 << 30, new Room(8 << 20, Long.MAX_VALUE));
+                fit(
+                        WRITE_BW,
+                        "bidirectional",
+                        true,
+                        1 << 30,
+                        new MemoryLimits(8 << 20, Long.MAX_VALUE));
         assertThat(List.of(geometry.localBytes(), geometry.exposedBytes())).containsOnly(1L << 30);
         assertThat(geometry.depths(1 << 30, 1)).isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true, 0));
     }
 
     @Test
     void aPoolOfOneSlotLeavesLessForTheOther() {
-        Geometry geometry = fit(SEND_BW, "bidirectional", true, 100 << 20, Room.UNLIMITED);
+        Geometry geometry = fit(SEND_BW, "bidirectional", true, 100 << 20, MemoryLimits.NONE);
         assertThat(geometry.localBytes() + geometry.exposedBytes())
                 .isLessThanOrEqualTo(DEFAULT_POOLS);
     }
 
     @Test
     void poolsLeaveRoomForTheQueuesUnderAMemlockLimit() {
-        Geometry geometry = fit(SEND_BW, "qp=4", false, 65536, new Room(8 << 20, Long.MAX_VALUE));
+        Geometry geometry =
+                fit(SEND_BW, "qp=4", false, 65536, new MemoryLimits(8 << 20, Long.MAX_VALUE));
         assertThat(4 * geometry.exposedBytes()).isBetween(6L << 20, (8L << 20) - (512 << 10));
     }
 
     @Test
     void aServersCapShrinksThePoolsAndRefusesWhatCannotFit() {
-        var room = new Room(Long.MAX_VALUE, 16 << 20);
+        var room = new MemoryLimits(Long.MAX_VALUE, 16 << 20);
         assertThat(fit(SEND_BW, "pool-memory=100G", false, 1 << 20, room).exposedBytes())
                 .isLessThan(16 << 20);
         assertThatThrownBy(() -> fit(SEND_BW, "", false, 16 << 20, room))
@@ -144,14 +159,14 @@ class GeometryTest {
 
     @Test
     void withoutValidationThereIsOneBufferAndTheFullDepth() {
-        Geometry geometry = fit(SEND_BW, "validate=off", true, 1 << 30, Room.UNLIMITED);
+        Geometry geometry = fit(SEND_BW, "validate=off", true, 1 << 30, MemoryLimits.NONE);
         assertThat(geometry.localBytes()).isEqualTo(1 << 30);
         assertThat(geometry.depths(1 << 30, 1).txDepth()).isEqualTo(128);
     }
 
     private static Geometry fit(
-            TestKind kind, String flags, boolean client, int largest, Room room) {
-        Plan plan = Plan.of(Given.settings(kind, flags), client, true);
+            TestKind kind, String flags, boolean client, int largest, MemoryLimits room) {
+        Plan plan = Plan.of(Given.settings(kind, flags), client, Plan.PeerTraits.JPERFTEST);
         return Geometry.fit(plan, Adapters.adapter("mlx5_0"), largest, PAGE, room);
     }
 }

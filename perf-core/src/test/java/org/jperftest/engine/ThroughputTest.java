@@ -13,7 +13,7 @@ class ThroughputTest {
 
     private static ThroughputMeter started(long at) {
         var meter = new ThroughputMeter(DEPTH, 0);
-        meter.reset(RunLimit.count(RunLimit.ENDLESS, true));
+        meter.reset(RunLimit.count(RunLimit.ENDLESS, RunLimit.Use.MEASURED));
         meter.start(at);
         return meter;
     }

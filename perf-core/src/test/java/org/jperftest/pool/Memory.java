@@ -14,7 +14,13 @@ record Memory(MemorySegment segment) implements MemoryRegion {
     /** As many slots of this size as fit. */
     Slots cut(int bytes) {
         long stride = Slots.strideFor(bytes);
-        return new Slots(this, 0, stride, bytes, (int) (segment.byteSize() / stride), -1);
+        return new Slots(
+                new PoolMemory.OnHost(this),
+                0,
+                stride,
+                bytes,
+                (int) (segment.byteSize() / stride),
+                -1);
     }
 
     void flip(long bit) {

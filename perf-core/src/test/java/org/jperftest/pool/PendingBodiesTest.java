@@ -23,6 +23,7 @@ class PendingBodiesTest {
         final Memory memory;
         final Slots slots;
         final Stamps stamps;
+        final MessageCounters counters = new MessageCounters(0);
         final SequenceChecker checker;
         final PendingBodies bodies;
         final PendingBodies.Source source;
@@ -33,7 +34,7 @@ class PendingBodiesTest {
             slots = memory.cut(bytes);
             pattern.fill(slots);
             stamps = new Stamps(slots, Level.SEQUENCE, pattern, 5);
-            checker = new SequenceChecker(stamps, stamps.newLedger(0), true);
+            checker = new SequenceChecker(stamps, counters, true);
             bodies = new PendingBodies(bytes, SPARE, 1);
             source = bodies.forQueuePair(checker, released::add);
         }
@@ -51,7 +52,8 @@ class PendingBodiesTest {
         Tally end() {
             bodies.drain();
             assertThat(released).isEqualTo(LongStream.range(0, next).boxed().toList());
-            return checker.settle(next);
+            checker.endRun(next);
+            return MessageCounters.snapshot(List.of(counters));
         }
     }
 
@@ -66,7 +68,7 @@ class PendingBodiesTest {
         ring.arrive(random.nextLong(8L * bytes));
         ring.arrive(-1);
         assertThat(ring.end().withoutBytes())
-                .isEqualTo(new Tally(3, 0, 0, 0, 1, "message 2 was damaged"));
+                .isEqualTo(new Tally(3, 0, 0, 0, 1, 0, 0, "message 2 was damaged"));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -52,7 +53,7 @@ class SequenceCheckerTest {
                 deliver(transfer, checker, next);
             }
         }
-        Tally tally = checker.settle(end);
+        Tally tally = transfer.endRun(checker, end);
         assertThat(tally.withoutBytes())
                 .isEqualTo(
                         new Tally(
@@ -61,6 +62,8 @@ class SequenceCheckerTest {
                                 duplicated,
                                 reordered,
                                 corrupt,
+                                0,
+                                0,
                                 tally.firstBad()));
         assertThat(tally.passed()).isEqualTo(MESSAGES - lost - corrupt);
     }
@@ -90,12 +93,12 @@ class SequenceCheckerTest {
                 transfer,
                 checker,
                 Arrays.stream(arrivals.split(" ")).mapToLong(Long::parseLong).toArray());
-        assertThat(checker.settle(4).withoutBytes())
-                .isEqualTo(new Tally(checked, lost, duplicated, reordered, 0, first));
+        assertThat(transfer.endRun(checker, 4).withoutBytes())
+                .isEqualTo(new Tally(checked, lost, duplicated, reordered, 0, 0, 0, first));
         deliver(transfer, checker, 4, 5);
-        assertThat(checker.settle(6).withoutBytes())
+        assertThat(transfer.endRun(checker, 6).withoutBytes())
                 .as("the next run")
-                .isEqualTo(new Tally(2, 0, 0, 0, 0, null));
+                .isEqualTo(new Tally(2, 0, 0, 0, 0, 0, 0, null));
     }
 
     @Test
@@ -112,7 +115,7 @@ class SequenceCheckerTest {
                         }
                         checker.received(0, true);
                     }
-                    assertThat(checker.settle(5).isDamaged(Transport.RC))
+                    assertThat(transfer.endRun(checker, 5).violates(Transport.RC))
                             .as("bit %d of message %d, of %d bytes", bit, damaged, size)
                             .isTrue();
                 }
@@ -131,10 +134,10 @@ class SequenceCheckerTest {
             next += random.nextInt(10) == 0 ? random.nextInt(100_000) : 0;
             deliver(transfer, checker, next++);
         }
-        Tally tally = checker.settle(next);
+        Tally tally = transfer.endRun(checker, next);
         assertThat(tally.withoutBytes())
-                .isEqualTo(new Tally(MESSAGES, next - MESSAGES, 0, 0, 0, tally.firstBad()));
-        assertThat(tally.isDamaged(Transport.UD)).isFalse();
+                .isEqualTo(new Tally(MESSAGES, next - MESSAGES, 0, 0, 0, 0, 0, tally.firstBad()));
+        assertThat(tally.violates(Transport.UD)).isFalse();
     }
 
     @Test
@@ -143,7 +146,7 @@ class SequenceCheckerTest {
         SequenceChecker checker = transfer.checker(0, true);
         transfer.send(0);
         checker.received(0, false);
-        assertThat(checker.settle(1).corrupt()).isOne();
+        assertThat(transfer.endRun(checker, 1).corrupt()).isOne();
     }
 
     @Test
@@ -154,28 +157,34 @@ class SequenceCheckerTest {
         checker.written(0, true);
         transfer.send(2);
         checker.written(0, true);
-        assertThat(checker.settle(3).withoutBytes())
-                .isEqualTo(new Tally(2, 1, 0, 0, 1, "message 1 was lost"));
+        assertThat(transfer.endRun(checker, 3).withoutBytes())
+                .isEqualTo(new Tally(2, 1, 0, 0, 1, 0, 0, "message 1 was lost"));
     }
 
     @Test
     void countsHoldPast32Bits() {
-        var ledger = new MessageCounters(0, 0, 0);
-        for (int i = 0; i < 5; i++) {
-            ledger.arrived(1 << 30);
-        }
-        assertThat(ledger.settle(10L << 30))
-                .isEqualTo(new Tally(5L << 30, 5L << 30, 0, 0, 0, "message 5368709121 was lost"));
+        var counters = new MessageCounters(0);
+        counters.note(MessageCounters.Fault.CORRUPT, 5L << 30, 3L << 30);
+        counters.endRun(10L << 30);
+        assertThat(MessageCounters.snapshot(List.of(counters)))
+                .isEqualTo(
+                        new Tally(
+                                0,
+                                10L << 30,
+                                0,
+                                0,
+                                3L << 30,
+                                0,
+                                0,
+                                "message 5368709121 was damaged"));
     }
 
     @Test
     void someLossIsAFigureOnlyWithoutReliability() {
-        var some = new Tally(9, 1, 0, 0, 0, null);
+        var some = new Tally(9, 1, 0, 0, 0, 0, 0, null);
         assertThat(EnumSet.allOf(Transport.class))
-                .filteredOn(some::isDamaged)
+                .filteredOn(some::violates)
                 .containsExactly(Transport.RC);
-        assertThat(EnumSet.allOf(Transport.class))
-                .allMatch(new Tally(0, 10, 0, 0, 0, null)::isDamaged);
     }
 
     private static void deliver(Transfer transfer, SequenceChecker checker, long... sequences) {

@@ -53,9 +53,9 @@ class StampsTest {
                 SequenceChecker checker = transfer.checker(0, true);
                 transfer.send(0);
                 checker.received(0, true);
-                checker.settle(ring);
+                transfer.endRun(checker, ring);
                 checker.received(0, true);
-                assertThat(checker.settle(ring + 1).withoutBytes())
+                assertThat(transfer.endRun(checker, ring + 1).withoutBytes())
                         .as("%d bytes, %d later", size, ring)
                         .isEqualTo(
                                 new Tally(
@@ -64,6 +64,8 @@ class StampsTest {
                                         0,
                                         0,
                                         1,
+                                        0,
+                                        0,
                                         "message 1 completed without its buffer being written"));
             }
         }
@@ -128,8 +130,8 @@ class StampsTest {
         checker.fetched(0, 9);
         transfer.sendExcept(9, 4 * BLOCK, 5 * BLOCK);
         checker.fetched(0, 9);
-        assertThat(checker.settle(2).withoutBytes())
-                .isEqualTo(new Tally(2, 0, 0, 0, 1, "message 2 was damaged"));
+        assertThat(transfer.endRun(checker, 2).withoutBytes())
+                .isEqualTo(new Tally(2, 0, 0, 0, 1, 0, 0, "message 2 was damaged"));
     }
 
     @ParameterizedTest

@@ -1,7 +1,9 @@
 package org.jperftest.pool;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import org.jperftest.result.Level;
+import org.jperftest.result.Tally;
 
 /** A sender's buffer and a receiver's, with a copy between them that a test can spoil. */
 final class Transfer {
@@ -10,6 +12,8 @@ final class Transfer {
     final Stamps sender;
     final Stamps receiver;
     final int bytes;
+    private MessageCounters counters = new MessageCounters(0);
+    private Tally before = Tally.EMPTY;
 
     Transfer(int bytes, Level level, long salt) {
         this(new Memory(Slots.strideFor(bytes)), bytes, level, salt);
@@ -27,7 +31,19 @@ final class Transfer {
     }
 
     SequenceChecker checker(long first, boolean reliable) {
-        return new SequenceChecker(receiver, receiver.newLedger(first), reliable);
+        counters = new MessageCounters(first);
+        before = Tally.EMPTY;
+        return new SequenceChecker(receiver, counters, reliable);
+    }
+
+    /** Ends the run of the last checker at the sender's count, and returns that run's counts. */
+    Tally endRun(SequenceChecker checker, long end) {
+        checker.endRun(end);
+        Tally now = MessageCounters.snapshot(List.of(counters));
+        Tally run = now.since(before);
+        before = now;
+        counters.beginRun();
+        return run;
     }
 
     void send(long sequence) {

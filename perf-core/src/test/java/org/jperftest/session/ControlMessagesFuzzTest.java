@@ -30,19 +30,18 @@ class ControlMessagesFuzzTest {
             host = HostSurvey.describe(device, 1, null);
         }
         return Stream.of(
-                new ControlMessages.Hello("send-bw", Map.of("size", "64"), 5, true),
-                new ControlMessages.Introduction(host, true, false),
-                new ControlMessages.Closing(false, "slow", Map.of("counters/a", 1L)),
+                new JperftestProtocol.Hello("send-bw", Map.of("size", "64"), 5, true),
+                new JperftestProtocol.Introduction(host, true, false, 1024, 4096),
+                new Protocol.Closing(false, "slow", Map.of("counters/a", 1L)),
                 new EndReport(
                         COURSE,
                         COURSE,
                         null,
                         List.of(Tally.EMPTY),
-                        List.of(),
                         0,
                         0,
                         new Depths(1, 1, 1, 1, 1, null, false, null),
-                        new JvmActivity(0, 0, 0, 0),
+                        new JvmActivity(0, 0, 0, 0, 0),
                         null,
                         false));
     }
@@ -50,12 +49,12 @@ class ControlMessagesFuzzTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource("messages")
     void aSpoiltMessageIsRefusedInWords(Object message) {
-        assertThat(ControlMessages.decode(ControlMessages.encode(message), message.getClass()))
+        assertThat(JperftestProtocol.decode(JperftestProtocol.encode(message), message.getClass()))
                 .isEqualTo(message);
         Fuzz.check(
-                ControlMessages.encode(message),
+                JperftestProtocol.encode(message),
                 500,
-                bytes -> ControlMessages.decode(bytes, message.getClass()));
+                bytes -> JperftestProtocol.decode(bytes, message.getClass()));
     }
 
     @ParameterizedTest(name = "{index}")
@@ -70,7 +69,9 @@ class ControlMessagesFuzzTest {
                         "{\"a\":".repeat(500_000),
                         "{\"salt\":" + "9".repeat(1 << 20) + "}")) {
             assertThatThrownBy(
-                            () -> ControlMessages.decode(text.getBytes(UTF_8), message.getClass()))
+                            () ->
+                                    JperftestProtocol.decode(
+                                            text.getBytes(UTF_8), message.getClass()))
                     .isInstanceOf(Failure.class)
                     .hasMessageStartingWith("The peer sent something other than its ");
         }

@@ -8,11 +8,11 @@ import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Map;
 import org.jperftest.channel.Greeting;
 import org.jperftest.channel.ScriptedLink;
 import org.jperftest.channel.StockChannel;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.Rules;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import org.junit.jupiter.api.Test;
@@ -46,7 +46,7 @@ class ParameterBlockTest {
         }
         byte[] theirs = block(words, 320);
         Arrays.fill(theirs, 312, 320, (byte) -1);
-        assertThat(exchange(new Settings(kind, given), size, true, theirs))
+        assertThat(exchange(Settings.parse(kind, given), size, true, theirs))
                 .isEqualTo(block(words, 320));
     }
 
@@ -79,13 +79,14 @@ class ParameterBlockTest {
     }
 
     private static byte[] writeBw(boolean client, byte[] theirs) {
-        return exchange(new Settings(TestKind.WRITE_BW, Map.of()), 65536, client, theirs);
+        return exchange(Settings.of(TestKind.WRITE_BW), 65536, client, theirs);
     }
 
     /** Returns what we sent, which must be one message. */
     private static byte[] exchange(Settings settings, int size, boolean client, byte[] theirs) {
         var link = new ScriptedLink(theirs, true);
-        new ParameterBlock(Plan.of(settings, client, false), size, false, 16)
+        Settings test = Rules.effective(settings, Plan.PeerTraits.PERFTEST, _ -> {});
+        new ParameterBlock(test, Plan.of(test, client, Plan.PeerTraits.PERFTEST), size, false, 16)
                 .exchange(new StockChannel(link, client, Duration.ZERO, () -> false));
         assertThat(link.written).hasSize(1);
         return link.written.getFirst();

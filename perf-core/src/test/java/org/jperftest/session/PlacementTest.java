@@ -13,6 +13,7 @@ import java.util.Map;
 import org.jperftest.api.TestSpec;
 import org.jperftest.engine.Affinity;
 import org.jperftest.host.NumaNodes;
+import org.jperftest.spec.Observer;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.Syntax;
 import org.jperftest.spec.TestKind;
@@ -59,10 +60,11 @@ class PlacementTest {
         String[] parts = flag.split("=", 2);
         assertThat(
                         Placement.choose(
-                                        new Settings(TestKind.SEND_BW, Map.of(parts[0], parts[1])),
+                                        Settings.parse(
+                                                TestKind.SEND_BW, Map.of(parts[0], parts[1])),
                                         adapter,
                                         NumaNodes.cpuLists(sysfs),
-                                        () -> new Syntax.Cpus().parse(allowed),
+                                        () -> Syntax.CPUS.parse(allowed),
                                         notices::add)
                                 .toString())
                 .isEqualTo(expected);
@@ -74,7 +76,7 @@ class PlacementTest {
         assertThatThrownBy(
                         () ->
                                 Placement.choose(
-                                        new Settings(TestKind.SEND_BW, Map.of("numa_node", "1")),
+                                        Settings.parse(TestKind.SEND_BW, Map.of("numa_node", "1")),
                                         0,
                                         Map.of(0, "0", 1, "1"),
                                         () -> List.of(0),

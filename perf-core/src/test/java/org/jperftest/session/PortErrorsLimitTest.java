@@ -5,10 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import org.jperftest.result.LimitCheck;
-import org.jperftest.result.Tally;
-import org.jperftest.spec.Plan;
-import org.jperftest.spec.Settings;
-import org.jperftest.spec.TestKind;
 import org.junit.jupiter.api.Test;
 
 /** {@code --max port-errors=5} where a counter may have missed some. */
@@ -52,22 +48,12 @@ class PortErrorsLimitTest {
     }
 
     private static LimitCheck check(RowCounters.Total mine, RowCounters.Total theirs) {
-        var plan =
-                Plan.of(new Settings(TestKind.SEND_BW, Map.of("max", "port-errors=5")), true, true);
+        Findings findings = EmptyFindings.of("max=port-errors=5");
         // Through the side channel's encoding.
         var sent =
-                ControlMessages.decode(
-                        ControlMessages.encode(new PortTotals.Message(theirs)),
-                        PortTotals.Message.class);
-        return new LimitJudge(
-                        plan,
-                        100,
-                        List.of(),
-                        List.of(),
-                        Tally.EMPTY,
-                        null,
-                        new PortTotals(mine, sent.total()))
-                .checks()
-                .getFirst();
+                JperftestProtocol.decode(
+                        JperftestProtocol.encode(new Protocol.Totals(null, theirs)),
+                        Protocol.Totals.class);
+        return new LimitJudge(findings, new Protocol.Totals(null, mine), sent).checks().getFirst();
     }
 }

@@ -19,9 +19,7 @@ import org.jperftest.result.LimitCheck;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.Tally;
 import org.jperftest.result.Validation;
-import org.jperftest.spec.Plan;
-import org.jperftest.spec.Settings;
-import org.jperftest.spec.TestKind;
+import org.jperftest.spec.Observer;
 import org.junit.jupiter.api.Test;
 
 class SoakTest {
@@ -32,10 +30,7 @@ class SoakTest {
         var seen = new ArrayList<WeakReference<Interval>>();
         var intervals =
                 new Intervals(
-                        Plan.of(
-                                new Settings(TestKind.SEND_BW, Map.of("interval", "1")),
-                                true,
-                                true),
+                        EmptyFindings.of("interval=1"),
                         new Observer() {
                             @Override
                             public void sampled(Interval interval) {
@@ -77,20 +72,21 @@ class SoakTest {
             double rate = period == 7 ? 0 : 100;
             rows.add(
                     new Measurement(
-                                    8,
-                                    (long) (rate * 5),
-                                    5,
-                                    rate,
-                                    rate,
-                                    new Validation(
-                                            "sequence", 500L, 1L, 0L, 0L, 0L, null, null, null),
-                                    null,
-                                    new BandwidthDetail(rate, rate, 5, List.of(rate), 0, 0),
-                                    null,
-                                    null,
-                                    null,
-                                    null)
-                            .withCounters(Map.of("counters/symbol_error", 2L), null));
+                            8,
+                            (long) (rate * 5),
+                            5,
+                            rate,
+                            rate,
+                            new Validation("sequence", 500L, 1L, 0L, 0L, 0L, null, null, null),
+                            null,
+                            new BandwidthDetail(rate, rate, 5, List.of(rate), 0, 0),
+                            null,
+                            null,
+                            null,
+                            null,
+                            Map.of("counters/symbol_error", 2L),
+                            null,
+                            null));
         }
         assertThat(rows.all()).hasSize(Rows.MOST).allMatch(row -> row.seconds() <= 40 * 5);
         Measurement day = rows.all().stream().reduce(Rows::merge).orElseThrow();
@@ -120,36 +116,45 @@ class SoakTest {
 
     @Test
     void portErrorsAreThoseOfBothEndsAndNoTraffic() {
-        var plan =
-                Plan.of(
-                        new Settings(
-                                TestKind.SEND_BW,
-                                Map.of(
-                                        "max",
-                                        "port-errors=3,port-errors=2",
-                                        "min",
-                                        "bandwidth=90%,bandwidth=91%")),
-                        true,
-                        true);
+        Findings findings =
+                EmptyFindings.of("max=port-errors=3,port-errors=2 min=bandwidth=90%,bandwidth=91%");
         Measurement row =
                 new Measurement(
-                        8, 1, 1, 90.5, 1, Validation.OFF, null, null, null, null, null, null);
-        var ports =
-                new PortTotals(
-                        new RowCounters.Total(
-                                Map.of(
-                                        "counters/port_xmit_data",
-                                        900L,
-                                        "hw_counters/rcvd_rnr_err",
-                                        9L,
-                                        "counters/symbol_error",
-                                        1L),
-                                List.of()),
-                        new RowCounters.Total(
-                                Map.of("hw_counters/out_of_sequence", 2L), List.of()));
-        assertThat(
-                        new LimitJudge(plan, 100, List.of(row), List.of(), Tally.EMPTY, null, ports)
-                                .checks())
+                        8,
+                        1,
+                        1,
+                        90.5,
+                        1,
+                        Validation.OFF,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null);
+        findings.add(row, new long[0]);
+        var judge =
+                new LimitJudge(
+                        findings,
+                        new Protocol.Totals(
+                                null,
+                                new RowCounters.Total(
+                                        Map.of(
+                                                "counters/port_xmit_data",
+                                                900L,
+                                                "hw_counters/rcvd_rnr_err",
+                                                9L,
+                                                "counters/symbol_error",
+                                                1L),
+                                        List.of())),
+                        new Protocol.Totals(
+                                null,
+                                new RowCounters.Total(
+                                        Map.of("hw_counters/out_of_sequence", 2L), List.of())));
+        assertThat(judge.checks())
                 .extracting(LimitCheck::met)
                 .containsExactly(true, false, true, false);
     }

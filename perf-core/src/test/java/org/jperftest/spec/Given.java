@@ -15,6 +15,6 @@ public final class Given {
                 given.put(parts[0], parts.length == 1 ? "true" : parts[1]);
             }
         }
-        return new Settings(kind, given);
+        return Settings.parse(kind, given);
     }
 }

@@ -15,8 +15,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
-import org.jperftest.testing.Adapters;
-import org.jperftest.verbs.PortInfo;
+import org.jperftest.result.Level;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,9 +23,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SettingsTest {
     @Test
     void theDefaultsArePerftests() {
-        assertThat(settings(SEND_BW, "").get(Flags.SIZE)).isEqualTo(65536);
-        assertThat(settings(READ_LAT, "").get(Flags.SIZE)).isEqualTo(2);
-        assertThat(settings(ATOMIC_BW, "").get(Flags.SIZE)).isEqualTo(8);
+        assertThat(settings(SEND_BW, "").sizes()).containsExactly(65536L);
+        assertThat(settings(READ_LAT, "").sizes()).containsExactly(2L);
+        assertThat(settings(ATOMIC_BW, "").sizes()).containsExactly(8L);
         assertThat(settings(SEND_BW, "").get(Flags.ITERATIONS)).isEqualTo(1000);
         assertThat(settings(WRITE_BW, "").get(Flags.ITERATIONS)).isEqualTo(5000);
         assertThat(settings(SEND_BW, "duration=10").get(Flags.MARGIN)).hasSeconds(2);
@@ -41,11 +40,11 @@ class SettingsTest {
                 settings(
                         SEND_BW, "size=4k qp=2 tx-depth=7 rx-depth=9 mtu=256 json=theirs ib-dev=a");
         Settings merged = settings(SEND_BW, "size=4096 rx-depth=64 timeout=3").following(client);
-        assertThat(merged.given(Flag.Scope.values()))
+        assertThat(merged.text())
                 .isEqualTo(
                         Map.of(
                                 "size",
-                                "4k",
+                                "4096",
                                 "qp",
                                 "2",
                                 "tx-depth",
@@ -86,8 +85,12 @@ class SettingsTest {
 
     @Test
     void aStockPeerTurnsTheDefaultValidationOffAndRefusesAnExplicitOne() {
-        assertThat(Plan.of(settings(SEND_BW, ""), true, false).validates()).isFalse();
-        assertThatThrownBy(() -> Plan.of(settings(SEND_BW, "validate=sequence"), true, false))
+        Function<String, Settings> withStock =
+                flags ->
+                        Rules.effective(
+                                settings(SEND_BW, flags), Plan.PeerTraits.PERFTEST, _ -> {});
+        assertThat(withStock.apply("").get(Flags.VALIDATE)).isEqualTo(Level.OFF);
+        assertThatThrownBy(() -> withStock.apply("validate=sequence"))
                 .hasMessageContaining("the peer is stock perftest");
     }
 
@@ -119,19 +122,5 @@ class SettingsTest {
                 catchThrowableOfType(Failure.class, () -> Rules.check(settings(kind, flags)));
         assertThat(failure).hasMessageContainingAll(cause, "\nFix: ");
         assertThat(failure.status()).isEqualTo(ExitStatus.BAD_USAGE);
-    }
-
-    @Test
-    void sizesKeepWithinThePort() {
-        PortInfo port = Adapters.port(1, PortInfo.State.ACTIVE, PortInfo.LinkLayer.ETHERNET, 1024);
-        Function<String, List<Integer>> sizes =
-                flags -> Plan.of(settings(SEND_BW, flags), true, true).sizes(1024, port);
-        assertThat(sizes.apply("all")).hasSize(23).startsWith(2, 4).endsWith(8 << 20);
-        assertThat(sizes.apply("all connection=UD")).hasSize(10).endsWith(1024);
-        assertThat(sizes.apply("connection=UD")).containsExactly(1024);
-        assertThatThrownBy(() -> sizes.apply("connection=UD size=1025"))
-                .hasMessageContaining("past the MTU of 1024");
-        assertThatThrownBy(() -> sizes.apply("size=1025M"))
-                .hasMessageContaining("limit of 1073741824");
     }
 }

@@ -29,7 +29,7 @@ class SyntaxTest {
         "2147483647,2147483647"
     })
     void readsSizes(String text, long bytes) {
-        assertThat(Flags.SIZE.syntax().parse(text)).isEqualTo(bytes);
+        assertThat(Flags.SIZE.syntax().parse(text)).containsExactly(bytes);
     }
 
     @ParameterizedTest
@@ -76,7 +76,7 @@ class SyntaxTest {
         "json,''"
     })
     void aBadValueIsRefusedWithItsFlag(String flag, String value) {
-        assertThatThrownBy(() -> new Settings(SEND_BW, Map.of(flag, value)))
+        assertThatThrownBy(() -> Settings.parse(SEND_BW, Map.of(flag, value)))
                 .isInstanceOf(Failure.class)
                 .hasMessageStartingWith("--" + flag + " cannot be '" + value + "': it ");
     }

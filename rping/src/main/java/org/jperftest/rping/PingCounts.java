@@ -148,6 +148,9 @@ final class PingCounts {
                 null,
                 jvm,
                 null,
+                null,
+                null,
+                null,
                 null);
     }
 }

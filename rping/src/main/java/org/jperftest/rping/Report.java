@@ -132,6 +132,7 @@ final class Report {
                 notices,
                 allCounts.stream().map(PingCounts::measurement).toList(),
                 failure == null ? null : failure.problem(),
+                null,
                 null);
     }
 }

@@ -1,10 +1,7 @@
 package org.jperftest.analysis.runs;
 
 import java.math.BigDecimal;
-import java.util.Arrays;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.result.TestResult;
@@ -15,18 +12,12 @@ import org.jperftest.spec.TestKind;
 
 /** Rebuilds the command that repeats a run, from the effective settings in its result. */
 final class CommandLines {
-    /** Settings that are given by other means below, or that name the user's files. */
-    private static final Set<String> LEFT_OUT =
-            Set.of("json", "hlog", "csv", "junit", "out_json_file", "server", "loopback");
 
     private CommandLines() {}
 
     /** Empty unless it is one of the eight tools. */
     static Optional<String> of(TestResult result) {
-        return Arrays.stream(TestKind.values())
-                .filter(kind -> kind.tool().equals(result.tool()))
-                .findAny()
-                .map(kind -> command(new Settings(kind, Map.of()), result));
+        return TestKind.named(result.tool()).map(kind -> command(Settings.of(kind), result));
     }
 
     private static String command(Settings defaults, TestResult result) {
@@ -35,11 +26,11 @@ final class CommandLines {
                 .forEach(
                         (name, value) -> {
                             Flag<?> flag = Flags.named(name);
-                            if (flag == null || value == null || LEFT_OUT.contains(name)) {
+                            if (flag == null || value == null || !flag.isRecorded()) {
                                 return;
                             }
                             String word = word(value);
-                            if (!word.equals(word(Settings.plain(defaults.get(flag))))) {
+                            if (!word.equals(word(defaults.plain(flag)))) {
                                 words.add(value instanceof Boolean ? "" + flag : flag + " " + word);
                             }
                         });

@@ -25,6 +25,7 @@ import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
@@ -32,11 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@code --json} wrote. */
 final class OwnJson {
-    /** Settings that may change from one repeat to the next, and sizes, which each point has. */
-    private static final Set<String> INCIDENTAL =
-            Set.of(
-                    "port json hlog out_json_file timeout size all csv interval junit min max"
-                            .split(" "));
 
     private static final Map<Metric, Double> PERCENTILES =
             Map.of(Metric.P50, 50.0, Metric.P99, 99.0, Metric.P999, 99.9);
@@ -236,20 +232,32 @@ final class OwnJson {
                     && !kind.isLatency()
                     && !settings.containsKey("duration")) {
                 // 0.1.0 wrote stock's count whether or not -n gave it. Today there is no count.
-                String stocks = new Settings(kind, Map.of()).get(Flags.ITERATIONS).toString();
+                String stocks = Settings.of(kind).get(Flags.ITERATIONS).toString();
                 settings.putIfAbsent("iters", stocks);
                 settings.replace("iters", stocks, Setup.DEFAULT);
             }
         }
     }
 
+    /** What no result records today may change between repeats, and each point has its own size. */
+    private static boolean isIncidental(@Nullable Flag<?> flag) {
+        return flag != null
+                && (!flag.isRecorded() || flag.equals(Flags.SIZE) || flag.equals(Flags.ALL_SIZES));
+    }
+
     private static Setup setup(TestResult result, JsonNode json) {
         var settings = new LinkedHashMap<String, String>();
         settings.put(Setup.SOURCE, "jperftest");
         settings.put("ib-dev", result.device().name());
+
         HostFacts.put(settings, "remote-ib-dev", json.at("/remote/adapter/name"));
-        json.path("settings").forEachEntry((name, value) -> HostFacts.put(settings, name, value));
-        settings.keySet().removeAll(INCIDENTAL);
+        json.path("settings")
+                .forEachEntry(
+                        (name, value) -> {
+                            if (!isIncidental(Flags.named(name))) {
+                                HostFacts.put(settings, name, value);
+                            }
+                        });
         nameDefaults(result, settings);
         settings.putIfAbsent(Setup.MEMORY, Setup.HOST_MEMORY);
         HostFacts.put(settings, Setup.HOST, json.at("/local/hostname"));

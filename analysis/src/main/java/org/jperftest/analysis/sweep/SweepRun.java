@@ -2,7 +2,6 @@ package org.jperftest.analysis.sweep;
 
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +16,6 @@ import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import picocli.CommandLine.Command;
 
@@ -33,11 +31,7 @@ final class SweepRun implements Callable<Integer> {
     private final String target;
 
     private SweepRun(List<String> words) {
-        kind =
-                Arrays.stream(TestKind.values())
-                        .filter(known -> known.tool().equals(words.getFirst()))
-                        .findAny()
-                        .orElseThrow();
+        kind = TestKind.named(words.getFirst()).orElseThrow();
         for (String option : words.subList(1, words.size() - 3)) {
             String[] nameAndValue = option.substring("--".length()).split("=", 2);
             flags.put(nameAndValue[0], nameAndValue.length > 1 ? nameAndValue[1] : "true");
@@ -70,7 +64,7 @@ final class SweepRun implements Callable<Integer> {
             if (target.equals("--loopback")) {
                 return node.loopback(spec);
             }
-            int port = new Settings(kind, flags).get(Flags.PORT);
+            int port = spec.settings().get(Flags.PORT);
             return node.run(spec, InetSocketAddress.createUnresolved(target, port));
         }
     }

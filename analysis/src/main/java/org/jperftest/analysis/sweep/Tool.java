@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flag.Trait;
+import org.jperftest.spec.Flags;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -19,24 +21,6 @@ import picocli.CommandLine.ParseResult;
  * The tool under sweep. Its own parser says what its options are, so they are listed only there.
  */
 final class Tool {
-    /**
-     * The sweep sets these itself, or they would never end, or each run would overwrite the last.
-     */
-    private static final Set<String> RESERVED =
-            Set.of(
-                    "json",
-                    "server",
-                    "loopback",
-                    "fresh-server",
-                    "bind",
-                    "run_infinitely",
-                    "hlog",
-                    "csv",
-                    "junit",
-                    "out_json",
-                    "out_json_file",
-                    "help",
-                    "version");
 
     /**
      * A command line, taken apart.
@@ -140,7 +124,10 @@ final class Tool {
                                 .filter(known -> known.startsWith("--"))
                                 .findFirst()
                                 .orElseThrow());
-        if (RESERVED.contains(name)) {
+        Flag<?> flag = Flags.named(name);
+        if (option.usageHelp()
+                || option.versionHelp()
+                || (flag != null && flag.is(Trait.NOT_IN_SWEEP))) {
             throw Failure.usage(
                     "A sweep cannot pass on --" + name + ".",
                     "leave it out: the sweep starts each run, waits for its end and saves it.");

@@ -241,7 +241,7 @@ public final class Member {
             var flags = new HashMap<>(own.flags());
             // These hold for a server too, which does not take them from its clients.
             for (Workload test : welcome.tests()) {
-                flags.putAll(new Settings(test.kind(), test.flags()).given(Flag.Scope.OWN));
+                flags.putAll(Settings.parse(test.kind(), test.flags()).only(Flag.Scope.OWN).text());
             }
             if (!devices.isEmpty()) {
                 flags.put(Flags.DEVICE.name(), devices.get(position));

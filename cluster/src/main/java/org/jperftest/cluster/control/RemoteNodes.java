@@ -220,7 +220,7 @@ public final class RemoteNodes implements Fabric {
     /** A node's tests share its pool memory, or the first would leave none for the last. */
     private Message.Order order(Flow flow, Map<Integer, Integer> testsOf) {
         Workload test = flow.workload();
-        long pools = new Settings(test.kind(), test.flags()).get(Flags.POOL_MEMORY);
+        long pools = Settings.parse(test.kind(), test.flags()).get(Flags.POOL_MEMORY);
         long share = pools;
         for (int rank : List.of(flow.from(), flow.to())) {
             int tests = requireNonNull(testsOf.get(rank));
@@ -253,7 +253,7 @@ public final class RemoteNodes implements Fabric {
     private Duration runLimit(List<Flow> flows) {
         Workload any = flows.getFirst().workload();
         return any.has(Flags.DURATION)
-                ? stepLimit.plus(new Settings(any.kind(), any.flags()).get(Flags.DURATION))
+                ? stepLimit.plus(Settings.parse(any.kind(), any.flags()).get(Flags.DURATION))
                 : NO_LIMIT;
     }
 

@@ -1,42 +1,25 @@
 package org.jperftest.cluster.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jperftest.cli.FlagOptions;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Syntax;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /** The flags of the eight tools, as {@code cluster} takes them. */
 public final class TestFlags {
-    /** Each rank follows its own value of these, so they may differ between nodes. */
-    private static final List<Flag<?>> PER_NODE =
-            List.of(
-                    Flags.DEVICE,
-                    Flags.DEVICE_PORT,
-                    Flags.GID_INDEX,
-                    Flags.BIND,
-                    Flags.PORT,
-                    Flags.CPUS);
 
     static final List<Flag<?>> LIMITS = List.of(Flags.MIN, Flags.MAX);
-
-    private static final List<Flag<?>> CHOOSE_ENDS =
-            List.of(
-                    Flags.SERVER,
-                    Flags.LOOPBACK,
-                    Flags.FRESH_SERVER,
-                    Flags.REMOTE_DEVICE,
-                    Flags.REMOTE_DEVICE_PORT,
-                    Flags.REMOTE_GID_INDEX,
-                    Flags.BIDIRECTIONAL,
-                    Flags.REVERSED);
 
     private static final Map<Flag<?>, String> OWN_HELP =
             Map.of(
@@ -66,20 +49,9 @@ public final class TestFlags {
     public static void addTo(CommandSpec command) {
         for (Flag<?> flag : Flags.all()) {
             if (command.findOption(flag.name()) == null) {
-                var option =
-                        OptionSpec.builder(flag.names().toArray(String[]::new))
-                                .description(
-                                        OWN_HELP.getOrDefault(flag, flag.help()).replace("%", "%%"))
-                                .hidden(refusal(flag) != null);
                 command.addOption(
-                        (flag.label().isEmpty()
-                                        ? option.type(boolean.class).arity("0")
-                                        : option.type(
-                                                        LIMITS.contains(flag)
-                                                                ? String[].class
-                                                                : String.class)
-                                                .arity("1")
-                                                .paramLabel(flag.label()))
+                        FlagOptions.of(flag, OWN_HELP.getOrDefault(flag, flag.help()))
+                                .hidden(refusal(flag) != null)
                                 .build());
             }
         }
@@ -87,19 +59,8 @@ public final class TestFlags {
 
     /** The tools' flags that were given, by long name. */
     public static Map<String, String> given(ParseResult parsed) {
-        var given = new TreeMap<String, String>();
-        for (OptionSpec option : parsed.matchedOptions()) {
-            Flag<?> flag = Flags.named(option.names()[0].substring(2));
-            if (flag != null) {
-                requireAllowed(flag);
-                Object value = option.getValue();
-                given.put(
-                        flag.name(),
-                        value instanceof String[] repeated
-                                ? String.join(",", repeated)
-                                : String.valueOf(value));
-            }
-        }
+        var given = new TreeMap<>(FlagOptions.given(parsed));
+        given.keySet().forEach(name -> requireAllowed(requireNonNull(Flags.named(name))));
         if (given.getOrDefault(Flags.SIZE.name(), "").contains(",")) {
             throw Failure.usage("cluster tests one size at a time.", "run it once for each.");
         }
@@ -107,7 +68,8 @@ public final class TestFlags {
     }
 
     public static boolean isPerNode(String name) {
-        return PER_NODE.stream().anyMatch(flag -> flag.name().equals(name));
+        Flag<?> flag = Flags.named(name);
+        return flag != null && flag.is(Trait.PER_NODE);
     }
 
     /** Whether rank 0 may put it in a test for another node. No such flag names a file. */
@@ -131,20 +93,20 @@ public final class TestFlags {
     }
 
     private static @Nullable String refusal(Flag<?> flag) {
-        if (CHOOSE_ENDS.contains(flag)) {
+        if (flag.is(Trait.CHOOSES_ENDS)) {
             return "it chooses the two ends of each test, and measures each direction by itself";
         }
         if (flag.equals(Flags.ALL_SIZES) || flag.equals(Flags.INFINITE)) {
             return "each of its tests has one size and an end";
         }
-        if (List.of(Flags.RDMA_CM, Flags.CM_SIDE_CHANNEL, Flags.TYPE_OF_SERVICE).contains(flag)) {
+        if (flag.is(Trait.USES_CM)) {
             return "its nodes connect over TCP, without rdma_cm";
         }
         if (flag.scope() == Flag.Scope.OUTPUT && !LIMITS.contains(flag)) {
             return "its output is the verdict and the files of --out, and its limits are --min and"
                     + " --max";
         }
-        if (flag.syntax() instanceof Syntax.Text && !isPerNode(flag.name())) {
+        if (flag.syntax().equals(Syntax.TEXT) && !isPerNode(flag.name())) {
             return "a node takes no path or address from another";
         }
         return null;

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Limit;
 import org.jperftest.spec.Rules;
@@ -26,21 +27,6 @@ public final class Workloads {
 
     /** Enough for a 99.9th percentile from one probe in one second. */
     private static final String PROBES_PER_SECOND = "2000";
-
-    /** A probe takes the path of the load, and not its size or queues. */
-    private static final List<Flag<?>> FOR_PROBE =
-            List.of(
-                    Flags.DURATION,
-                    Flags.MARGIN,
-                    Flags.RATE,
-                    Flags.VALIDATE,
-                    Flags.WARMUP,
-                    Flags.TIMEOUT,
-                    Flags.MTU,
-                    Flags.SERVICE_LEVEL,
-                    Flags.TRAFFIC_CLASS,
-                    Flags.ACK_TIMEOUT,
-                    Flags.PARTITION);
 
     private final Map<String, String> given;
     private final Set<String> unused;
@@ -76,11 +62,11 @@ public final class Workloads {
      * @param all the kinds of every test and probe of the run
      */
     public Workload test(TestKind kind, List<TestKind> all) {
-        return checked(withLimits(take(kind, flag -> flag.tests().contains(kind)), all));
+        return checked(withLimits(take(kind, flag -> flag.isIn(kind)), all));
     }
 
     public Workload probe(TestKind kind, List<TestKind> all) {
-        if (!Flags.RATE.tests().contains(kind)) {
+        if (!Flags.RATE.isIn(kind)) {
             throw Failure.usage(
                     kind.tool() + " cannot run at a fixed rate, as a probe must.",
                     "use --probe read-lat or atomic-lat.");
@@ -90,7 +76,7 @@ public final class Workloads {
                     "A probe must last as long as the load, which -n leaves open.",
                     "use -D in place of -n.");
         }
-        Workload probe = withLimits(take(kind, FOR_PROBE::contains), all);
+        Workload probe = withLimits(take(kind, flag -> flag.is(Trait.IN_PROBE)), all);
         return checked(probe.has(Flags.RATE) ? probe : probe.with(Flags.RATE, PROBES_PER_SECOND));
     }
 
@@ -137,19 +123,15 @@ public final class Workloads {
             String text = given.get(flag.name());
             if (text != null) {
                 String own =
-                        new Settings(test.kind(), Map.of(flag.name(), text))
-                                .get(flag).stream()
-                                        .filter(
-                                                limit ->
-                                                        bears(limit, test.kind())
-                                                                || all.stream()
-                                                                        .noneMatch(
-                                                                                kind ->
-                                                                                        bears(
-                                                                                                limit,
-                                                                                                kind)))
-                                        .map(Limit::text)
-                                        .collect(joining(","));
+                        Settings.parse(test.kind(), Map.of(flag.name(), text)).get(flag).stream()
+                                .filter(
+                                        limit ->
+                                                bears(limit, test.kind())
+                                                        || all.stream()
+                                                                .noneMatch(
+                                                                        kind -> bears(limit, kind)))
+                                .map(Limit::text)
+                                .collect(joining(","));
                 limited = own.isEmpty() ? limited : limited.with(flag, own);
             }
         }
@@ -161,7 +143,7 @@ public final class Workloads {
     }
 
     private static Workload checked(Workload test) {
-        Rules.check(new Settings(test.kind(), test.flags()));
+        Rules.check(Settings.parse(test.kind(), test.flags()));
         return test;
     }
 }

@@ -24,7 +24,7 @@ final class Probes {
         return new Probe(
                 probe.kind().tool(),
                 rail,
-                new Settings(probe.kind(), probe.flags()).get(Flags.RATE),
+                Settings.parse(probe.kind(), probe.flags()).get(Flags.RATE),
                 merged(probe, rail, idle),
                 merged(probe, rail, loaded));
     }

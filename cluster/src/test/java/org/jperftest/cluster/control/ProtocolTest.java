@@ -87,7 +87,7 @@ class ProtocolTest {
         assertThat(file).doesNotExist();
         assertThat(Flags.all())
                 .filteredOn(flag -> TestFlags.mayTravel(flag.name()))
-                .noneMatch(flag -> flag.syntax() instanceof Syntax.Text);
+                .noneMatch(flag -> flag.syntax().equals(Syntax.TEXT));
     }
 
     @Test

@@ -34,6 +34,7 @@ import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import org.jperftest.toolkit.DevicesCommand;
 import org.jperftest.toolkit.firstrun.FirstRunFile.HostInventory;
@@ -155,7 +156,9 @@ public final class FirstRunCommand implements Callable<Integer> {
                         overCm);
         BooleanSupplier stop = Interrupt.watch();
         OutputFile file = host != null || loopback ? OutputFile.checked(out) : null;
-        int asked = requireNonNullElse(port, loopback ? 0 : Flags.PORT.fallback());
+        int asked =
+                requireNonNullElse(
+                        port, loopback ? 0 : Settings.of(TestKind.SEND_BW).get(Flags.PORT));
         try (Node node = Node.open(options())) {
             if (host != null) {
                 return lead(

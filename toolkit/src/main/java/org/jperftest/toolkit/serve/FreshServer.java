@@ -5,11 +5,12 @@ import java.io.FileOutputStream;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Callable;
-import org.jperftest.api.Node;
 import org.jperftest.channel.Greeting;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.result.ExitStatus;
+import org.jperftest.session.LocalNode;
+import org.jperftest.spec.Observer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -41,11 +42,16 @@ final class FreshServer implements Callable<Integer> {
     public Integer call() {
 
         var stdout = new FileOutputStream(FileDescriptor.out);
-        try (Node node = terms.openNode(Interrupt.watch());
+        try (LocalNode node = terms.openNode(Interrupt.watch());
                 var link = new StreamLink(System.in, stdout, local, peer)) {
             // The version matters only with a stock peer.
             var client = new Greeting(true, 0, true);
-            String line = OUTCOME + LogLine.of(node.serve(link, client)) + "\n";
+            String line =
+                    OUTCOME
+                            + LogLine.of(
+                                    node.serve(
+                                            link, client, 1, node.stop(), () -> {}, Observer.NONE))
+                            + "\n";
             System.err.writeBytes(line.getBytes(StandardCharsets.UTF_8));
         }
         return ExitStatus.PASSED.code();

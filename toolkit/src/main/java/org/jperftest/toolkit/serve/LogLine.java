@@ -2,22 +2,22 @@ package org.jperftest.toolkit.serve;
 
 import static java.util.Objects.requireNonNull;
 
-import org.jperftest.api.Outcome;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.result.TestResult;
+import org.jperftest.session.Verdict;
 
 /** Words a connection's outcome for the server's log. */
 final class LogLine {
     private LogLine() {}
 
-    static String of(Outcome outcome) {
-        Failure failure = outcome.failure().orElse(null);
-        if (!outcome.hasResult()) {
+    static String of(Verdict outcome) {
+        Failure failure = outcome.failure();
+        TestResult result = outcome.result();
+        if (result == null) {
             return "refused: " + cause(requireNonNull(failure));
         }
-        TestResult result = outcome.result();
         String test = result.tool() + " on " + result.device().name();
         if (failure != null) {
             return test + " failed (exit " + failure.status().code() + "): " + cause(failure);

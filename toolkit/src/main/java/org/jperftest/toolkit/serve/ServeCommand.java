@@ -1,5 +1,7 @@
 package org.jperftest.toolkit.serve;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.net.InetAddress;
@@ -8,13 +10,15 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
-import org.jperftest.api.Node;
-import org.jperftest.api.Outcome;
-import org.jperftest.api.Server;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
+import org.jperftest.session.LocalNode;
+import org.jperftest.session.StandingServer;
+import org.jperftest.session.Verdict;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,7 +45,7 @@ public final class ServeCommand implements Callable<Integer> {
             names = {"-p", "--port"},
             paramLabel = "PORT",
             description = "The TCP port (default 18515; 0 for a free one).")
-    private int port = Flags.PORT.fallback();
+    private int port = Settings.of(TestKind.SEND_BW).get(Flags.PORT);
 
     @Option(
             names = "--bind",
@@ -81,13 +85,14 @@ public final class ServeCommand implements Callable<Integer> {
         var nowhere = new PrintWriter(Writer.nullWriter());
         try (var out = new QueuedLines(command.getOut(), () -> command.setOut(nowhere));
                 var err = new QueuedLines(command.getErr(), () -> command.setErr(nowhere));
-                Node node = terms.openNode(stopping);
-                Server server =
-                        node.listen(
+                LocalNode node = terms.openNode(stopping);
+                var server =
+                        new StandingServer(
+                                node,
                                 local,
                                 clients,
                                 outcome -> log(outcome, out, err),
-                                (link, _, ending, beforeTeardown) -> {
+                                (link, ending, beforeTeardown) -> {
                                     String line;
                                     try (var jvm = new FreshJvm(terms, clients, link, err::add)) {
                                         line = jvm.relay(ending, beforeTeardown);
@@ -106,11 +111,12 @@ public final class ServeCommand implements Callable<Integer> {
         return ExitStatus.PASSED.code();
     }
 
-    private static void log(Outcome outcome, QueuedLines out, QueuedLines err) {
-        outcome.peer()
-                .ifPresentOrElse(
-                        client -> out.add(line(client, LogLine.of(outcome))),
-                        () -> err.add("Error: " + outcome.failure().orElseThrow().text()));
+    private static void log(Verdict outcome, QueuedLines out, QueuedLines err) {
+        if (outcome.peer() != null) {
+            out.add(line(outcome.peer(), LogLine.of(outcome)));
+        } else {
+            err.add("Error: " + requireNonNull(outcome.failure()).text());
+        }
     }
 
     /** One line, whatever a client has put into the text. */

@@ -1,17 +1,14 @@
 package org.jperftest.toolkit.serve;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import org.jperftest.api.Node;
-import org.jperftest.api.NodeOptions;
 import org.jperftest.cli.ByteSize;
 import org.jperftest.result.Failure;
+import org.jperftest.session.LocalNode;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
@@ -71,37 +68,16 @@ final class Terms {
     }
 
     /** Throws on a bad value, or if the device, port or GID could serve no client. */
-    Node openNode(BooleanSupplier stopping) {
-        given.forEach(
-                (name, value) -> {
-                    try {
-                        requireNonNull(Flags.named(name)).syntax().parse(value);
-                    } catch (IllegalArgumentException e) {
-                        throw Failure.usage(
-                                "--%s cannot be '%s': %s.".formatted(name, value, e.getMessage()),
-                                "see `jperftest serve --help`.");
-                    }
-                });
-        Settings settings = settings();
-        NodeOptions options =
-                NodeOptions.defaults()
-                        .memoryBudget(maxMemory)
-                        .timeout(timeout())
-                        .stopWhen(stopping);
-        options = settings.has(Flags.DEVICE) ? options.device(settings.get(Flags.DEVICE)) : options;
-        options =
-                settings.has(Flags.DEVICE_PORT)
-                        ? options.port(settings.get(Flags.DEVICE_PORT))
-                        : options;
-        options =
-                settings.has(Flags.GID_INDEX)
-                        ? options.gidIndex(settings.get(Flags.GID_INDEX))
-                        : options;
-        return Node.open(options);
+    LocalNode openNode(BooleanSupplier stopping) {
+        return LocalNode.open(settings(), true, maxMemory, LocalNode.DEFAULT_THREADS, stopping);
     }
 
     private Settings settings() {
-        return new Settings(TestKind.SEND_BW, given);
+        try {
+            return Settings.parse(TestKind.SEND_BW, given);
+        } catch (Failure e) {
+            throw Failure.usage(e.problem().cause(), "see `jperftest serve --help`.");
+        }
     }
 
     Duration timeout() {

@@ -4,35 +4,35 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jperftest.api.ConnectedTest;
+import org.jperftest.api.Node;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Acceptor;
 import org.jperftest.channel.Greeting;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.SideChannel;
 import org.jperftest.channel.TcpLink;
 import org.jperftest.cli.Cli;
-import org.jperftest.cli.Links;
 import org.jperftest.cli.PerftestCommand;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
-import org.jperftest.session.Environment;
-import org.jperftest.session.Observer;
-import org.jperftest.session.Session;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
@@ -52,11 +52,13 @@ class ServeTest {
     private final AtomicBoolean stop = new AtomicBoolean();
     private final StringWriter log = new StringWriter();
     private final CloseStack owned = new CloseStack();
+    private final Node node = Node.open("shm0");
     private CompletableFuture<Integer> server = CompletableFuture.completedFuture(0);
 
     @AfterEach
     void endsCleanly() {
         owned.close();
+        node.close();
         stop.set(true);
         assertThat(server.join()).as("%s", log).isZero();
     }
@@ -74,7 +76,7 @@ class ServeTest {
     @Test
     void tellsOthersThatItIsBusyAndServesThemAfterwards() {
         serve();
-        try (Session first = openSession(connect(), false)) {
+        try (ConnectedTest first = hold(port, false)) {
             assertThat(client(TestKind.WRITE_BW).expect(1).err()).contains("busy");
             assertThat(client(TestKind.WRITE_BW, "--fresh-server").expect(1).err())
                     .contains("busy");
@@ -87,9 +89,9 @@ class ServeTest {
     @Test
     void takesAsManyClientsAtOnceAsItIsTold() {
         serve("--clients", "2");
-        try (Session first = openSession(connect(), false)) {
+        try (ConnectedTest first = hold(port, false)) {
             client(TestKind.READ_LAT).expect(0);
-            try (Session second = openSession(connect(), false)) {
+            try (ConnectedTest second = hold(port, false)) {
                 assertThat(client(TestKind.WRITE_BW).expect(1).err()).contains("busy with 2 other");
                 assertThat(second.measure(7).messages()).isEqualTo(7);
                 assertThat(first.measure(5).messages()).isEqualTo(5);
@@ -141,12 +143,18 @@ class ServeTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void survivesAClientThatVanishes(boolean fresh) {
+    void survivesAClientThatVanishes(boolean fresh) throws IOException {
         serve();
-        Link link = connect();
-        try (Session session = openSession(link, fresh)) {
-            session.measure(5);
-            link.sever();
+        connect().close(); // Waits until it listens.
+        // The client's connection goes through a relay, whose closing is all that the server sees.
+        try (var relay = new ServerSocket(0, 1, LOOPBACK)) {
+            var client = CompletableFuture.supplyAsync(() -> hold(relay.getLocalPort(), fresh));
+            try (Socket near = relay.accept();
+                    Socket far = new Socket(LOOPBACK, port)) {
+                forward(near, far);
+                forward(far, near);
+                owned.push(client.join()).measure(5);
+            }
         }
         awaitLog("send-bw on shm0 failed (exit 1): The peer closed the connection.");
         client(TestKind.SEND_BW).expect(0);
@@ -163,7 +171,7 @@ class ServeTest {
     @Test
     void aNewJvmServesUnderTheSameTermsAndEndsWithItsTest() {
         serve("--max-memory", "2M");
-        try (Session session = openSession(connect(), true)) {
+        try (ConnectedTest session = hold(port, true)) {
             assertThat(freshJvms()).hasSize(1);
             assertThat(session.measure(5).validation().checked()).isEqualTo(5);
             assertThat(session.finish().status()).isEqualTo(ExitStatus.PASSED);
@@ -178,7 +186,7 @@ class ServeTest {
     @Test
     void survivesTheDeathOfANewJvm() {
         serve();
-        try (Session session = openSession(connect(), true)) {
+        try (ConnectedTest session = hold(port, true)) {
             freshJvms().getFirst().destroyForcibly();
             awaitLog("failed: its JVM ended with exit code 137");
             assertThatThrownBy(() -> session.measure(5)).isInstanceOf(Failure.class);
@@ -236,23 +244,21 @@ class ServeTest {
     }
 
     /** A client that holds the server for as long as the test likes. */
-    private static Session openSession(Link link, boolean fresh) {
-        var settings =
-                new Settings(
-                                TestKind.SEND_BW,
-                                Map.of(
-                                        "ib-dev", "shm0", "size", "64", "warmup", "0", "timeout",
-                                        "60"))
-                        .with(Flags.FRESH_SERVER, fresh);
-        Session session =
-                Links.greet(
-                        link,
-                        true,
-                        settings,
-                        Environment.of("test", false, () -> false),
-                        Observer.NONE);
-        session.open(settings);
-        return session;
+    private ConnectedTest hold(int serverPort, boolean fresh) {
+        var spec = TestSpec.sendBandwidth().size(64).warmup(Duration.ZERO).timeout(PATIENCE);
+        return node.connect(
+                spec.with(Flags.FRESH_SERVER, fresh), new InetSocketAddress(LOOPBACK, serverPort));
+    }
+
+    private static void forward(Socket from, Socket to) {
+        Thread.startVirtualThread(
+                () -> {
+                    try {
+                        from.getInputStream().transferTo(to.getOutputStream());
+                    } catch (IOException _) {
+                        // The test has closed the relay.
+                    }
+                });
     }
 
     private static List<ProcessHandle> freshJvms() {
