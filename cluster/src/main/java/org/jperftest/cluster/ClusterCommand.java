@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Hosts;
 import org.jperftest.cli.Cli;
 import org.jperftest.cli.Interrupt;
@@ -19,9 +20,8 @@ import org.jperftest.cli.Seconds;
 import org.jperftest.cluster.control.Member;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.launch.LocalRanks;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.plan.TestFlags;
-import org.jperftest.cluster.plan.Workload;
+import org.jperftest.cluster.plan.ClusterOptions;
+import org.jperftest.cluster.plan.TestSpecs;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -62,7 +62,7 @@ public final class ClusterCommand implements Callable<Integer> {
     static final class ToolFlags implements CommandLine.IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            TestFlags.addTo(command);
+            RunFlags.addTo(command);
             return command;
         }
     }
@@ -129,9 +129,9 @@ public final class ClusterCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         ParseResult parsed = spec.commandLine().getParseResult();
-        Map<String, String> flags = TestFlags.given(parsed);
+        Map<String, String> flags = RunFlags.given(parsed);
         var perNode = new TreeMap<>(flags);
-        perNode.keySet().removeIf(flag -> !TestFlags.isPerNode(flag));
+        perNode.keySet().removeIf(flag -> !TestSpecs.isPerNode(flag));
         var own = Settings.parse(TestKind.WRITE_BW, perNode);
         Launch launch =
                 local != null
@@ -142,7 +142,7 @@ public final class ClusterCommand implements Callable<Integer> {
                                 System.getenv(),
                                 HostSurvey.hostname());
         List<String> devices = devices(own);
-        Options options =
+        ClusterOptions options =
                 run.options(
                         parsed,
                         flags,
@@ -151,7 +151,7 @@ public final class ClusterCommand implements Callable<Integer> {
                         launch.rank() == 0);
         perNode.keySet()
                 .removeAll(List.of(Flags.DEVICE.name(), Flags.PORT.name(), Flags.BIND.name()));
-        Workload any = options.tests().getFirst();
+        TestSpec any = options.tests().getFirst();
         var member =
                 new Member.Own(
                         launch,
@@ -162,7 +162,7 @@ public final class ClusterCommand implements Callable<Integer> {
                                 ? Hosts.resolve(launch.host())
                                 : own.has(Flags.BIND) ? Hosts.resolve(own.get(Flags.BIND)) : null,
                         joinTimeout,
-                        Settings.parse(any.kind(), any.flags()).get(Flags.TIMEOUT));
+                        any.settings().get(Flags.TIMEOUT));
         PrintWriter err = spec.commandLine().getErr();
         ExitStatus status =
                 launch.rank() == 0
@@ -202,9 +202,9 @@ public final class ClusterCommand implements Callable<Integer> {
     private static List<String> devices(Settings own) {
         List<String> devices =
                 own.has(Flags.DEVICE) ? List.of(own.get(Flags.DEVICE).split(",", -1)) : List.of();
-        if (devices.size() > Options.MAX_RAILS || devices.contains("")) {
+        if (devices.size() > ClusterOptions.MAX_RAILS || devices.contains("")) {
             throw Failure.usage(
-                    "-d takes up to " + Options.MAX_RAILS + " names, and none may be empty.",
+                    "-d takes up to " + ClusterOptions.MAX_RAILS + " names, and none may be empty.",
                     "give a list such as mlx5_0,mlx5_1.");
         }
         return devices;

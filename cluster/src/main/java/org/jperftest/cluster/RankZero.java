@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.TcpListener;
 import org.jperftest.cli.Cli;
@@ -21,10 +22,9 @@ import org.jperftest.cluster.control.Member;
 import org.jperftest.cluster.control.RemoteNodes;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.launch.LocalRanks;
-import org.jperftest.cluster.plan.Fabric;
-import org.jperftest.cluster.plan.Options;
+import org.jperftest.cluster.plan.Cluster;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.TrafficPattern;
-import org.jperftest.cluster.plan.Workload;
 import org.jperftest.cluster.report.ClusterFile;
 import org.jperftest.cluster.report.ClusterPage;
 import org.jperftest.cluster.report.VerdictText;
@@ -47,7 +47,7 @@ final class RankZero {
     private static final Duration FOR_OWN_NODE = Duration.ofSeconds(1);
 
     private final Member.Own own;
-    private final Options options;
+    private final ClusterOptions options;
     private final @Nullable Path folder;
     private final PrintWriter out;
     private final PrintWriter err;
@@ -56,7 +56,7 @@ final class RankZero {
 
     RankZero(
             Member.Own own,
-            Options options,
+            ClusterOptions options,
             @Nullable Path folder,
             PrintWriter out,
             PrintWriter err) {
@@ -116,7 +116,7 @@ final class RankZero {
     }
 
     private Coordinator.Terms terms(Launch launch) {
-        List<Workload> tests =
+        List<TestSpec> tests =
                 Stream.concat(options.tests().stream(), Stream.ofNullable(options.probe()))
                         .toList();
         int senders = options.pattern() == TrafficPattern.PAIRS ? 1 : launch.ranks() - 1;
@@ -189,7 +189,7 @@ final class RankZero {
         }
     }
 
-    private ExitStatus test(Fabric fabric, List<OutputFile> files) {
+    private ExitStatus test(Cluster fabric, List<OutputFile> files) {
         VerdictText.inventory(fabric.nodes(), options.rails()).forEach(out::println);
         out.flush();
         notices.addAll(VerdictText.stuckCounters(fabric.nodes()));

@@ -1,5 +1,6 @@
 package org.jperftest.cluster;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
@@ -7,15 +8,19 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.plan.TestFlags;
+import org.jperftest.api.TestSpec;
+import org.jperftest.cli.FlagOptions;
+import org.jperftest.cluster.launch.Launch;
+import org.jperftest.cluster.plan.ClusterOptions;
+import org.jperftest.cluster.plan.TestSpecs;
 import org.jperftest.cluster.plan.TrafficPattern;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.plan.Workloads;
 import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
 import org.jperftest.spec.Syntax;
 import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
 
@@ -24,6 +29,28 @@ import picocli.CommandLine.ParseResult;
 final class RunFlags {
     private static final List<String> NAMES =
             List.of("test", "pattern", "target", "rounds", "probe", "together", "tolerance");
+
+    private static final Map<Flag<?>, String> OWN_HELP =
+            Map.of(
+                    Flags.DEVICE,
+                    "The adapter, or several as rails, such as mlx5_0,mlx5_1.",
+                    Flags.PORT,
+                    "Rank 0's port (default " + Launch.DEFAULT_PORT + ").",
+                    Flags.BIND,
+                    "This node listens only on this address, and others use it.",
+                    Flags.SIZE,
+                    "The message size (default 64K for bandwidth, 2 for latency, 8 for atomics).",
+                    Flags.MIN,
+                    "Exit 4 if any pair is below this: bandwidth or interval-bandwidth, in Gb/s or"
+                            + " percent of the port's rate, or rate. Can be repeated.",
+                    Flags.DURATION,
+                    "The length of each test (default 1).",
+                    Flags.ITERATIONS,
+                    "Messages per queue pair, in place of -D.",
+                    Flags.TIMEOUT,
+                    "The silence after which a node is missing (default 10).",
+                    Flags.RATE,
+                    "Requests a second in read-lat and atomic-lat (a probe's default: 2000).");
 
     @Option(
             names = "--test",
@@ -74,50 +101,79 @@ final class RunFlags {
                             + " be twice the cluster's.")
     private String tolerance;
 
+    /** Adds the tools' flags. One that cannot be used is hidden, and refused with its reason. */
+    static void addTo(CommandSpec command) {
+        for (Flag<?> flag : Flags.all()) {
+            if (command.findOption(flag.name()) == null) {
+                command.addOption(
+                        FlagOptions.of(flag, OWN_HELP.getOrDefault(flag, flag.help()))
+                                .hidden(TestSpecs.refusal(flag) != null)
+                                .build());
+            }
+        }
+    }
+
+    /** The tools' flags that were given, by long name. */
+    static Map<String, String> given(ParseResult parsed) {
+        var given = new TreeMap<>(FlagOptions.given(parsed));
+        for (String name : given.keySet()) {
+            String reason = TestSpecs.refusal(requireNonNull(Flags.named(name)));
+            refuseIf(
+                    reason != null,
+                    "cluster has no --" + name + ": " + reason + ".",
+                    "leave it out.");
+        }
+        refuseIf(
+                given.getOrDefault(Flags.SIZE.name(), "").contains(","),
+                "cluster tests one size at a time.",
+                "run it once for each.");
+        return given;
+    }
+
     /**
      * @param flags those of the eight tools
      * @param leads whether this is rank 0. Another rank may have been given only some of its flags
      */
-    Options options(
+    ClusterOptions options(
             ParseResult parsed, Map<String, String> flags, int ranks, int rails, boolean leads) {
         if (leads) {
             check(ranks, rails);
         }
-        var workloads = new Workloads(flags);
+        var specs = new TestSpecs(flags);
         String names =
                 requireNonNullElse(
                         tests, pattern == TrafficPattern.PAIRS ? "write-bw,read-lat" : "write-bw");
         List<TestKind> kinds =
                 Stream.of(names.split(",", -1))
                         .distinct()
-                        .map(tool -> Workloads.kind("--test", tool))
+                        .map(tool -> TestSpecs.kind("--test", tool))
                         .toList();
-        TestKind probeKind = probe == null ? null : Workloads.kind("--probe", probe);
+        TestKind probeKind = probe == null ? null : TestSpecs.kind("--probe", probe);
         List<TestKind> all = Stream.concat(kinds.stream(), Stream.ofNullable(probeKind)).toList();
-        List<Workload> chosen = kinds.stream().map(kind -> workloads.test(kind, all)).toList();
-        Workload probing = probeKind == null ? null : workloads.probe(probeKind, all);
+        List<TestSpec> chosen = kinds.stream().map(kind -> specs.test(kind, all)).toList();
+        TestSpec probing = probeKind == null ? null : specs.probe(probeKind, all);
         refuseIf(
                 probing != null && chosen.stream().allMatch(test -> test.kind().isLatency()),
                 "--probe needs a load, and --test has no bandwidth test.",
                 "add one, such as write-bw.");
         if (leads) {
-            workloads.requireAllUsed();
+            specs.requireAllUsed();
         }
         var settings = new TreeMap<>(flags);
-        settings.keySet().removeIf(TestFlags::isPerNode);
+        settings.keySet().removeIf(TestSpecs::isPerNode);
         for (String name : NAMES) {
             if (parsed.hasMatchedOption(name)) {
                 Object value = parsed.matchedOption(name).getValue();
                 settings.put(name, value.toString());
             }
         }
-        return new Options(
+        return new ClusterOptions(
                 chosen,
                 pattern,
                 requireNonNullElse(target, "0"),
-                requireNonNullElse(rounds, Options.DEFAULT_ROUNDS),
+                requireNonNullElse(rounds, ClusterOptions.DEFAULT_ROUNDS),
                 probing,
-                workloads.byteCheck(chosen),
+                specs.byteCheck(chosen),
                 rails,
                 together,
                 toleranceFraction(),

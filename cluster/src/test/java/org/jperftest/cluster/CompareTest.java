@@ -10,7 +10,7 @@ import org.jperftest.analysis.compare.CompareCommand;
 import org.jperftest.cluster.report.ClusterComparison;
 import org.jperftest.cluster.report.ClusterFile;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.result.Problem;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,7 +100,7 @@ class CompareTest {
                 save(
                         "b",
                         new SimulatedFabric(8, 2)
-                                .troubled(flow -> flow.from() == 1, Trouble.Kind.DAMAGE)
+                                .troubled(flow -> flow.from() == 1, Problem.Kind.DAMAGE)
                                 .run());
         compare(good, damaged).expect(3);
         assertThat(compare(damaged, good, "--skip-bad").expect(3).out().lines())

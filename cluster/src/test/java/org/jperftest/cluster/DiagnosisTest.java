@@ -17,7 +17,7 @@ import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.report.VerdictText;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Load;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,7 +83,7 @@ class DiagnosisTest {
                                 + " retested alone.",
                         "PCIe link 16.0 GT/s x8, where 7 nodes have 16.0 GT/s x16",
                         "jperftest write-bw -d sim0 -m 1024 --server on node",
-                        "jperftest write-bw -d sim0 -D 5 -m 1024 -s 1M node",
+                        "jperftest write-bw -d sim0 -D 5 -m 1024 -s 1048576 node",
                         "Healthy: node[0-4,6-7]");
         assertThat(fabric.steps.reversed().subList(0, result.retests().size()))
                 .allMatch(step -> step.size() == 1);
@@ -228,7 +228,7 @@ class DiagnosisTest {
     @Test
     void damageIsPinnedOnANodeWhereSpeedIsNotJudged() {
         var fabric = eight().oneHost("shm0", true);
-        assertThat(named(fabric.troubled(flow -> flow.from() == 3, Trouble.Kind.DAMAGE).run()))
+        assertThat(named(fabric.troubled(flow -> flow.from() == 3, Problem.Kind.DAMAGE).run()))
                 .containsExactly("node node3 damage sending");
     }
 
@@ -258,7 +258,7 @@ class DiagnosisTest {
                                     flow ->
                                             flow.from() == 3
                                                     && count.incrementAndGet() % every == 0,
-                                    Trouble.Kind.DAMAGE)
+                                    Problem.Kind.DAMAGE)
                             .run("--test", "write-bw");
             assertThat(named(result)).containsExactly("node node3 damage sending");
             assertThat(result.exitCode()).isEqualTo(3);
@@ -269,8 +269,10 @@ class DiagnosisTest {
     void damageBetweenTheCountersShowsInTheByteCheck() {
         ClusterResult result =
                 eight().troubled(
-                                flow -> flow.to() == 6 && flow.workload().has(Flags.VALIDATE),
-                                Trouble.Kind.DAMAGE)
+                                flow ->
+                                        flow.to() == 6
+                                                && flow.test().settings().has(Flags.VALIDATE),
+                                Problem.Kind.DAMAGE)
                         .run();
         assertThat(named(result)).containsExactly("node node6 damage receiving");
         assertThat(text(result)).contains("--validate full");
@@ -282,7 +284,7 @@ class DiagnosisTest {
         ClusterResult result =
                 fabric.troubled(
                                 flow -> fabric.steps.size() == 1 && flow.from() == 1,
-                                Trouble.Kind.DAMAGE)
+                                Problem.Kind.DAMAGE)
                         .run();
         assertThat(named(result)).containsExactly("link node1,node6 damage sending");
         assertThat(text(result)).contains("but not when retested");
@@ -291,7 +293,7 @@ class DiagnosisTest {
 
     @Test
     void anUnreachableNodeIsNamedAndCostsFewTimeouts() {
-        var fabric = new SimulatedFabric(32, 1).troubled(touches(9), Trouble.Kind.FAILED);
+        var fabric = new SimulatedFabric(32, 1).troubled(touches(9), Problem.Kind.OTHER);
         ClusterResult result = fabric.run();
         assertThat(named(result)).containsExactly("node node9 unreachable both");
         assertThat(result.exitCode()).isEqualTo(1);
@@ -301,11 +303,11 @@ class DiagnosisTest {
 
     @Test
     void whereNoPairWorksNoSingleNodeIsBlamed() {
-        ClusterResult failed = eight().troubled(_ -> true, Trouble.Kind.FAILED).run();
+        ClusterResult failed = eight().troubled(_ -> true, Problem.Kind.OTHER).run();
         assertThat(failed.suspects())
                 .singleElement()
                 .matches(suspect -> suspect.nodes().size() == 8);
-        ClusterResult refused = eight().troubled(_ -> true, Trouble.Kind.UNSUPPORTED).run();
+        ClusterResult refused = eight().troubled(_ -> true, Problem.Kind.UNSUPPORTED).run();
         assertThat(refused.suspects()).isEmpty();
         assertThat(refused.exitCode()).isEqualTo(1);
         assertThat(text(refused)).contains("No pair can run write-bw", "Healthy so far: none");
@@ -354,7 +356,7 @@ class DiagnosisTest {
         fabric.run("--min", "bandwidth=90%", "--max", "p99=3us", "--max", "loss=0");
         assertThat(
                         fabric.steps.stream()
-                                .map(step -> step.getFirst().workload())
+                                .map(step -> step.getFirst().test())
                                 .map(
                                         test ->
                                                 test.kind().tool()
@@ -370,7 +372,7 @@ class DiagnosisTest {
 
     @Test
     void aMissedLimitFailsWithoutBlamingANode() {
-        ClusterResult result = eight().troubled(_ -> true, Trouble.Kind.LIMIT).run();
+        ClusterResult result = eight().troubled(_ -> true, Problem.Kind.LIMIT).run();
         assertThat(result.exitCode()).isEqualTo(4);
         assertThat(result.suspects()).isEmpty();
         assertThat(text(result)).contains("112 of 112 tests missed a limit", "Healthy: none");

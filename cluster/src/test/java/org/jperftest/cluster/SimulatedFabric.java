@@ -12,25 +12,24 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
-import org.jperftest.cluster.plan.Fabric;
-import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.Cluster;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.plan.Sample;
-import org.jperftest.cluster.plan.TestFlags;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Inventory;
-import org.jperftest.cluster.result.Percentiles;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.run.ClusterRun;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Problem;
 import org.jperftest.result.Validation;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
 
 /** Nodes whose tests take no time. A test gives what the rules say, with seeded noise. */
-public final class SimulatedFabric implements Fabric {
+public final class SimulatedFabric implements Cluster {
     public static final double GIGABITS = 392;
     private static final double LATENCY_NANOS = 3400;
 
@@ -38,7 +37,7 @@ public final class SimulatedFabric implements Fabric {
     private final Random random;
     private final List<ToDoubleFunction<Flow>> speeds = new ArrayList<>();
     private ToDoubleFunction<Flow> latency = _ -> 1;
-    private Function<Flow, Trouble.Kind> trouble = _ -> null;
+    private Function<Flow, Problem.Kind> trouble = _ -> null;
     private Consumer<List<Flow>> beforeStep = _ -> {};
     private double noise = 0.02;
     private boolean interrupted;
@@ -57,8 +56,8 @@ public final class SimulatedFabric implements Fabric {
         }
     }
 
-    private Inventory inventory(int rank, String pcie) {
-        return new Inventory(
+    private NodeInventory inventory(int rank, String pcie) {
+        return new NodeInventory(
                 "node" + rank,
                 "Linux 6.12",
                 "test",
@@ -66,7 +65,7 @@ public final class SimulatedFabric implements Fabric {
                 IntStream.range(0, rails)
                         .mapToObj(
                                 rail ->
-                                        new Inventory.Port(
+                                        new NodeInventory.Port(
                                                 "sim" + rail,
                                                 1,
                                                 null,
@@ -89,9 +88,9 @@ public final class SimulatedFabric implements Fabric {
     /** Puts every node on one host, with this device on its only rail. */
     public SimulatedFabric oneHost(String device, boolean software) {
         var port =
-                new Inventory.Port(
+                new NodeInventory.Port(
                         device, 1, null, software, "1.0", 400, 4096, null, 0, null, null);
-        var inventory = new Inventory("host", "Linux 6.12", "test", null, List.of(port));
+        var inventory = new NodeInventory("host", "Linux 6.12", "test", null, List.of(port));
         nodes.replaceAll(node -> new NodeState(node.name(), inventory, null));
         return this;
     }
@@ -107,7 +106,7 @@ public final class SimulatedFabric implements Fabric {
         return this;
     }
 
-    public SimulatedFabric troubled(Predicate<Flow> which, Trouble.Kind kind) {
+    public SimulatedFabric troubled(Predicate<Flow> which, Problem.Kind kind) {
         trouble = flow -> which.test(flow) ? kind : null;
         return this;
     }
@@ -157,9 +156,10 @@ public final class SimulatedFabric implements Fabric {
     public ClusterResult run(String... arguments) {
         var flags = new RunFlags();
         var command = CommandSpec.forAnnotatedObject(flags);
-        TestFlags.addTo(command);
+        RunFlags.addTo(command);
         ParseResult parsed = new CommandLine(command).parseArgs(arguments);
-        Options options = flags.options(parsed, TestFlags.given(parsed), nodes.size(), rails, true);
+        ClusterOptions options =
+                flags.options(parsed, RunFlags.given(parsed), nodes.size(), rails, true);
         return new ClusterRun(options, this, _ -> {}).run(List.of());
     }
 
@@ -174,18 +174,18 @@ public final class SimulatedFabric implements Fabric {
     }
 
     @Override
-    public List<Sample> run(List<Flow> flows) {
+    public List<PairTest> run(List<Flow> flows) {
         steps.add(flows);
         beforeStep.accept(flows);
         // The senders to one adapter share it.
         var senders = new HashMap<Integer, Integer>();
         flows.stream()
-                .filter(flow -> !flow.workload().kind().isLatency())
+                .filter(flow -> !flow.test().kind().isLatency())
                 .forEach(flow -> senders.merge(flow.to() * rails + flow.rail(), 1, Integer::sum));
         return flows.stream()
                 .map(
                         flow ->
-                                new Sample(
+                                new PairTest(
                                         flow,
                                         figures(
                                                 flow,
@@ -194,34 +194,46 @@ public final class SimulatedFabric implements Fabric {
                 .toList();
     }
 
-    private Figures figures(Flow flow, int senders) {
+    private PairResult figures(Flow flow, int senders) {
         if (interrupted || !usable(flow.from(), 0) || !usable(flow.to(), 0)) {
-            return Figures.none(Trouble.Kind.ABANDONED, "Stopped.");
+            return PairResult.none(Problem.Kind.INTERRUPTED, "Stopped.");
         }
-        Trouble.Kind kind = trouble.apply(flow);
-        if (kind != null && kind != Trouble.Kind.LIMIT) {
-            return Figures.none(kind, "Simulated </script><b>trouble</b>.");
+        Problem.Kind kind = trouble.apply(flow);
+        if (kind != null && kind != Problem.Kind.LIMIT) {
+            return PairResult.none(kind, "Simulated </script><b>trouble</b>.");
         }
-        Trouble missed = kind == null ? null : new Trouble(kind, "Too slow.");
+        Problem missed = kind == null ? null : new Problem(kind, null, null, "Too slow.", "");
         double scatter = 1 + noise * random.nextGaussian();
         var validation = new Validation("sequence", 747_000L, 0L, 0L, 0L, 0L, null, null, null);
-        if (flow.workload().kind().isLatency()) {
+        if (flow.test().kind().isLatency()) {
             long p50 = Math.round(LATENCY_NANOS * latency.applyAsDouble(flow) * scatter);
-            return new Figures(
+            return new PairResult(
+                    "",
+                    0,
+                    "",
+                    "",
                     1.0,
                     null,
                     null,
-                    new Percentiles(p50, 2 * p50, 3 * p50, 4 * p50, 200_000),
-                    null,
                     validation,
+                    new Latency(0, p50, 2 * p50, 3 * p50, 4 * p50, 0, 0, 200_000, null),
                     missed);
         }
         double share = 1.0 / senders;
         for (ToDoubleFunction<Flow> speed : speeds) {
             share = Math.min(share, speed.applyAsDouble(flow));
         }
-        return new Figures(
-                1.0, GIGABITS * share * scatter, 747_000.0, null, null, validation, missed);
+        return new PairResult(
+                "",
+                0,
+                "",
+                "",
+                1.0,
+                GIGABITS * share * scatter,
+                747_000.0,
+                validation,
+                null,
+                missed);
     }
 
     @Override
@@ -239,7 +251,7 @@ public final class SimulatedFabric implements Fabric {
     }
 
     @Override
-    public List<Sample> otherDamage() {
+    public List<PairTest> otherDamage() {
         return List.of();
     }
 }

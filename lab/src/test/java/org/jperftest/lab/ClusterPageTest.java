@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.jperftest.cluster.SimulatedFabric;
 import org.jperftest.cluster.report.ClusterPage;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.result.Problem;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,7 +46,7 @@ class ClusterPageTest {
                             .noise(0)
                             .slow(flow -> flow.from() == 5, 0.5)
                             .troubled(
-                                    flow -> flow.from() == 1 && flow.to() == 2, Trouble.Kind.DAMAGE)
+                                    flow -> flow.from() == 1 && flow.to() == 2, Problem.Kind.DAMAGE)
                             .run());
             assertThat(browser.texts("section:first-of-type h3"))
                     .containsExactly(

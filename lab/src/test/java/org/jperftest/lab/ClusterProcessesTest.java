@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jperftest.cluster.SimulatedFabric;
 import org.jperftest.cluster.report.ClusterFile;
-import org.jperftest.cluster.result.Summary;
+import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.testing.Outcome;
@@ -118,7 +118,7 @@ class ClusterProcessesTest {
                         .env("SIMNIC_GBPS", "0.1,0.02")
                         .run();
         assertThat(run.expect(0).out()).contains("write-bw on rail 1 (simnic1) median 0.0");
-        List<Summary> rails = ClusterFile.read(folder).tests();
+        List<TestSummary> rails = ClusterFile.read(folder).tests();
         assertThat(rails.getFirst().median()).isGreaterThan(0.021);
         assertThat(rails.getLast().median()).isLessThan(0.021);
     }

@@ -23,15 +23,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Acceptor;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.Service;
 import org.jperftest.cluster.launch.Launch;
-import org.jperftest.cluster.plan.Figures;
 import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.Sample;
-import org.jperftest.cluster.plan.Workload;
+import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.host.PortChoice;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -58,7 +58,7 @@ public final class Coordinator implements Resource {
             Launch launch,
             Map<String, String> settings,
             List<String> devices,
-            List<Workload> tests,
+            List<TestSpec> tests,
             int clients,
             Duration timeout) {
         int rails() {
@@ -73,18 +73,18 @@ public final class Coordinator implements Resource {
             @Nullable Message message,
             String loss) {}
 
-    final List<Peer> peers;
+    final List<Rank> peers;
     final Terms terms;
-    final List<Sample> warmUpDamage = new ArrayList<>();
+    final List<PairTest> warmUpDamage = new ArrayList<>();
     private final LinkListener listener;
     private final BooleanSupplier interrupt;
     private final Consumer<String> notices;
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final Set<ControlChannel> channels = ConcurrentHashMap.newKeySet();
-    private final Map<ControlChannel, Peer> peerOf = new HashMap<>();
-    private final Map<List<Integer>, Figures> servedDamage = new HashMap<>();
-    private final Map<Peer, Message> answers = new HashMap<>();
-    private final Set<Peer> awaited = new HashSet<>();
+    private final Map<ControlChannel, Rank> peerOf = new HashMap<>();
+    private final Map<List<Integer>, PairResult> servedDamage = new HashMap<>();
+    private final Map<Rank, Message> answers = new HashMap<>();
+    private final Set<Rank> awaited = new HashSet<>();
     private Class<? extends Message> awaitedType = Message.Joined.class;
     private boolean joining = true;
     private long quietUntil = System.nanoTime();
@@ -106,7 +106,7 @@ public final class Coordinator implements Resource {
                 IntStream.range(0, terms.launch().ranks())
                         .mapToObj(
                                 rank ->
-                                        new Peer(
+                                        new Rank(
                                                 rank,
                                                 names.isEmpty() ? "rank" + rank : names.get(rank)))
                         .toList();
@@ -121,7 +121,7 @@ public final class Coordinator implements Resource {
             handleNextEvent();
         }
         joining = false;
-        for (Peer peer : peers) {
+        for (Rank peer : peers) {
             if (peer.channel == null) {
                 lose(
                         peer,
@@ -136,22 +136,22 @@ public final class Coordinator implements Resource {
     }
 
     /** Waits for what the ranks answer to the welcome that each got as it called. */
-    Map<Peer, Message.Joined> awaitJoined(Duration limit) {
+    Map<Rank, Message.Joined> awaitJoined(Duration limit) {
         return collect(Message.Joined.class, limit);
     }
 
     /**
      * Sends each rank that is present its message, and waits until each has answered or is lost.
      */
-    <T extends Message> Map<Peer, T> ask(
-            Collection<Peer> asked,
-            Function<Peer, Message> question,
+    <T extends Message> Map<Rank, T> ask(
+            Collection<Rank> asked,
+            Function<Rank, Message> question,
             Class<T> answer,
             Duration limit) {
         answers.clear();
         awaited.clear();
         awaitedType = answer;
-        for (Peer peer : asked) {
+        for (Rank peer : asked) {
             if (peer.present()) {
                 awaited.add(peer);
                 peer.send(question.apply(peer));
@@ -160,7 +160,7 @@ public final class Coordinator implements Resource {
         return collect(answer, limit);
     }
 
-    private <T extends Message> Map<Peer, T> collect(Class<T> type, Duration limit) {
+    private <T extends Message> Map<Rank, T> collect(Class<T> type, Duration limit) {
         long start = System.nanoTime();
         while (!interrupted()
                 && (System.nanoTime() - quietUntil < 0
@@ -181,7 +181,7 @@ public final class Coordinator implements Resource {
                                             "gave no answer within "
                                                     + ControlChannel.seconds(limit)));
         }
-        var typed = new HashMap<Peer, T>();
+        var typed = new HashMap<Rank, T>();
         answers.forEach((peer, answer) -> typed.put(peer, type.cast(answer)));
         return typed;
     }
@@ -194,7 +194,7 @@ public final class Coordinator implements Resource {
     }
 
     /** A rank that got the same signal as rank 0 is not missing. */
-    @Nullable String absence(Peer peer) {
+    @Nullable String absence(Rank peer) {
         boolean sameSignal =
                 interruptedAt != null
                         && peer.signalledAt != null
@@ -203,11 +203,11 @@ public final class Coordinator implements Resource {
     }
 
     /** Damage that this server saw in a test that broke off. */
-    @Nullable Figures takeServedDamage(int rank, int rail) {
+    @Nullable PairResult takeServedDamage(int rank, int rail) {
         return servedDamage.remove(List.of(rank, rail));
     }
 
-    void lose(Peer peer, String reason) {
+    void lose(Rank peer, String reason) {
         peer.lose(reason);
         awaited.remove(peer);
     }
@@ -237,7 +237,7 @@ public final class Coordinator implements Resource {
         if (event == null) {
             return;
         }
-        Peer peer = peerOf.get(event.channel());
+        Rank peer = peerOf.get(event.channel());
         if (peer == null) {
             if (event.message() instanceof Message.Hello hello) {
                 admit(event.channel(), event.ticket(), hello);
@@ -258,11 +258,10 @@ public final class Coordinator implements Resource {
             case Message.WarmUpDamage damage -> {
                 if (damage.rail() >= 0
                         && damage.rail() < terms.rails()
-                        && terms.tests().contains(damage.workload())) {
+                        && terms.tests().contains(damage.test())) {
                     warmUpDamage.add(
-                            new Sample(
-                                    new Flow(
-                                            damage.workload(), damage.rail(), peer.rank, peer.rank),
+                            new PairTest(
+                                    new Flow(damage.test(), damage.rail(), peer.rank, peer.rank),
                                     damage.figures()));
                 }
             }
@@ -285,7 +284,7 @@ public final class Coordinator implements Resource {
             return;
         }
         ticket.admit(); // If it was dropped first, its loss is the next event.
-        Peer peer = peers.get(hello.rank());
+        Rank peer = peers.get(hello.rank());
         peerOf.put(channel, peer);
         peer.channel = channel;
         String exclusion = joining ? conflict(hello) : "came after --join-timeout";

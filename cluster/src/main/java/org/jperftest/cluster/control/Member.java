@@ -20,6 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Hosts;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.Redial;
@@ -27,16 +28,14 @@ import org.jperftest.channel.Service;
 import org.jperftest.channel.TcpLink;
 import org.jperftest.cli.Cli;
 import org.jperftest.cluster.launch.Launch;
-import org.jperftest.cluster.plan.Figures;
-import org.jperftest.cluster.plan.TestFlags;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.plan.TestSpecs;
+import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Memlock;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +79,7 @@ public final class Member {
                     Thread.ofPlatform().daemon().name("cluster-rank").factory());
 
     private final List<Rail> rails = new ArrayList<>();
-    private List<CompletableFuture<Figures>> outcomes = List.of();
+    private List<CompletableFuture<PairResult>> outcomes = List.of();
     private CompletableFuture<Boolean> start = new CompletableFuture<>();
     private volatile boolean stopping;
 
@@ -240,8 +239,8 @@ public final class Member {
             int index = position;
             var flags = new HashMap<>(own.flags());
             // These hold for a server too, which does not take them from its clients.
-            for (Workload test : welcome.tests()) {
-                flags.putAll(Settings.parse(test.kind(), test.flags()).only(Flag.Scope.OWN).text());
+            for (TestSpec test : welcome.tests()) {
+                flags.putAll(test.settings().only(Flag.Scope.OWN).text());
             }
             if (!devices.isEmpty()) {
                 flags.put(Flags.DEVICE.name(), devices.get(position));
@@ -255,7 +254,7 @@ public final class Member {
                             () -> stopping,
                             damage -> channel.send(new Message.ServedDamage(index, damage)));
             rails.add(rail);
-            for (Workload test : welcome.tests()) {
+            for (TestSpec test : welcome.tests()) {
                 rail.warmUp(test)
                         .ifPresent(
                                 damage ->
@@ -264,7 +263,7 @@ public final class Member {
             }
         }
         return new Message.Joined(
-                new Inventory(
+                new NodeInventory(
                         HostSurvey.hostname(),
                         System.getProperty("os.name") + " " + System.getProperty("os.version"),
                         Cli.version(),
@@ -276,7 +275,7 @@ public final class Member {
     /** Connects all at once, since the peers of an all-to-all are connecting to us meanwhile. */
     private Message connect(Message.Prepare prepare, ControlChannel channel) {
         for (Message.Order order : prepare.orders()) {
-            requireTyped(order.workload());
+            requireTyped(order.test());
             if (order.rail() < 0
                     || order.rail() >= rails.size()
                     || order.port() < 1
@@ -296,7 +295,7 @@ public final class Member {
                             order.port());
             var connected = new CompletableFuture<Boolean>();
             connections.add(connected);
-            outcomes.add(rails.get(order.rail()).run(order.workload(), server, connected, start));
+            outcomes.add(rails.get(order.rail()).run(order.test(), server, connected, start));
         }
         connections.forEach(CompletableFuture::join);
         return new Message.Ready();
@@ -308,8 +307,8 @@ public final class Member {
     }
 
     /** A node runs the eight tests and nothing else, with no flag that names a file. */
-    private static void requireTyped(Workload test) {
-        if (!test.flags().keySet().stream().allMatch(TestFlags::mayTravel)) {
+    private static void requireTyped(TestSpec test) {
+        if (!test.settings().given().stream().allMatch(TestSpecs::mayTravel)) {
             throw Failure.broken(
                     "Rank 0 asked for a test with a flag that a node does not accept.",
                     "run the same jperftest on every node.");

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.Map;
-import org.jperftest.cluster.plan.Figures;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.result.ExitStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 sealed interface Message {
     /** It rises when ranks of two releases can no longer work together. */
-    int PROTOCOL = 2;
+    int PROTOCOL = 3;
 
     /**
      * A rank's first message.
@@ -65,7 +65,7 @@ sealed interface Message {
      * @param devices rank 0's {@code -d}, for a rank without its own
      * @param clients the most tests that one adapter will serve at once
      */
-    record Welcome(List<String> devices, List<Workload> tests, int clients) implements Message {
+    record Welcome(List<String> devices, List<TestSpec> tests, int clients) implements Message {
         public Welcome {
             devices = List.copyOf(devices);
             tests = List.copyOf(tests);
@@ -77,7 +77,7 @@ sealed interface Message {
      *
      * @param ports for each rail, where it serves tests
      */
-    record Joined(Inventory inventory, List<Integer> ports) implements Message {
+    record Joined(NodeInventory inventory, List<Integer> ports) implements Message {
         public Joined {
             requireNonNull(inventory);
             ports = List.copyOf(ports);
@@ -89,9 +89,9 @@ sealed interface Message {
      *
      * @param address the server's; absent for rank 0's host, whose address each rank knows best
      */
-    record Order(Workload workload, int rail, @Nullable String address, int port) {
+    record Order(TestSpec test, int rail, @Nullable String address, int port) {
         public Order {
-            requireNonNull(workload);
+            requireNonNull(test);
         }
     }
 
@@ -114,23 +114,23 @@ sealed interface Message {
      *
      * @param figures in the order of {@link Prepare}
      */
-    record Done(List<Figures> figures) implements Message {
+    record Done(List<PairResult> figures) implements Message {
         public Done {
             figures = List.copyOf(figures);
         }
     }
 
     /** A server saw damage in a test that broke off, which its client may not live to report. */
-    record ServedDamage(int rail, Figures figures) implements Message {
+    record ServedDamage(int rail, PairResult figures) implements Message {
         public ServedDamage {
             requireNonNull(figures);
         }
     }
 
     /** A rank saw damage in its warm-up, which goes from its port to itself. */
-    record WarmUpDamage(int rail, Workload workload, Figures figures) implements Message {
+    record WarmUpDamage(int rail, TestSpec test, PairResult figures) implements Message {
         public WarmUpDamage {
-            requireNonNull(workload);
+            requireNonNull(test);
             requireNonNull(figures);
         }
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.NodeInventory;
 
 /**
  * An Ethernet port's pause frames. Drivers count them on the network interface, where only ethtool
@@ -25,7 +25,7 @@ final class PauseCounters {
     private PauseCounters() {}
 
     /** Empty if the port has no interface, or ethtool is not installed. */
-    static Map<String, Long> read(Inventory.Port port) {
+    static Map<String, Long> read(NodeInventory.Port port) {
         if (port.gidIndex() == null) {
             return Map.of();
         }

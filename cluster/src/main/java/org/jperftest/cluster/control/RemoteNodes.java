@@ -13,23 +13,22 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Link;
-import org.jperftest.cluster.plan.Fabric;
-import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.Sample;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Inventory;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.host.PortChoice;
+import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
 
 /** The ranks of a real job, as a fabric that tests can be run on. */
-public final class RemoteNodes implements Fabric {
+public final class RemoteNodes implements Cluster {
     /**
      * A rank's tests have timeouts of their own. This much beyond those is for a rank that keeps up
      * its heartbeat while it hangs, as in a driver.
@@ -40,7 +39,7 @@ public final class RemoteNodes implements Fabric {
     private static final Duration NO_LIMIT = Duration.ofDays(365);
 
     private final Coordinator coordinator;
-    private final List<Peer> peers;
+    private final List<Rank> peers;
     private final Duration stepLimit;
     private final List<Flow> withoutReport = new ArrayList<>();
 
@@ -69,7 +68,7 @@ public final class RemoteNodes implements Fabric {
     }
 
     private void makeNamesDistinct() {
-        List<List<Peer>> alike;
+        List<List<Rank>> alike;
         do {
             alike =
                     peers.stream().collect(groupingBy(peer -> peer.name)).values().stream()
@@ -83,8 +82,8 @@ public final class RemoteNodes implements Fabric {
      * A node without an adapter falls back to shm0, which does only if all are such, on one host.
      */
     private void refuseSharedMemory(Consumer<String> notices) {
-        List<Peer> joined = peers.stream().filter(peer -> peer.inventory != null).toList();
-        List<Peer> without =
+        List<Rank> joined = peers.stream().filter(peer -> peer.inventory != null).toList();
+        List<Rank> without =
                 joined.stream()
                         .filter(
                                 peer ->
@@ -103,15 +102,15 @@ public final class RemoteNodes implements Fabric {
             }
             return;
         }
-        for (Peer peer : without) {
-            Inventory own = requireNonNull(peer.inventory);
+        for (Rank peer : without) {
+            NodeInventory own = requireNonNull(peer.inventory);
             var port =
-                    Inventory.Port.unusable(
+                    NodeInventory.Port.unusable(
                             Devices.SHARED_MEMORY,
                             "It has only shm0, which reaches no other host's adapter. `jperftest"
                                     + " devices` there says why.");
             peer.inventory =
-                    new Inventory(
+                    new NodeInventory(
                             own.hostname(),
                             own.kernel(),
                             own.version(),
@@ -120,11 +119,11 @@ public final class RemoteNodes implements Fabric {
         }
     }
 
-    private static boolean isSharedMemory(Inventory.Port port) {
+    private static boolean isSharedMemory(NodeInventory.Port port) {
         return port.problem() == null && port.device().equals(Devices.SHARED_MEMORY);
     }
 
-    private static boolean isOnThisHost(Peer peer) {
+    private static boolean isOnThisHost(Rank peer) {
         Link link = requireNonNull(peer.channel).link();
         return PortChoice.sameHost(link.localAddress(), link.peerAddress());
     }
@@ -138,7 +137,7 @@ public final class RemoteNodes implements Fabric {
 
     @Override
     public boolean usable(int rank, int rail) {
-        Peer peer = peers.get(rank);
+        Rank peer = peers.get(rank);
         return coordinator.absence(peer) == null
                 && peer.inventory != null
                 && peer.inventory.adapters().get(rail).problem() == null;
@@ -150,8 +149,8 @@ public final class RemoteNodes implements Fabric {
     }
 
     @Override
-    public List<Sample> run(List<Flow> flows) {
-        Map<Peer, List<Flow>> byClient =
+    public List<PairTest> run(List<Flow> flows) {
+        Map<Rank, List<Flow>> byClient =
                 flows.stream()
                         .collect(
                                 groupingBy(
@@ -172,13 +171,13 @@ public final class RemoteNodes implements Fabric {
                                         .toList()),
                 Message.Ready.class,
                 stepLimit);
-        Map<Peer, Message.Done> done =
+        Map<Rank, Message.Done> done =
                 coordinator.ask(
                         byClient.keySet(),
                         _ -> interrupted() ? new Message.Stop() : new Message.Start(),
                         Message.Done.class,
                         runLimit(flows));
-        var samples = new ArrayList<Sample>();
+        var samples = new ArrayList<PairTest>();
         byClient.forEach(
                 (client, own) -> {
                     Message.Done answer = done.get(client);
@@ -196,31 +195,31 @@ public final class RemoteNodes implements Fabric {
         return samples;
     }
 
-    private Sample sample(Flow flow, @Nullable Figures figures) {
+    private PairTest sample(Flow flow, @Nullable PairResult figures) {
         if (figures == null) {
             withoutReport.add(flow);
-            return new Sample(
+            return new PairTest(
                     flow,
-                    Figures.none(
-                            Trouble.Kind.ABANDONED,
+                    PairResult.none(
+                            Problem.Kind.INTERRUPTED,
                             peers.get(flow.client()).name + " did not report it."));
         }
-        Peer server = peers.get(flow.server());
-        if (figures.ended(Trouble.Kind.DAMAGE)) {
+        Rank server = peers.get(flow.server());
+        if (figures.ended(Problem.Kind.DAMAGE)) {
             coordinator.takeServedDamage(server.rank, flow.rail()); // The same damage.
-        } else if (figures.ended(Trouble.Kind.FAILED) && (interrupted() || !server.present())) {
-            return new Sample(
+        } else if (figures.ended(Problem.Kind.OTHER) && (interrupted() || !server.present())) {
+            return new PairTest(
                     flow,
-                    Figures.none(
-                            Trouble.Kind.ABANDONED, requireNonNull(figures.problem()).cause()));
+                    PairResult.none(
+                            Problem.Kind.INTERRUPTED, requireNonNull(figures.problem()).cause()));
         }
-        return new Sample(flow, figures);
+        return new PairTest(flow, figures);
     }
 
     /** A node's tests share its pool memory, or the first would leave none for the last. */
     private Message.Order order(Flow flow, Map<Integer, Integer> testsOf) {
-        Workload test = flow.workload();
-        long pools = Settings.parse(test.kind(), test.flags()).get(Flags.POOL_MEMORY);
+        TestSpec test = flow.test();
+        long pools = test.settings().get(Flags.POOL_MEMORY);
         long share = pools;
         for (int rank : List.of(flow.from(), flow.to())) {
             int tests = requireNonNull(testsOf.get(rank));
@@ -234,7 +233,7 @@ public final class RemoteNodes implements Fabric {
                                         / tests);
             }
         }
-        Peer server = peers.get(flow.server());
+        Rank server = peers.get(flow.server());
         return new Message.Order(
                 share < pools ? test.with(Flags.POOL_MEMORY, Math.max(1, share)) : test,
                 flow.rail(),
@@ -244,16 +243,16 @@ public final class RemoteNodes implements Fabric {
 
     /** What the memlock limit leaves for pools, since queues are locked too. */
     private long lockable(int rank, int rail) {
-        Inventory inventory = requireNonNull(peers.get(rank).inventory);
+        NodeInventory inventory = requireNonNull(peers.get(rank).inventory);
         return inventory.memlockBytes() == null || isSharedMemory(inventory.adapters().get(rail))
                 ? Long.MAX_VALUE
                 : inventory.memlockBytes() / 4 * 3;
     }
 
     private Duration runLimit(List<Flow> flows) {
-        Workload any = flows.getFirst().workload();
-        return any.has(Flags.DURATION)
-                ? stepLimit.plus(Settings.parse(any.kind(), any.flags()).get(Flags.DURATION))
+        TestSpec any = flows.getFirst().test();
+        return any.settings().has(Flags.DURATION)
+                ? stepLimit.plus(any.settings().get(Flags.DURATION))
                 : NO_LIMIT;
     }
 
@@ -272,13 +271,13 @@ public final class RemoteNodes implements Fabric {
     }
 
     @Override
-    public List<Sample> otherDamage() {
+    public List<PairTest> otherDamage() {
         var samples = new ArrayList<>(coordinator.warmUpDamage);
         coordinator.warmUpDamage.clear();
         for (Flow flow : withoutReport) {
-            Figures damage = coordinator.takeServedDamage(flow.server(), flow.rail());
+            PairResult damage = coordinator.takeServedDamage(flow.server(), flow.rail());
             if (damage != null) {
-                samples.add(new Sample(flow, damage));
+                samples.add(new PairTest(flow, damage));
             }
         }
         return samples;

@@ -5,11 +5,11 @@ import static java.util.Comparator.comparingDouble;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.jperftest.cluster.plan.Figures;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.result.Problem;
 
 /**
  * Tells a good test from a bad one, for one symptom.
@@ -25,7 +25,7 @@ record Criterion(Suspect.Symptom symptom, double reference, double tolerance) {
      *
      * @param ratio its figure over the reference; 1 for damage and failures
      */
-    record Judged(Sample sample, boolean bad, double ratio) {
+    record Judged(PairTest sample, boolean bad, double ratio) {
         int from() {
             return sample.flow().from();
         }
@@ -44,16 +44,17 @@ record Criterion(Suspect.Symptom symptom, double reference, double tolerance) {
      * the plain median unless many pairs are bad: with three of eight nodes behind a slow uplink,
      * most are, and the plain median would be one of them.
      */
-    static Criterion ofGoodPairs(Suspect.Symptom symptom, List<Sample> samples, double tolerance) {
+    static Criterion ofGoodPairs(
+            Suspect.Symptom symptom, List<PairTest> samples, double tolerance) {
         double best =
                 Quantiles.of(
-                        samples.stream().mapToDouble(Sample::value),
+                        samples.stream().mapToDouble(PairTest::value),
                         symptom == Suspect.Symptom.LATENCY ? 0.2 : 0.8);
         var nearBest = new Criterion(symptom, best, tolerance);
         return nearBest.relativeTo(
                 Quantiles.median(
                         samples.stream()
-                                .mapToDouble(Sample::value)
+                                .mapToDouble(PairTest::value)
                                 .filter(value -> !nearBest.isBad(value / best))));
     }
 
@@ -71,20 +72,20 @@ record Criterion(Suspect.Symptom symptom, double reference, double tolerance) {
     }
 
     /** Empty if the test says nothing about this symptom. */
-    Optional<Judged> judge(Sample sample) {
+    Optional<Judged> judge(PairTest sample) {
         if (comparesFigures()) {
             double ratio = sample.value() / reference;
             return Double.isNaN(ratio)
                     ? Optional.empty()
                     : Optional.of(new Judged(sample, isBad(ratio), ratio));
         }
-        Figures figures = sample.figures();
-        boolean damaged = figures.ended(Trouble.Kind.DAMAGE);
+        PairResult figures = sample.result();
+        boolean damaged = figures.ended(Problem.Kind.DAMAGE);
         boolean bad =
                 symptom == Suspect.Symptom.DAMAGE
                         ? damaged
-                        : figures.ended(Trouble.Kind.FAILED)
-                                || figures.ended(Trouble.Kind.UNSUPPORTED);
+                        : figures.ended(Problem.Kind.OTHER)
+                                || figures.ended(Problem.Kind.UNSUPPORTED);
         return bad || damaged || figures.completed()
                 ? Optional.of(new Judged(sample, bad, 1))
                 : Optional.empty();

@@ -5,9 +5,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
-import org.jperftest.cluster.plan.Fabric;
+import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.Suspect.Kind;
 import org.jperftest.cluster.result.Suspect.Symptom;
 
@@ -24,19 +24,19 @@ public final class Diagnosis {
      * @param retests takes every further test that is run
      */
     public record Context(
-            Fabric fabric,
+            Cluster fabric,
             double tolerance,
             boolean loaded,
-            Consumer<Sample> retests,
+            Consumer<PairTest> retests,
             Consumer<String> notices) {}
 
     private Diagnosis() {}
 
     /** Diagnoses samples that are all of one test on one rail. */
-    public static List<Finding> of(Symptom symptom, List<Sample> all, Context context) {
+    public static List<Finding> of(Symptom symptom, List<PairTest> all, Context context) {
         // A node that has gone is a suspect already, and its last tests say nothing of its
         // partners.
-        List<Sample> samples =
+        List<PairTest> samples =
                 all.stream()
                         .filter(sample -> symptom == Symptom.DAMAGE || stillThere(sample, context))
                         .toList();
@@ -45,7 +45,7 @@ public final class Diagnosis {
         }
         var plain = new Criterion(symptom, Double.NaN, context.tolerance());
         if (!plain.comparesFigures()) {
-            return samples.stream().allMatch(sample -> sample.figures().completed())
+            return samples.stream().allMatch(sample -> sample.result().completed())
                     ? List.of()
                     : run(new Investigation(context, plain, samples));
         }
@@ -61,11 +61,11 @@ public final class Diagnosis {
             // What most nodes show is this fabric's normal, as with oversubscribed uplinks.
             state.notice("a minority of the pairs is clearly better than the median.");
         }
-        double median = Quantiles.median(samples.stream().mapToDouble(Sample::value));
+        double median = Quantiles.median(samples.stream().mapToDouble(PairTest::value));
         return run(new Investigation(context, plain.relativeTo(median), samples));
     }
 
-    private static boolean stillThere(Sample sample, Context context) {
+    private static boolean stillThere(PairTest sample, Context context) {
         Flow flow = sample.flow();
         return context.fabric().usable(flow.from(), flow.rail())
                 && context.fabric().usable(flow.to(), flow.rail());

@@ -11,21 +11,21 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.result.Difference;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.Deviation;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the nodes' inventories, and keeps only what differs from the most common value. */
 public final class Differences {
-    private static final List<Map.Entry<String, Function<Inventory, String>>> OF_HOST =
+    private static final List<Map.Entry<String, Function<NodeInventory, String>>> OF_HOST =
             List.of(
-                    Map.entry("kernel", Inventory::kernel),
+                    Map.entry("kernel", NodeInventory::kernel),
                     Map.entry("memlock", Differences::memlock),
-                    Map.entry("jperftest", Inventory::version));
-    private static final List<Map.Entry<String, Function<Inventory.Port, String>>> OF_PORT =
+                    Map.entry("jperftest", NodeInventory::version));
+    private static final List<Map.Entry<String, Function<NodeInventory.Port, String>>> OF_PORT =
             List.of(
-                    Map.entry("device", Inventory.Port::device),
-                    Map.entry("firmware", Inventory.Port::firmware),
+                    Map.entry("device", NodeInventory.Port::device),
+                    Map.entry("firmware", NodeInventory.Port::firmware),
                     Map.entry(
                             "port rate",
                             port -> Text.number(port.portGigabitsPerSecond()) + " Gb/s"),
@@ -38,10 +38,10 @@ public final class Differences {
 
     private Differences() {}
 
-    public static Map<Property, String> properties(Inventory inventory) {
+    public static Map<Property, String> properties(NodeInventory inventory) {
         var values = new LinkedHashMap<Property, String>();
         for (int rail = 0; rail < inventory.adapters().size(); rail++) {
-            Inventory.Port port = inventory.adapters().get(rail);
+            NodeInventory.Port port = inventory.adapters().get(rail);
             if (port.problem() == null) {
                 for (var property : OF_PORT) {
                     values.put(
@@ -55,7 +55,7 @@ public final class Differences {
         return values;
     }
 
-    public static List<Difference> among(List<NodeState> nodes) {
+    public static List<Deviation> among(List<NodeState> nodes) {
         var holders = new LinkedHashMap<Property, Map<String, List<String>>>();
         for (NodeState node : nodes) {
             if (node.inventory() != null) {
@@ -68,7 +68,7 @@ public final class Differences {
                                                 .add(node.name()));
             }
         }
-        var differences = new ArrayList<Difference>();
+        var differences = new ArrayList<Deviation>();
         holders.forEach(
                 (property, byValue) -> {
                     var usual =
@@ -79,7 +79,7 @@ public final class Differences {
                             (value, names) -> {
                                 if (!value.equals(usual.getKey())) {
                                     differences.add(
-                                            new Difference(
+                                            new Deviation(
                                                     property.name(),
                                                     property.rail(),
                                                     names,
@@ -93,7 +93,7 @@ public final class Differences {
     }
 
     /** Such as {@code MTU 1024, where 63 nodes have 4096}. */
-    public static String describe(Difference difference, int rails) {
+    public static String describe(Deviation difference, int rails) {
         return "%s %s%s, where %s %s %s"
                 .formatted(
                         difference.property(),
@@ -106,7 +106,7 @@ public final class Differences {
                         difference.usual());
     }
 
-    private static String memlock(Inventory inventory) {
+    private static String memlock(NodeInventory inventory) {
         Long bytes = inventory.memlockBytes();
         return bytes == null ? "unlimited" : bytes / 1024 + " KiB";
     }

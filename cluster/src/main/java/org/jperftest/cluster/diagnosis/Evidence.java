@@ -3,7 +3,7 @@ package org.jperftest.cluster.diagnosis;
 import java.util.List;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.result.Problem;
 
 /** The words for what a suspect's tests showed. */
 final class Evidence {
@@ -21,7 +21,7 @@ final class Evidence {
                             .formatted(count, Text.number(value), 100 * ratio);
             case LATENCY ->
                     "%s at %s us, %.1f times the good pairs' median"
-                            .formatted(count, Text.number(value / 1e3), ratio);
+                            .formatted(count, Text.number(value), ratio);
             case DAMAGE -> count + " had damaged or lost messages";
             case UNREACHABLE, MISSING -> count + " failed";
         };
@@ -43,7 +43,7 @@ final class Evidence {
 
     /** What a test that failed said, as a sentence of its own. */
     static String cause(Judged test) {
-        Trouble problem = test.sample().figures().problem();
-        return problem == null || problem.kind() == Trouble.Kind.LIMIT ? "" : " " + problem.cause();
+        Problem problem = test.sample().result().problem();
+        return problem == null || problem.kind() == Problem.Kind.LIMIT ? "" : " " + problem.cause();
     }
 }

@@ -14,6 +14,6 @@ public record Finding(
         Suspect.Kind kind,
         List<Integer> nodes,
         Suspect.Symptom symptom,
-        Suspect.@Nullable Direction direction,
+        Suspect.@Nullable Way direction,
         String evidence,
         Flow example) {}

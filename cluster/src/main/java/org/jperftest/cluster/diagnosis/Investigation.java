@@ -7,17 +7,17 @@ import java.util.Map;
 import java.util.Set;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
 import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule.Pair;
-import org.jperftest.cluster.result.Suspect.Direction;
 import org.jperftest.cluster.result.Suspect.Kind;
 import org.jperftest.cluster.result.Suspect.Symptom;
+import org.jperftest.cluster.result.Suspect.Way;
 import org.jspecify.annotations.Nullable;
 
 /** What is known so far of one symptom in one test on one rail, and the means to test more. */
 final class Investigation {
     static final int ATTEMPTS = 3;
-    static final List<Direction> EACH_WAY = List.of(Direction.SENDING, Direction.RECEIVING);
+    static final List<Way> EACH_WAY = List.of(Way.SENDING, Way.RECEIVING);
 
     final Diagnosis.Context context;
     final Criterion inRounds;
@@ -32,12 +32,12 @@ final class Investigation {
     private final String test;
     private @Nullable Criterion inRetests;
 
-    Investigation(Diagnosis.Context context, Criterion criterion, List<Sample> samples) {
+    Investigation(Diagnosis.Context context, Criterion criterion, List<PairTest> samples) {
         this.context = context;
         this.inRounds = criterion;
         Flow any = samples.getFirst().flow();
-        test = any.workload().kind().tool();
-        retester = new Retester(context.fabric(), any.workload(), any.rail(), context.retests());
+        test = any.test().kind().tool();
+        retester = new Retester(context.fabric(), any.test(), any.rail(), context.retests());
         samples.forEach(sample -> criterion.judge(sample).ifPresent(graph::add));
         chooseCandidates();
     }
@@ -50,13 +50,11 @@ final class Investigation {
                         .filter(node -> !candidates.contains(node) && retester.usable(node))
                         .toList();
         List<Integer> spotless =
-                others.stream()
-                        .filter(node -> PairGraph.bad(tests(node, Direction.BOTH)) == 0)
-                        .toList();
+                others.stream().filter(node -> PairGraph.bad(tests(node, Way.BOTH)) == 0).toList();
         goodNodes = spotless.size() >= ATTEMPTS ? spotless : others;
     }
 
-    List<Judged> tests(int node, Direction direction) {
+    List<Judged> tests(int node, Way direction) {
         return graph.of(node, direction, candidates);
     }
 
@@ -94,8 +92,8 @@ final class Investigation {
                         controls.stream().mapToDouble(control -> control.sample().value())));
     }
 
-    static Pair pair(int node, Direction way, int partner) {
-        return way == Direction.SENDING ? new Pair(node, partner) : new Pair(partner, node);
+    static Pair pair(int node, Way way, int partner) {
+        return way == Way.SENDING ? new Pair(node, partner) : new Pair(partner, node);
     }
 
     boolean isDamage() {
@@ -109,7 +107,7 @@ final class Investigation {
     void add(
             Kind kind,
             List<Integer> nodes,
-            @Nullable Direction direction,
+            @Nullable Way direction,
             List<Judged> shown,
             String retests) {
         Judged example =

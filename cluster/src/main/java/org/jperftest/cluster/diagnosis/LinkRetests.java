@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
 import org.jperftest.cluster.plan.Schedule.Pair;
-import org.jperftest.cluster.result.Suspect.Direction;
 import org.jperftest.cluster.result.Suspect.Kind;
+import org.jperftest.cluster.result.Suspect.Way;
 
 /** Retests the bad pairs that no candidate explains. */
 final class LinkRetests {
@@ -56,8 +56,8 @@ final class LinkRetests {
     void crossTest() {
         var pairs = new ArrayList<Pair>();
         for (Judged bad : singlePairs().stream().limit(maxLinks()).toList()) {
-            for (Direction direction : Investigation.EACH_WAY) {
-                int node = direction == Direction.SENDING ? bad.from() : bad.to();
+            for (Way direction : Investigation.EACH_WAY) {
+                int node = direction == Way.SENDING ? bad.from() : bad.to();
                 if (state.isDamage() || state.tests(node, direction).size() < ENOUGH_TESTS) {
                     partners(node)
                             .filter(partner -> partner != bad.from() && partner != bad.to())
@@ -112,7 +112,7 @@ final class LinkRetests {
             state.add(
                     Kind.LINK,
                     ways.size() == 1 ? ends : ends.stream().sorted().toList(),
-                    ways.size() == 1 ? Direction.SENDING : Direction.BOTH,
+                    ways.size() == 1 ? Way.SENDING : Way.BOTH,
                     ways,
                     Evidence.retests(retestsOf(ways, retests), state.alone()));
         }
@@ -122,8 +122,8 @@ final class LinkRetests {
     private boolean worseThanItsEnds(Judged bad) {
         return !state.inRounds.comparesFigures()
                 || Stream.of(
-                                state.tests(bad.from(), Direction.SENDING),
-                                state.tests(bad.to(), Direction.RECEIVING))
+                                state.tests(bad.from(), Way.SENDING),
+                                state.tests(bad.to(), Way.RECEIVING))
                         .filter(own -> own.size() >= ENOUGH_TESTS && !state.context.loaded())
                         .mapToDouble(
                                 own -> Quantiles.median(own.stream().mapToDouble(Judged::ratio)))
@@ -151,14 +151,10 @@ final class LinkRetests {
                             .filter(link -> link.from() == node || link.to() == node)
                             .toList();
             links.removeAll(own);
-            Direction direction =
+            Way direction =
                     own.stream()
-                            .map(
-                                    link ->
-                                            link.from() == node
-                                                    ? Direction.SENDING
-                                                    : Direction.RECEIVING)
-                            .reduce(Direction::and)
+                            .map(link -> link.from() == node ? Way.SENDING : Way.RECEIVING)
+                            .reduce(Way::and)
                             .orElseThrow();
             state.add(
                     Kind.NODE,

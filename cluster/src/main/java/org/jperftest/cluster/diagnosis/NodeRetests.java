@@ -12,8 +12,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
 import org.jperftest.cluster.plan.Schedule.Pair;
-import org.jperftest.cluster.result.Suspect.Direction;
 import org.jperftest.cluster.result.Suspect.Kind;
+import org.jperftest.cluster.result.Suspect.Way;
 
 /** Retests the candidates, and finds each to be a bad node, part of a group, or sound. */
 final class NodeRetests {
@@ -26,11 +26,11 @@ final class NodeRetests {
     }
 
     void confirm() {
-        var byDirection = new EnumMap<Direction, List<Integer>>(Direction.class);
+        var byDirection = new EnumMap<Way, List<Integer>>(Way.class);
         for (int node : state.candidates) {
             byDirection.computeIfAbsent(direction(node), _ -> new ArrayList<>()).add(node);
         }
-        var single = new LinkedHashMap<Integer, Direction>();
+        var single = new LinkedHashMap<Integer, Way>();
         byDirection.forEach(
                 (direction, nodes) -> {
                     for (List<Integer> group : groups(nodes)) {
@@ -45,14 +45,14 @@ final class NodeRetests {
     }
 
     /** The direction to retest. One with too few tests to tell is retested too. */
-    private Direction direction(int node) {
+    private Way direction(int node) {
         return Investigation.EACH_WAY.stream()
                 .filter(
                         way ->
                                 PairGraph.mostlyBad(state.tests(node, way))
                                         || state.tests(node, way).size() < 2)
-                .reduce(Direction::and)
-                .orElse(Direction.BOTH);
+                .reduce(Way::and)
+                .orElse(Way.BOTH);
     }
 
     /**
@@ -100,9 +100,9 @@ final class NodeRetests {
     }
 
     /** The members run at once, because an uplink with less capacity may do for one of them. */
-    private void confirmGroup(List<Integer> group, Direction suspected) {
-        var retests = new EnumMap<Direction, List<Judged>>(Direction.class);
-        for (Direction way : ways(suspected)) {
+    private void confirmGroup(List<Integer> group, Way suspected) {
+        var retests = new EnumMap<Way, List<Judged>>(Way.class);
+        for (Way way : ways(suspected)) {
             var results = new ArrayList<Judged>();
             for (int attempt = 0; attempt < Investigation.ATTEMPTS - 1; attempt++) {
                 var pairs = new ArrayList<Pair>();
@@ -121,9 +121,9 @@ final class NodeRetests {
     }
 
     /** Each direction of each node gets up to three partners, and two decide it. */
-    private void confirmNodes(Map<Integer, Direction> nodes) {
-        var retests = new LinkedHashMap<Integer, Map<Direction, List<Judged>>>();
-        nodes.keySet().forEach(node -> retests.put(node, new EnumMap<>(Direction.class)));
+    private void confirmNodes(Map<Integer, Way> nodes) {
+        var retests = new LinkedHashMap<Integer, Map<Way, List<Judged>>>();
+        nodes.keySet().forEach(node -> retests.put(node, new EnumMap<>(Way.class)));
         for (int attempt = 0;
                 attempt < Investigation.ATTEMPTS && !state.goodNodes.isEmpty();
                 attempt++) {
@@ -131,7 +131,7 @@ final class NodeRetests {
             for (var entry : nodes.entrySet()) {
                 int node = entry.getKey();
                 int partner = state.goodNodes.get((node + attempt) % state.goodNodes.size());
-                for (Direction way : ways(entry.getValue())) {
+                for (Way way : ways(entry.getValue())) {
                     List<Judged> soFar =
                             requireNonNull(retests.get(node))
                                     .computeIfAbsent(way, _ -> new ArrayList<>());
@@ -146,7 +146,7 @@ final class NodeRetests {
         }
         nodes.forEach(
                 (node, suspected) -> {
-                    Map<Direction, List<Judged>> own = requireNonNull(retests.get(node));
+                    Map<Way, List<Judged>> own = requireNonNull(retests.get(node));
                     ways(suspected).forEach(way -> own.putIfAbsent(way, List.of()));
                     conclude(Kind.NODE, List.of(node), own, state.alone());
                 });
@@ -154,11 +154,11 @@ final class NodeRetests {
 
     /** Keeps the directions that the retests bear out, or that the rounds leave no doubt of. */
     private void conclude(
-            Kind kind, List<Integer> nodes, Map<Direction, List<Judged>> retests, String manner) {
-        Direction direction = null;
+            Kind kind, List<Integer> nodes, Map<Way, List<Judged>> retests, String manner) {
+        Way direction = null;
         var shown = new ArrayList<Judged>();
         var again = new ArrayList<Judged>();
-        for (Direction way : Investigation.EACH_WAY) {
+        for (Way way : Investigation.EACH_WAY) {
             List<Judged> before =
                     nodes.stream().flatMap(node -> state.tests(node, way).stream()).toList();
             List<Judged> after = retests.getOrDefault(way, List.of());
@@ -169,7 +169,7 @@ final class NodeRetests {
                                     ? PairGraph.mostlyBad(before) && PairGraph.bad(before) >= 2
                                     : PairGraph.mostlyBad(after);
             if (holds) {
-                direction = direction == null ? way : Direction.BOTH;
+                direction = direction == null ? way : Way.BOTH;
                 shown.addAll(PairGraph.bad(before) > 0 ? before : after);
                 again.addAll(after);
             }
@@ -179,7 +179,7 @@ final class NodeRetests {
         }
     }
 
-    private static List<Direction> ways(Direction direction) {
-        return direction == Direction.BOTH ? Investigation.EACH_WAY : List.of(direction);
+    private static List<Way> ways(Way direction) {
+        return direction == Way.BOTH ? Investigation.EACH_WAY : List.of(direction);
     }
 }

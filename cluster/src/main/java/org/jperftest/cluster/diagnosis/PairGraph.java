@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
 import org.jperftest.cluster.plan.Schedule.Pair;
-import org.jperftest.cluster.result.Suspect.Direction;
+import org.jperftest.cluster.result.Suspect.Way;
 import org.jspecify.annotations.Nullable;
 
 /** The judged tests by node: one for each directed pair, and a bad one in preference to a good. */
@@ -47,11 +47,11 @@ final class PairGraph {
     }
 
     /** A node's tests with partners that are not excluded. */
-    List<Judged> of(int node, Direction direction, Set<Integer> excluded) {
+    List<Judged> of(int node, Way direction, Set<Integer> excluded) {
         var found = new ArrayList<Judged>();
         for (Pair pair : pairsOf.getOrDefault(node, List.of())) {
             boolean sends = pair.from() == node;
-            if ((direction == Direction.BOTH || sends == (direction == Direction.SENDING))
+            if ((direction == Way.BOTH || sends == (direction == Way.SENDING))
                     && !excluded.contains(sends ? pair.to() : pair.from())) {
                 found.add(requireNonNull(tests.get(pair)));
             }
@@ -83,7 +83,7 @@ final class PairGraph {
                             .getKey();
             taken.add(worst);
             shares.remove(worst);
-            for (Judged test : of(worst, Direction.BOTH, taken)) {
+            for (Judged test : of(worst, Way.BOTH, taken)) {
                 rate(test.from() == worst ? test.to() : test.from(), taken, shares);
             }
         }
@@ -93,7 +93,7 @@ final class PairGraph {
     /** One bad test could be the fault of either end, so a node needs two. */
     private void rate(int node, Set<Integer> taken, Map<Integer, Double> shares) {
         shares.remove(node);
-        for (Direction direction : List.of(Direction.SENDING, Direction.RECEIVING)) {
+        for (Way direction : List.of(Way.SENDING, Way.RECEIVING)) {
             List<Judged> own = of(node, direction, taken);
             if (bad(own) >= 2 && mostlyBad(own)) {
                 shares.merge(node, (double) bad(own) / own.size(), Math::max);

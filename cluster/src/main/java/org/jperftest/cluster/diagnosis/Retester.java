@@ -8,12 +8,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
-import org.jperftest.cluster.plan.Fabric;
+import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule.Pair;
-import org.jperftest.cluster.plan.Workload;
 
 /** Runs one test again between chosen nodes, while the rest of the fabric is quiet. */
 final class Retester {
@@ -22,15 +22,15 @@ final class Retester {
      */
     static final int MAX_STEPS = 24;
 
-    private final Fabric fabric;
-    private final Workload workload;
+    private final Cluster fabric;
+    private final TestSpec test;
     private final int rail;
-    private final Consumer<Sample> log;
+    private final Consumer<PairTest> log;
     private boolean shared;
 
-    Retester(Fabric fabric, Workload workload, int rail, Consumer<Sample> log) {
+    Retester(Cluster fabric, TestSpec test, int rail, Consumer<PairTest> log) {
         this.fabric = fabric;
-        this.workload = workload;
+        this.test = test;
         this.rail = rail;
         this.log = log;
     }
@@ -72,12 +72,12 @@ final class Retester {
         List<Flow> flows =
                 pairs.stream()
                         .filter(pair -> usable(pair.from()) && usable(pair.to()))
-                        .map(pair -> pair.flow(workload, rail))
+                        .map(pair -> pair.flow(test, rail))
                         .toList();
         if (flows.isEmpty() || fabric.interrupted()) {
             return List.of();
         }
-        List<Sample> samples = fabric.run(flows);
+        List<PairTest> samples = fabric.run(flows);
         samples.forEach(log);
         return samples.stream().flatMap(sample -> criterion.judge(sample).stream()).toList();
     }

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -13,30 +14,31 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.TestFlags;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Difference;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.Deviation;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Suspect.Direction;
 import org.jperftest.cluster.result.Suspect.Kind;
 import org.jperftest.cluster.result.Suspect.Symptom;
+import org.jperftest.cluster.result.Suspect.Way;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one suspect of all that the tests and rails say about the same nodes. */
 public final class Suspects {
-    private static final String REPEAT_SECONDS = "5";
+    private static final Duration REPEAT_TIME = Duration.ofSeconds(5);
 
     /** One symptom, from a finding or from a node's state. */
     private record Sign(
             Symptom symptom,
-            @Nullable Direction direction,
+            @Nullable Way direction,
             @Nullable String device,
             String verb,
             String evidence,
@@ -51,11 +53,11 @@ public final class Suspects {
     private record Subject(Kind kind, List<Integer> ranks) {}
 
     private final List<NodeState> nodes;
-    private final List<Difference> differences;
+    private final List<Deviation> differences;
     private final int rails;
     private final Map<Subject, List<Sign>> signs = new LinkedHashMap<>();
 
-    private Suspects(List<NodeState> nodes, List<Difference> differences, int rails) {
+    private Suspects(List<NodeState> nodes, List<Deviation> differences, int rails) {
         this.nodes = nodes;
         this.differences = differences;
         this.rails = rails;
@@ -63,10 +65,7 @@ public final class Suspects {
 
     /** The gravest first. */
     public static List<Suspect> of(
-            List<Finding> findings,
-            List<NodeState> nodes,
-            List<Difference> differences,
-            int rails) {
+            List<Finding> findings, List<NodeState> nodes, List<Deviation> differences, int rails) {
         var suspects = new Suspects(nodes, differences, rails);
         IntStream.range(0, nodes.size()).forEach(suspects::addState);
         findings.stream()
@@ -105,7 +104,7 @@ public final class Suspects {
                             null));
         }
         for (int rail = 0; rail < rails; rail++) {
-            Inventory.Port port = node.port(rail);
+            NodeInventory.Port port = node.port(rail);
             if (port != null && port.problem() != null) {
                 add(
                         subject,
@@ -123,11 +122,11 @@ public final class Suspects {
     private void add(Finding finding) {
         Flow example = finding.example();
         var subject = new Subject(finding.kind(), finding.nodes());
-        Direction direction = finding.direction();
+        Way direction = finding.direction();
         if (finding.kind() == Kind.LINK
                 && signs.containsKey(new Subject(Kind.LINK, finding.nodes().reversed()))) {
             subject = new Subject(Kind.LINK, finding.nodes().reversed());
-            direction = direction == Direction.SENDING ? Direction.RECEIVING : direction;
+            direction = direction == Way.SENDING ? Way.RECEIVING : direction;
         }
         add(
                 subject,
@@ -136,7 +135,7 @@ public final class Suspects {
                         direction,
                         device(finding.nodes().getFirst(), example.rail()),
                         verb(finding.symptom()),
-                        "in " + example.workload().kind().tool() + ", " + finding.evidence(),
+                        "in " + example.test().kind().tool() + ", " + finding.evidence(),
                         example));
     }
 
@@ -148,11 +147,11 @@ public final class Suspects {
         all.sort(comparing(Sign::symptom));
         Sign first = all.getFirst();
         List<Sign> same = all.stream().filter(sign -> sign.symptom() == first.symptom()).toList();
-        Direction direction =
+        Way direction =
                 same.stream()
                         .map(Sign::direction)
                         .filter(Objects::nonNull)
-                        .reduce(Direction::and)
+                        .reduce(Way::and)
                         .orElse(null);
         List<String> devices =
                 same.stream().map(Sign::device).filter(Objects::nonNull).distinct().toList();
@@ -162,8 +161,7 @@ public final class Suspects {
         Sign previous = first;
         for (Sign sign : all.subList(1, all.size())) {
             if (sign.example() != null && sign.saysTheSameAs(previous)) {
-                evidence.append(
-                        " The same shows in " + sign.example().workload().kind().tool() + ".");
+                evidence.append(" The same shows in " + sign.example().test().kind().tool() + ".");
             } else {
                 evidence.append(
                         " It also %s%s%s: %s"
@@ -182,7 +180,7 @@ public final class Suspects {
                 names(subject),
                 first.symptom(),
                 direction,
-                example.map(flow -> flow.workload().kind().tool()).orElse(null),
+                example.map(flow -> flow.test().kind().tool()).orElse(null),
                 example.map(Flow::rail).orElse(null),
                 devices,
                 describe(subject, devices, direction)
@@ -198,7 +196,7 @@ public final class Suspects {
         return subject.ranks().stream().map(rank -> nodes.get(rank).name()).toList();
     }
 
-    private String describe(Subject subject, List<String> devices, @Nullable Direction direction) {
+    private String describe(Subject subject, List<String> devices, @Nullable Way direction) {
         List<String> names = names(subject);
         String adapters = devices.isEmpty() ? "" : " " + String.join(",", devices);
         return switch (subject.kind()) {
@@ -229,14 +227,14 @@ public final class Suspects {
         };
     }
 
-    private String manner(Subject subject, Symptom symptom, @Nullable Direction direction) {
+    private String manner(Subject subject, Symptom symptom, @Nullable Way direction) {
         if (direction == null) {
             return "";
         }
-        if (direction == Direction.BOTH) {
+        if (direction == Way.BOTH) {
             return " in both directions";
         }
-        boolean sends = direction == Direction.SENDING;
+        boolean sends = direction == Way.SENDING;
         if (subject.kind() == Kind.LINK) {
             List<String> ends = sends ? names(subject) : names(subject).reversed();
             return " from " + ends.getFirst() + " to " + ends.getLast();
@@ -250,7 +248,7 @@ public final class Suspects {
     private List<String> differencesOf(Subject subject) {
         Set<String> own = new HashSet<>(names(subject));
         var found = new ArrayList<String>();
-        for (Difference difference : differences) {
+        for (Deviation difference : differences) {
             List<String> holders = difference.nodes().stream().filter(own::contains).toList();
             if (!holders.isEmpty()) {
                 found.add(
@@ -267,19 +265,27 @@ public final class Suspects {
 
     private List<Suspect.CommandOnNode> commands(Flow flow) {
         NodeState server = nodes.get(flow.server());
-        Workload workload = flow.workload();
-        if (!workload.has(Flags.ITERATIONS) && !workload.has(Flags.MARGIN)) {
-            workload = workload.with(Flags.DURATION, REPEAT_SECONDS);
+        TestSpec test = flow.test();
+        if (!test.settings().has(Flags.ITERATIONS) && !test.settings().has(Flags.MARGIN)) {
+            test = test.with(Flags.DURATION, REPEAT_TIME);
         }
         var serving = command(flow, flow.server());
         var asking = command(flow, flow.client());
-        workload.flags()
+        new TreeMap<>(test.flags())
                 .forEach(
                         (name, value) -> {
                             Flag<?> flag = requireNonNull(Flags.named(name));
-                            asking.addAll(TestFlags.arguments(flag, value));
+                            String shortest =
+                                    flag.names().getLast().length() == 2
+                                            ? flag.names().getLast()
+                                            : flag.toString();
+                            List<String> words =
+                                    flag.label().isEmpty()
+                                            ? List.of(shortest)
+                                            : List.of(shortest, value);
+                            asking.addAll(words);
                             if (flag.scope() == Flag.Scope.OWN) {
-                                serving.addAll(TestFlags.arguments(flag, value));
+                                serving.addAll(words);
                             }
                         });
         serving.add("--server");
@@ -290,10 +296,10 @@ public final class Suspects {
     }
 
     private List<String> command(Flow flow, int rank) {
-        Inventory.Port port = requireNonNull(nodes.get(rank).port(flow.rail()));
+        NodeInventory.Port port = requireNonNull(nodes.get(rank).port(flow.rail()));
         var words =
                 new ArrayList<>(
-                        List.of("jperftest", flow.workload().kind().tool(), "-d", port.device()));
+                        List.of("jperftest", flow.test().kind().tool(), "-d", port.device()));
         if (port.port() != 1) {
             words.addAll(List.of("-i", Integer.toString(port.port())));
         }
@@ -304,12 +310,6 @@ public final class Suspects {
     }
 
     private static String shell(List<String> words) {
-        return words.stream()
-                .map(
-                        word ->
-                                word.matches("[\\w.,:=%+/-]+")
-                                        ? word
-                                        : "'" + word.replace("'", "'\\''") + "'")
-                .collect(joining(" "));
+        return words.stream().map(Text::shellWord).collect(joining(" "));
     }
 }

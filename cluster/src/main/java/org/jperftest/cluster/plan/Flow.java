@@ -1,17 +1,25 @@
 package org.jperftest.cluster.plan;
 
+import org.jperftest.api.TestSpec;
+import org.jperftest.spec.TestKind;
+
 /**
  * One test between two ranks.
  *
  * @param rail the position of the adapter in each node's {@code -d} list
  * @param from whose data is measured; in a latency test, who posts
  */
-public record Flow(Workload workload, int rail, int from, int to) {
+public record Flow(TestSpec test, int rail, int from, int to) {
     public int client() {
-        return workload.pulls() ? to : from;
+        return pulls() ? to : from;
     }
 
     public int server() {
-        return workload.pulls() ? from : to;
+        return pulls() ? from : to;
+    }
+
+    /** Whether the measured data runs from the server to the client. */
+    private boolean pulls() {
+        return test.kind() == TestKind.READ_BW;
     }
 }

@@ -1,6 +1,6 @@
 package org.jperftest.cluster.plan;
 
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param inventory absent if it never told us
  * @param absence why it is not there, as the end of a sentence that begins with its name
  */
-public record NodeState(String name, @Nullable Inventory inventory, @Nullable String absence) {
-    public Inventory.@Nullable Port port(int rail) {
+public record NodeState(String name, @Nullable NodeInventory inventory, @Nullable String absence) {
+    public NodeInventory.@Nullable Port port(int rail) {
         return inventory == null ? null : inventory.adapters().get(rail);
     }
 }

@@ -3,6 +3,7 @@ package org.jperftest.cluster.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jperftest.api.TestSpec;
 
 /** Which nodes meet. A step is a list of pairs that run at the same time. */
 public final class Schedule {
@@ -12,8 +13,8 @@ public final class Schedule {
             return new Pair(to, from);
         }
 
-        public Flow flow(Workload workload, int rail) {
-            return new Flow(workload, rail, from, to);
+        public Flow flow(TestSpec test, int rail) {
+            return new Flow(test, rail, from, to);
         }
     }
 

@@ -23,11 +23,11 @@ import org.jperftest.analysis.text.TextTable;
 import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.report.NodeChanges.Change;
-import org.jperftest.cluster.report.NodeChanges.Verdict;
+import org.jperftest.cluster.report.NodeChanges.Judgement;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Inventory;
-import org.jperftest.cluster.result.Summary;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.Suspect;
+import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.result.Failure;
 
 /** {@code compare} for two cluster results: node by node, matched by name. */
@@ -73,7 +73,7 @@ public final class ClusterComparison implements OtherResults {
         }
         List<Change> shown =
                 changes.stream()
-                        .filter(change -> change.verdict() != Verdict.SAME)
+                        .filter(change -> change.verdict() != Judgement.SAME)
                         .sorted(
                                 comparing(Change::verdict)
                                         .thenComparingDouble(
@@ -87,11 +87,11 @@ public final class ClusterComparison implements OtherResults {
         }
 
         boolean unsure =
-                !nodes(changes, Verdict.NOISE).isEmpty()
+                !nodes(changes, Judgement.NOISE).isEmpty()
                         || !unmatchedNodes(baseline, changes).isEmpty()
                         || !unmatchedTests(baseline, changes).isEmpty();
         Tone tone =
-                !nodes(changes, Verdict.WORSE).isEmpty()
+                !nodes(changes, Judgement.WORSE).isEmpty()
                         ? Tone.BAD
                         : unsure ? Tone.DOUBTFUL : Tone.GOOD;
         Statement finding =
@@ -110,7 +110,7 @@ public final class ClusterComparison implements OtherResults {
                 .map(ClusterResult.NodeResult::inventory)
                 .filter(Objects::nonNull)
                 .flatMap(inventory -> inventory.adapters().stream())
-                .anyMatch(Inventory.Port::software);
+                .anyMatch(NodeInventory.Port::software);
     }
 
     private static TextTable table(
@@ -126,8 +126,8 @@ public final class ClusterComparison implements OtherResults {
                         TextTable.Column.numbers("change"),
                         TextTable.Column.words("verdict"));
         var text = new VerdictText(candidate);
-        for (Summary now : candidate.tests()) {
-            for (Summary then : baseline.tests()) {
+        for (TestSummary now : candidate.tests()) {
+            for (TestSummary then : baseline.tests()) {
                 if (then.test().equals(now.test())
                         && then.rail() == now.rail()
                         && then.median() != null
@@ -187,7 +187,7 @@ public final class ClusterComparison implements OtherResults {
         return Csv.write(rows);
     }
 
-    private static String word(Verdict verdict) {
+    private static String word(Judgement verdict) {
         return verdict.name().toLowerCase(Locale.ROOT);
     }
 
@@ -248,7 +248,7 @@ public final class ClusterComparison implements OtherResults {
                 .toList();
     }
 
-    private static List<Summary> unmatchedTests(ClusterResult side, List<Change> changes) {
+    private static List<TestSummary> unmatchedTests(ClusterResult side, List<Change> changes) {
         return side.tests().stream()
                 .filter(
                         test ->
@@ -302,7 +302,7 @@ public final class ClusterComparison implements OtherResults {
     }
 
     private static String conclusion(List<Change> changes, double threshold) {
-        List<String> worse = nodes(changes, Verdict.WORSE);
+        List<String> worse = nodes(changes, Judgement.WORSE);
         long all = changes.stream().map(Change::node).distinct().count();
         String beyond = "worse by more than " + Text.threshold(threshold);
 
@@ -314,16 +314,16 @@ public final class ClusterComparison implements OtherResults {
                             beyond,
                             HostList.compress(worse));
         }
-        return nodes(changes, Verdict.NOISE).isEmpty()
+        return nodes(changes, Judgement.NOISE).isEmpty()
                 ? "None of %s got %s.".formatted(Text.count(all, "node"), beyond)
                 : "None of %s is clearly %s. The pairs scatter too much to tell for %s; a longer -D would help."
                         .formatted(
                                 Text.count(all, "node"),
                                 beyond,
-                                HostList.compress(nodes(changes, Verdict.NOISE)));
+                                HostList.compress(nodes(changes, Judgement.NOISE)));
     }
 
-    private static List<String> nodes(List<Change> changes, Verdict verdict) {
+    private static List<String> nodes(List<Change> changes, Judgement verdict) {
         return changes.stream()
                 .filter(change -> change.verdict() == verdict)
                 .map(Change::node)

@@ -1,5 +1,6 @@
 package org.jperftest.cluster.report;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -13,6 +14,7 @@ import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.report.Json;
 import org.jperftest.result.Failure;
+import org.jperftest.result.Latency;
 
 /** Writes and reads cluster.json. */
 public final class ClusterFile {
@@ -36,6 +38,10 @@ public final class ClusterFile {
         }
     }
 
+    /** What the file leaves out of each latency, since it may hold half a million. */
+    @JsonIgnoreProperties({"min", "mean", "stdev", "histogram"})
+    private interface BriefLatency {}
+
     private ClusterFile() {}
 
     public static String json(ClusterResult result) {
@@ -47,7 +53,12 @@ public final class ClusterFile {
                         .withObjectIndenter(new Shallow(1))
                         .withArrayIndenter(new Shallow(2));
         try {
-            return Json.mapper().writer(printer).writeValueAsString(result) + "\n";
+            return Json.mapper()
+                            .copy()
+                            .addMixIn(Latency.class, BriefLatency.class)
+                            .writer(printer)
+                            .writeValueAsString(result)
+                    + "\n";
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

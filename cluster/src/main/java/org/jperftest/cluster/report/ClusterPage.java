@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,11 +18,12 @@ import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.cluster.result.Percentiles;
-import org.jperftest.cluster.result.Summary;
+import org.jperftest.cluster.result.ProblemJson;
 import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.host.PortCounters;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +54,7 @@ public record ClusterPage(
     record PageNode(String name, @Nullable String absence, Map<String, String> facts) {}
 
     /** One test on one rail. */
-    record Series(String label, Summary summary, List<Row> pairs, List<Row> retests) {}
+    record Series(String label, TestSummary summary, List<Row> pairs, List<Row> retests) {}
 
     /**
      * A pair, written as an array because there may be 131,072 in a series.
@@ -67,7 +69,7 @@ public record ClusterPage(
             @Nullable Long checked,
             @Nullable Long p99Nanos,
             @Nullable Long maxNanos,
-            @Nullable Trouble problem) {}
+            @JsonSerialize(converter = ProblemJson.ToFile.class) @Nullable Problem problem) {}
 
     public static ClusterPage of(ClusterResult result) {
         var text = new VerdictText(result);
@@ -87,7 +89,7 @@ public record ClusterPage(
                                                 pair ->
                                                         pair.problem() != null
                                                                 && pair.problem().kind()
-                                                                        == Trouble.Kind.DAMAGE))
+                                                                        == Problem.Kind.DAMAGE))
                         .toList();
         return new ClusterPage(
                 result.passed(),
@@ -159,19 +161,19 @@ public record ClusterPage(
     }
 
     private static List<Row> rows(
-            Summary summary, List<PairResult> pairs, Map<String, Integer> ranks) {
+            TestSummary summary, List<PairResult> pairs, Map<String, Integer> ranks) {
         var rows = new ArrayList<Row>();
         for (PairResult pair : pairs) {
             if (summary.covers(pair)) {
                 double value = summary.valueOf(pair);
-                Percentiles latency = pair.latencyNanos();
+                Latency latency = pair.latencyNanos();
                 rows.add(
                         new Row(
                                 requireNonNull(ranks.get(pair.from())),
                                 requireNonNull(ranks.get(pair.to())),
                                 Double.isNaN(value) ? null : (float) value,
                                 pair.validation() == null ? null : pair.validation().checked(),
-                                latency == null ? null : latency.p99(),
+                                latency == null ? null : latency.knownP99(),
                                 latency == null ? null : latency.max(),
                                 pair.problem()));
             }
@@ -183,7 +185,7 @@ public record ClusterPage(
     private static int firstSeries(ClusterResult result) {
         for (Suspect suspect : result.suspects()) {
             for (int i = 0; i < result.tests().size(); i++) {
-                Summary summary = result.tests().get(i);
+                TestSummary summary = result.tests().get(i);
                 if (summary.test().equals(suspect.test())
                         && Objects.equals(summary.rail(), suspect.rail())) {
                     return i;

@@ -12,9 +12,9 @@ import org.apache.commons.math3.distribution.NormalDistribution;
 import org.jperftest.cluster.diagnosis.Quantiles;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.cluster.result.Summary;
 import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Suspect.Direction;
+import org.jperftest.cluster.result.Suspect.Way;
+import org.jperftest.cluster.result.TestSummary;
 
 /**
  * How each node's median changed between two results, in each test and direction. The median, so
@@ -31,7 +31,7 @@ final class NodeChanges {
     private static final double MEDIAN_ERROR = 1.2533;
 
     /** What a change amounts to. */
-    enum Verdict {
+    enum Judgement {
         WORSE,
         BETTER,
         /** Beyond the threshold, but within what the scatter of the pairs allows. */
@@ -41,18 +41,18 @@ final class NodeChanges {
 
     /** One node's figure on both sides. */
     record Change(
-            Summary test,
+            TestSummary test,
             String node,
-            Direction direction,
+            Way direction,
             double before,
             double after,
-            Verdict verdict) {
+            Judgement verdict) {
         double fraction() {
             return after / before - 1;
         }
     }
 
-    private record End(String node, Direction direction) {}
+    private record End(String node, Way direction) {}
 
     private NodeChanges() {}
 
@@ -63,7 +63,7 @@ final class NodeChanges {
                 new NormalDistribution(null, 0, 1)
                         .inverseCumulativeProbability(
                                 1 - FALSE_ALARM / 2 / Math.max(1, comparisons));
-        for (Summary test : candidate.tests()) {
+        for (TestSummary test : candidate.tests()) {
             Map<End, List<Double>> before = byEnd(test, baseline);
             Map<End, List<Double>> after = byEnd(test, candidate);
             double scatterBefore = scatter(before);
@@ -92,18 +92,19 @@ final class NodeChanges {
         return changes;
     }
 
-    private static Verdict verdict(Summary test, double ratio, double threshold, double noise) {
+    private static Judgement verdict(
+            TestSummary test, double ratio, double threshold, double noise) {
         if (Math.abs(ratio - 1) <= threshold) {
-            return Verdict.SAME;
+            return Judgement.SAME;
         }
         if (Math.abs(Math.log(ratio)) <= noise) {
-            return Verdict.NOISE;
+            return Judgement.NOISE;
         }
-        return (ratio > 1) == test.measuresLatency() ? Verdict.WORSE : Verdict.BETTER;
+        return (ratio > 1) == test.measuresLatency() ? Judgement.WORSE : Judgement.BETTER;
     }
 
     /** A suspect's pairs count for the suspect, and not against a partner that is none. */
-    private static Map<End, List<Double>> byEnd(Summary test, ClusterResult result) {
+    private static Map<End, List<Double>> byEnd(TestSummary test, ClusterResult result) {
         Set<String> suspects =
                 result.suspects().stream()
                         .filter(suspect -> suspect.kind() != Suspect.Kind.LINK)
@@ -116,12 +117,12 @@ final class NodeChanges {
                 boolean receiver = suspects.contains(pair.to());
                 if (sender || !receiver) {
                     values.computeIfAbsent(
-                                    new End(pair.from(), Direction.SENDING), _ -> new ArrayList<>())
+                                    new End(pair.from(), Way.SENDING), _ -> new ArrayList<>())
                             .add(test.valueOf(pair));
                 }
                 if (receiver || !sender) {
                     values.computeIfAbsent(
-                                    new End(pair.to(), Direction.RECEIVING), _ -> new ArrayList<>())
+                                    new End(pair.to(), Way.RECEIVING), _ -> new ArrayList<>())
                             .add(test.valueOf(pair));
                 }
             }

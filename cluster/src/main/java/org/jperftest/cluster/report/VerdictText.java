@@ -17,15 +17,15 @@ import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.TrafficPattern;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Difference;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.Deviation;
 import org.jperftest.cluster.result.Load;
-import org.jperftest.cluster.result.Percentiles;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.Probe;
-import org.jperftest.cluster.result.Summary;
 import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.host.PortCounters;
+import org.jperftest.result.Latency;
+import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
 import org.jspecify.annotations.Nullable;
 
@@ -44,13 +44,13 @@ public final class VerdictText {
     /** What is printed before the first test. */
     public static List<String> inventory(List<NodeState> nodes, int rails) {
         long known = nodes.stream().filter(node -> node.inventory() != null).count();
-        List<Difference> differences = Differences.among(nodes);
+        List<Deviation> differences = Differences.among(nodes);
         var lines = new ArrayList<String>();
         lines.add(
                 "Inventory of "
                         + Text.count(known, "node")
                         + (differences.isEmpty() ? ": all alike" : ", where they differ:"));
-        for (Difference difference : differences) {
+        for (Deviation difference : differences) {
             lines.add(
                     "  "
                             + HostList.compress(difference.nodes())
@@ -67,7 +67,7 @@ public final class VerdictText {
             if (node.inventory() == null) {
                 continue;
             }
-            for (Inventory.Port port : node.inventory().adapters()) {
+            for (NodeInventory.Port port : node.inventory().adapters()) {
                 for (String name : requireNonNullElse(port.stuckCounters(), List.<String>of())) {
                     holders.computeIfAbsent(name + " of " + port.device(), _ -> new ArrayList<>())
                             .add(node.name());
@@ -120,7 +120,8 @@ public final class VerdictText {
                         .filter(
                                 pair ->
                                         pair.problem() == null
-                                                || pair.problem().kind() != Trouble.Kind.ABANDONED)
+                                                || pair.problem().kind()
+                                                        != Problem.Kind.INTERRUPTED)
                         .map(pair -> List.of(pair.from(), pair.to()))
                         .distinct()
                         .count();
@@ -144,7 +145,7 @@ public final class VerdictText {
                 .toList();
     }
 
-    String label(Summary summary) {
+    String label(TestSummary summary) {
         return label(summary.test(), summary.rail());
     }
 
@@ -161,7 +162,7 @@ public final class VerdictText {
         return "%s on rail %d (%s)".formatted(test, rail, device);
     }
 
-    private String figures(Summary summary) {
+    private String figures(TestSummary summary) {
         if (summary.median() == null || summary.fifthWorstPercentile() == null) {
             return "no pair completed it";
         }
@@ -179,7 +180,7 @@ public final class VerdictText {
                 + Text.number(summary.fifthWorstPercentile());
     }
 
-    private static String ofThePort(double gigabits, Summary summary) {
+    private static String ofThePort(double gigabits, TestSummary summary) {
         Double port = summary.portGigabitsPerSecond();
         return port == null ? "" : " (" + summary.shareOfPort(gigabits) + " of the port)";
     }
@@ -187,7 +188,7 @@ public final class VerdictText {
     List<String> load(Load load) {
         var lines = new ArrayList<String>();
         lines.add("");
-        Summary summary =
+        TestSummary summary =
                 result.tests().stream()
                         .filter(
                                 test ->
@@ -284,15 +285,15 @@ public final class VerdictText {
         return lines;
     }
 
-    private static void addRow(TextTable table, String name, @Nullable Percentiles latency) {
+    private static void addRow(TextTable table, String name, @Nullable Latency latency) {
         if (latency == null) {
             table.add(name, "", "", "", "", "0");
         } else {
             table.add(
                     name,
-                    micros(latency.p50()),
-                    micros(latency.p99()),
-                    micros(latency.p999()),
+                    micros(latency.median()),
+                    micros(latency.knownP99()),
+                    micros(latency.knownP999()),
                     micros(latency.max()),
                     Long.toString(latency.samples()));
         }

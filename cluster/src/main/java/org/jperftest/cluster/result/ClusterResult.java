@@ -28,10 +28,10 @@ public record ClusterResult(
         List<Suspect> suspects,
         String healthy,
         List<String> notices,
-        List<Summary> tests,
+        List<TestSummary> tests,
         List<Load> loads,
         List<Probe> probes,
-        List<Difference> differences,
+        List<Deviation> differences,
         List<Round> rounds,
         List<NodeResult> nodes,
         List<PairResult> pairs,
@@ -66,7 +66,7 @@ public record ClusterResult(
             String name,
             int rank,
             @Nullable String absence,
-            @Nullable Inventory inventory,
+            @Nullable NodeInventory inventory,
             List<Map<String, Long>> counters) {
         public NodeResult {
             requireNonNull(name);

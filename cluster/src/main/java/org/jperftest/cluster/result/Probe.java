@@ -1,5 +1,6 @@
 package org.jperftest.cluster.result;
 
+import org.jperftest.result.Latency;
 import org.jspecify.annotations.Nullable;
 
 /** The latency of all probes on a rail together, without and with the pattern's load. */
@@ -7,5 +8,5 @@ public record Probe(
         String test,
         int rail,
         double perSecond,
-        @Nullable Percentiles idleNanos,
-        @Nullable Percentiles loadedNanos) {}
+        @Nullable Latency idleNanos,
+        @Nullable Latency loadedNanos) {}

@@ -23,7 +23,7 @@ public record Suspect(
         Kind kind,
         List<String> nodes,
         Symptom symptom,
-        @Nullable Direction direction,
+        @Nullable Way direction,
         @Nullable String test,
         @Nullable Integer rail,
         List<String> devices,
@@ -77,12 +77,12 @@ public record Suspect(
     }
 
     /** As the suspect sees it; for a link, as its first node does. */
-    public enum Direction {
+    public enum Way {
         SENDING,
         RECEIVING,
         BOTH;
 
-        public Direction and(Direction other) {
+        public Way and(Way other) {
             return this == other ? this : BOTH;
         }
 

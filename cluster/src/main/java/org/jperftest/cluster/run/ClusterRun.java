@@ -15,37 +15,37 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.diagnosis.Diagnosis;
 import org.jperftest.cluster.diagnosis.Finding;
 import org.jperftest.cluster.diagnosis.Quantiles;
 import org.jperftest.cluster.launch.HostList;
-import org.jperftest.cluster.plan.Fabric;
-import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.Cluster;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule;
 import org.jperftest.cluster.plan.Schedule.Pair;
 import org.jperftest.cluster.plan.TrafficPattern;
-import org.jperftest.cluster.plan.Workload;
 import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.cluster.result.Suspect.Symptom;
-import org.jperftest.cluster.result.Trouble;
 import org.jperftest.result.Failure;
+import org.jperftest.result.Problem;
 
 /** One run on nodes that have joined: the pattern, the probes, the byte check and the diagnosis. */
 public final class ClusterRun {
-    private final Options options;
-    private final Fabric fabric;
+    private final ClusterOptions options;
+    private final Cluster fabric;
     private final Consumer<String> progress;
     private final TestLog log;
     private final Instant started = Instant.now();
     private final List<Finding> findings = new ArrayList<>();
     private int target = -1;
 
-    public ClusterRun(Options options, Fabric fabric, Consumer<String> progress) {
+    public ClusterRun(ClusterOptions options, Cluster fabric, Consumer<String> progress) {
         this.options = options;
         this.fabric = fabric;
         this.progress = progress;
@@ -133,14 +133,14 @@ public final class ClusterRun {
                                 : Schedule.allToAll(log.usableNodes(rail));
         log.round(
                 () -> {
-                    for (Workload test : options.tests()) {
+                    for (TestSpec test : options.tests()) {
                         progress.accept(
                                 label(pass)
                                         + "Running "
                                         + test.kind().tool()
                                         + " as "
                                         + options.pattern());
-                        List<Sample> step = log.run(flows(test, pass, pairs));
+                        List<PairTest> step = log.run(flows(test, pass, pairs));
                         log.pairs.addAll(step);
                         var counters = log.readCounters();
                         List<NodeState> nodes = fabric.nodes();
@@ -162,19 +162,19 @@ public final class ClusterRun {
     /** The load runs once more for this, so that the probes take nothing from its figures. */
     private void probe(
             List<Integer> pass, IntFunction<List<Pair>> load, IntFunction<List<Pair>> probed) {
-        Workload probe = options.probe();
+        TestSpec probe = options.probe();
         if (probe == null || fabric.interrupted()) {
             return;
         }
         progress.accept(label(pass) + "Probing latency, idle and under load");
         List<Flow> probes = flows(probe, pass, probed);
-        List<Sample> idle = log.run(probes);
-        Workload bandwidth =
+        List<PairTest> idle = log.run(probes);
+        TestSpec bandwidth =
                 options.tests().stream()
                         .filter(test -> !test.kind().isLatency())
                         .findFirst()
                         .orElseThrow();
-        List<Sample> loaded =
+        List<PairTest> loaded =
                 log.run(
                         Stream.concat(flows(bandwidth, pass, load).stream(), probes.stream())
                                 .toList());
@@ -185,7 +185,7 @@ public final class ClusterRun {
 
     /** It comes last, so that what the JIT compiles for it cannot disturb a measured test. */
     private void checkEveryByte() {
-        Workload check = options.byteCheck();
+        TestSpec check = options.byteCheck();
         if (check == null || fabric.interrupted()) {
             return;
         }
@@ -198,7 +198,7 @@ public final class ClusterRun {
 
     private List<Integer> connectedNodes(int rail) {
         return log.pairs.stream()
-                .filter(sample -> sample.flow().rail() == rail && sample.figures().completed())
+                .filter(sample -> sample.flow().rail() == rail && sample.result().completed())
                 .flatMap(sample -> Stream.of(sample.flow().from(), sample.flow().to()))
                 .filter(rank -> fabric.usable(rank, rail))
                 .distinct()
@@ -207,7 +207,7 @@ public final class ClusterRun {
     }
 
     private static List<Flow> flows(
-            Workload test, List<Integer> pass, IntFunction<List<Pair>> pairs) {
+            TestSpec test, List<Integer> pass, IntFunction<List<Pair>> pairs) {
         return pass.stream()
                 .flatMap(rail -> pairs.apply(rail).stream().map(pair -> pair.flow(test, rail)))
                 .toList();
@@ -215,14 +215,14 @@ public final class ClusterRun {
 
     /** Options that no node can run are the user's to change, and no node's fault. */
     private boolean refusedEverywhere() {
-        for (Workload test : options.tests()) {
-            List<Figures> all =
+        for (TestSpec test : options.tests()) {
+            List<PairResult> all =
                     log.pairs.stream()
-                            .filter(sample -> sample.flow().workload().equals(test))
-                            .map(Sample::figures)
+                            .filter(sample -> sample.flow().test().equals(test))
+                            .map(PairTest::result)
                             .toList();
             if (!all.isEmpty()
-                    && all.stream().allMatch(figures -> figures.ended(Trouble.Kind.UNSUPPORTED))) {
+                    && all.stream().allMatch(figures -> figures.ended(Problem.Kind.UNSUPPORTED))) {
                 log.notices.add(
                         "No pair can run "
                                 + test.kind().tool()
@@ -237,17 +237,16 @@ public final class ClusterRun {
     /** Failures and damage come after speed, since they may first show in its retests. */
     private void diagnose() {
         log.others.addAll(fabric.otherDamage());
-        for (List<Sample> series : series(log.pairs.stream())) {
+        for (List<PairTest> series : series(log.pairs.stream())) {
             Flow any = series.getFirst().flow();
             if (SharedCores.leaveSpeedUnjudged(options, fabric.nodes(), any.rail())) {
                 log.notices.add(SharedCores.NOTICE);
             } else {
-                diagnose(
-                        any.workload().kind().isLatency() ? Symptom.LATENCY : Symptom.SLOW, series);
+                diagnose(any.test().kind().isLatency() ? Symptom.LATENCY : Symptom.SLOW, series);
             }
         }
         for (Symptom symptom : List.of(Symptom.UNREACHABLE, Symptom.DAMAGE)) {
-            for (List<Sample> series : series(log.all())) {
+            for (List<PairTest> series : series(log.all())) {
                 // Every further test of a node that cannot be reached would cost a timeout.
                 int rail = series.getFirst().flow().rail();
                 Set<Integer> blamed =
@@ -272,7 +271,7 @@ public final class ClusterRun {
     /** A warm-up has one node at both ends, so its damage needs no diagnosis. */
     private void addLateDamage() {
         log.others.addAll(fabric.otherDamage());
-        for (Sample sample : log.others) {
+        for (PairTest sample : log.others) {
             Flow flow = sample.flow();
             List<Integer> node = List.of(flow.from());
             if (flow.from() == flow.to()
@@ -294,14 +293,14 @@ public final class ClusterRun {
         }
     }
 
-    private void diagnose(Symptom symptom, List<Sample> series) {
+    private void diagnose(Symptom symptom, List<PairTest> series) {
         int before = log.retests.size();
-        Consumer<Sample> retests =
+        Consumer<PairTest> retests =
                 sample -> {
                     if (log.retests.size() == before) {
                         progress.accept(
                                 "Retesting what stood out in "
-                                        + sample.flow().workload().kind().tool());
+                                        + sample.flow().test().kind().tool());
                     }
                     log.retests.add(sample);
                 };
@@ -315,12 +314,12 @@ public final class ClusterRun {
     }
 
     /** The samples of each test on each rail. */
-    private static Collection<List<Sample>> series(Stream<Sample> samples) {
+    private static Collection<List<PairTest>> series(Stream<PairTest> samples) {
         return samples.collect(
                         groupingBy(
-                                sample -> List.of(sample.flow().workload(), sample.flow().rail()),
+                                sample -> List.of(sample.flow().test(), sample.flow().rail()),
                                 LinkedHashMap::new,
-                                Collectors.<Sample, List<Sample>>toCollection(ArrayList::new)))
+                                Collectors.<PairTest, List<PairTest>>toCollection(ArrayList::new)))
                 .values();
     }
 

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.Load;
 import org.jspecify.annotations.Nullable;
 
@@ -19,19 +19,19 @@ final class Loads {
 
     /** From the tests of one step on one rail. Empty if none completed. */
     static Optional<Load> of(
-            List<Sample> step,
+            List<PairTest> step,
             @Nullable String target,
             List<NodeState> nodes,
             Map<Integer, List<Map<String, Long>>> counters) {
-        List<Sample> completed = step.stream().filter(sample -> sample.value() > 0).toList();
-        if (completed.isEmpty() || completed.getFirst().flow().workload().kind().isLatency()) {
+        List<PairTest> completed = step.stream().filter(sample -> sample.value() > 0).toList();
+        if (completed.isEmpty() || completed.getFirst().flow().test().kind().isLatency()) {
             return Optional.empty();
         }
         var rates = new TreeMap<Integer, Double>();
         double gigabits = 0;
-        for (Sample sample : completed) {
+        for (PairTest sample : completed) {
             rates.merge(sample.flow().from(), sample.value(), Double::sum);
-            gigabits += sample.value() * requireNonNullElse(sample.figures().seconds(), 0.0);
+            gigabits += sample.value() * requireNonNullElse(sample.result().seconds(), 0.0);
         }
         double sum = rates.values().stream().mapToDouble(rate -> rate).sum();
         double squares = rates.values().stream().mapToDouble(rate -> rate * rate).sum();
@@ -45,7 +45,7 @@ final class Loads {
                 });
         return Optional.of(
                 new Load(
-                        any.workload().kind().tool(),
+                        any.test().kind().tool(),
                         any.rail(),
                         target,
                         // A test that outlasts the others has the link to itself at its end, so the

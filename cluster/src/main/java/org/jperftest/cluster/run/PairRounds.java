@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import org.jperftest.cluster.plan.Figures;
+import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule;
 import org.jperftest.cluster.plan.Schedule.Pair;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.result.PairResult;
+import org.jperftest.result.Problem;
 
 /** The rounds of the pairs pattern, on rails that are tested at once. */
 final class PairRounds {
@@ -30,7 +30,7 @@ final class PairRounds {
     private static final int PARTNERS_BEFORE_SKIPPING = 3;
 
     private final TestLog log;
-    private final Options options;
+    private final ClusterOptions options;
     private final Map<Integer, Rail> rails = new LinkedHashMap<>();
 
     /** The nodes on a rail, and how they have fared. */
@@ -44,13 +44,13 @@ final class PairRounds {
             this.nodes = nodes;
         }
 
-        void note(int node, int partner, Figures figures) {
-            if (figures.ended(Trouble.Kind.FAILED)) {
+        void note(int node, int partner, PairResult figures) {
+            if (figures.ended(Problem.Kind.OTHER)) {
                 failedWith.computeIfAbsent(node, _ -> new HashSet<>()).add(partner);
-            } else if (!figures.ended(Trouble.Kind.ABANDONED)) {
+            } else if (!figures.ended(Problem.Kind.INTERRUPTED)) {
                 connected.set(node);
             }
-            if (!figures.ended(Trouble.Kind.ABANDONED)) {
+            if (!figures.ended(Problem.Kind.INTERRUPTED)) {
                 scheduled.set(node);
             }
         }
@@ -61,7 +61,7 @@ final class PairRounds {
         }
     }
 
-    PairRounds(TestLog log, Options options, List<Integer> pass) {
+    PairRounds(TestLog log, ClusterOptions options, List<Integer> pass) {
         this.log = log;
         this.options = options;
         pass.forEach(rail -> rails.put(rail, new Rail(log.usableNodes(rail))));
@@ -109,19 +109,19 @@ final class PairRounds {
     private void run(IntFunction<List<Pair>> pairsOnRail) {
         var pairs = new LinkedHashMap<Integer, List<Pair>>();
         rails.keySet().forEach(rail -> pairs.put(rail, pairsOnRail.apply(rail)));
-        for (Workload test : options.tests()) {
+        for (TestSpec test : options.tests()) {
             for (UnaryOperator<Pair> way :
                     List.<UnaryOperator<Pair>>of(pair -> pair, Pair::reversed)) {
                 var flows = new ArrayList<Flow>();
                 pairs.forEach(
                         (rail, own) ->
                                 own.forEach(pair -> flows.add(way.apply(pair).flow(test, rail))));
-                for (Sample sample : log.run(flows)) {
+                for (PairTest sample : log.run(flows)) {
                     log.pairs.add(sample);
                     Flow flow = sample.flow();
                     Rail state = requireNonNull(rails.get(flow.rail()));
-                    state.note(flow.from(), flow.to(), sample.figures());
-                    state.note(flow.to(), flow.from(), sample.figures());
+                    state.note(flow.from(), flow.to(), sample.result());
+                    state.note(flow.to(), flow.from(), sample.result());
                 }
             }
         }

@@ -5,55 +5,52 @@ import java.util.Base64;
 import java.util.List;
 import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
-import org.jperftest.cluster.plan.Figures;
-import org.jperftest.cluster.plan.Sample;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Percentiles;
+import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Probe;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Latency;
 import org.jperftest.spec.Flags;
-import org.jperftest.spec.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the histograms of many probes, since percentiles cannot be averaged. */
 final class Probes {
     private Probes() {}
 
-    static Probe of(Workload probe, int rail, List<Sample> idle, List<Sample> loaded) {
+    static Probe of(TestSpec probe, int rail, List<PairTest> idle, List<PairTest> loaded) {
         return new Probe(
                 probe.kind().tool(),
                 rail,
-                Settings.parse(probe.kind(), probe.flags()).get(Flags.RATE),
+                probe.settings().get(Flags.RATE),
                 merged(probe, rail, idle),
                 merged(probe, rail, loaded));
     }
 
-    private static @Nullable Percentiles merged(Workload probe, int rail, List<Sample> samples) {
+    private static @Nullable Latency merged(TestSpec probe, int rail, List<PairTest> samples) {
         var all = new Histogram(3);
         long max = 0;
-        for (Sample sample : samples) {
-            Figures figures = sample.figures();
-            if (sample.flow().workload().equals(probe)
+        for (PairTest sample : samples) {
+            PairResult figures = sample.result();
+            if (sample.flow().test().equals(probe)
                     && sample.flow().rail() == rail
                     && figures.completed()
-                    && figures.histogram() != null
-                    && figures.latencyNanos() != null) {
-                all.add(decode(figures.histogram()));
+                    && figures.latencyNanos() != null
+                    && figures.latencyNanos().histogram() != null) {
+                all.add(decode(figures.latencyNanos().histogram()));
                 max = Math.max(max, figures.latencyNanos().max());
             }
         }
         if (all.getTotalCount() == 0) {
             return null;
         }
-        return Percentiles.of(
-                Latency.of(
-                        all,
-                        Math.min(all.getMinValue(), max),
-                        max,
-                        all.getMean(),
-                        all.getStdDeviation(),
-                        null));
+        return Latency.of(
+                all,
+                Math.min(all.getMinValue(), max),
+                max,
+                all.getMean(),
+                all.getStdDeviation(),
+                null);
     }
 
     private static Histogram decode(String encoded) {

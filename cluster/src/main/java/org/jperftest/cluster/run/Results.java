@@ -15,28 +15,27 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.cli.Cli;
 import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.diagnosis.Finding;
 import org.jperftest.cluster.diagnosis.Quantiles;
 import org.jperftest.cluster.diagnosis.Suspects;
 import org.jperftest.cluster.launch.HostList;
-import org.jperftest.cluster.plan.Fabric;
-import org.jperftest.cluster.plan.Figures;
+import org.jperftest.cluster.plan.Cluster;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.TrafficPattern;
-import org.jperftest.cluster.plan.Workload;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Difference;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.Deviation;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.cluster.result.Summary;
 import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Problem;
 import org.jperftest.spec.TestKind;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +45,12 @@ final class Results {
     /** A median below this share of the port's rate is worth a word. */
     private static final double WELL_USED = 0.8;
 
-    private final Options options;
-    private final Fabric fabric;
+    private final ClusterOptions options;
+    private final Cluster fabric;
     private final TestLog log;
     private final List<NodeState> nodes;
 
-    Results(Options options, Fabric fabric, TestLog log) {
+    Results(ClusterOptions options, Cluster fabric, TestLog log) {
         this.options = options;
         this.fabric = fabric;
         this.log = log;
@@ -62,28 +61,28 @@ final class Results {
      * @param refused whether the run ended because no pair could run one of its tests
      */
     ClusterResult assemble(List<Finding> findings, Instant started, boolean refused) {
-        List<Difference> differences = Differences.among(nodes);
+        List<Deviation> differences = Differences.among(nodes);
         List<Suspect> suspects = Suspects.of(findings, nodes, differences, options.rails());
-        List<Summary> summaries = summaries();
+        List<TestSummary> summaries = summaries();
         boolean partial = refused || fabric.interrupted();
         if (fabric.interrupted()) {
             log.notices.add("The run was interrupted, so this result is partial.");
         } else if (suspects.isEmpty() && options.pattern() == TrafficPattern.PAIRS) {
             summaries.forEach(this::noteIfEvenlySlow);
         }
-        List<Sample> limited =
+        List<PairTest> limited =
                 Stream.concat(
                                 log.pairs.stream(),
                                 log.others.stream()
                                         .filter(
                                                 sample ->
                                                         sample.flow()
-                                                                .workload()
+                                                                .test()
                                                                 .equals(options.probe())))
                         .toList();
-        List<Sample> missed =
+        List<PairTest> missed =
                 limited.stream()
-                        .filter(sample -> sample.figures().ended(Trouble.Kind.LIMIT))
+                        .filter(sample -> sample.result().ended(Problem.Kind.LIMIT))
                         .toList();
         noteMissedLimits(missed, limited.size());
         ExitStatus status = status(suspects, partial, !missed.isEmpty());
@@ -113,10 +112,10 @@ final class Results {
     }
 
     private ExitStatus status(List<Suspect> suspects, boolean partial, boolean limitMissed) {
-        if (log.all().anyMatch(sample -> sample.figures().ended(Trouble.Kind.DAMAGE))) {
+        if (log.all().anyMatch(sample -> sample.result().ended(Problem.Kind.DAMAGE))) {
             return ExitStatus.DAMAGED;
         }
-        if (partial || log.pairs.stream().noneMatch(sample -> sample.figures().completed())) {
+        if (partial || log.pairs.stream().noneMatch(sample -> sample.result().completed())) {
             return ExitStatus.BROKEN;
         }
         if (!suspects.isEmpty()) {
@@ -129,16 +128,16 @@ final class Results {
     private List<String> healthy(List<Suspect> suspects) {
         var tested = new BitSet();
         var missesOverPasses = new HashMap<List<Object>, int[]>();
-        for (Sample sample : log.pairs) {
+        for (PairTest sample : log.pairs) {
             Flow flow = sample.flow();
-            if (sample.figures().completed()) {
+            if (sample.result().completed()) {
                 int[] balance =
                         missesOverPasses.computeIfAbsent(
-                                List.of(flow.workload().kind(), flow.rail()),
+                                List.of(flow.test().kind(), flow.rail()),
                                 _ -> new int[nodes.size()]);
                 for (int rank : List.of(flow.from(), flow.to())) {
                     tested.set(rank);
-                    balance[rank] += sample.figures().ended(Trouble.Kind.LIMIT) ? 1 : -1;
+                    balance[rank] += sample.result().ended(Problem.Kind.LIMIT) ? 1 : -1;
                 }
             }
         }
@@ -154,9 +153,9 @@ final class Results {
                 .toList();
     }
 
-    private List<Summary> summaries() {
-        var summaries = new ArrayList<Summary>();
-        for (Workload test : options.tests()) {
+    private List<TestSummary> summaries() {
+        var summaries = new ArrayList<TestSummary>();
+        for (TestSpec test : options.tests()) {
             for (int rail = 0; rail < options.rails(); rail++) {
                 summaries.add(summary(test, rail));
             }
@@ -164,32 +163,29 @@ final class Results {
         return summaries;
     }
 
-    private Summary summary(Workload test, int rail) {
-        List<Sample> samples =
+    private TestSummary summary(TestSpec test, int rail) {
+        List<PairTest> samples =
                 log.pairs.stream()
                         .filter(
                                 sample ->
                                         sample.flow().rail() == rail
-                                                && sample.flow().workload().equals(test))
+                                                && sample.flow().test().equals(test))
                         .filter(sample -> !Double.isNaN(sample.value()))
                         .toList();
-        List<Inventory.Port> ports =
+        List<NodeInventory.Port> ports =
                 nodes.stream()
                         .map(node -> node.port(rail))
                         .filter(port -> port != null && port.problem() == null)
                         .map(Objects::requireNonNull)
                         .toList();
         boolean latency = test.kind().isLatency();
-        double[] values =
-                samples.stream()
-                        .mapToDouble(sample -> sample.value() / (latency ? 1e3 : 1))
-                        .toArray();
-        return new Summary(
+        double[] values = samples.stream().mapToDouble(PairTest::value).toArray();
+        return new TestSummary(
                 test.kind().tool(),
                 rail,
-                ports.stream().map(Inventory.Port::device).distinct().collect(joining(",")),
+                ports.stream().map(NodeInventory.Port::device).distinct().collect(joining(",")),
                 samples.size(),
-                latency ? Summary.MICROSECONDS : Summary.GIGABITS,
+                latency ? TestSummary.MICROSECONDS : TestSummary.GIGABITS,
                 known(Quantiles.median(DoubleStream.of(values))),
                 known(Quantiles.of(DoubleStream.of(values), latency ? 0.95 : 0.05)),
                 latency ? known(worstP99(samples)) : null,
@@ -204,13 +200,14 @@ final class Results {
                                                                         .equals(
                                                                                 Devices
                                                                                         .SHARED_MEMORY))
-                                                .mapToDouble(Inventory.Port::portGigabitsPerSecond)
+                                                .mapToDouble(
+                                                        NodeInventory.Port::portGigabitsPerSecond)
                                                 .filter(rate -> rate > 0))));
     }
 
-    private static double worstP99(List<Sample> samples) {
+    private static double worstP99(List<PairTest> samples) {
         return samples.stream()
-                .map(sample -> requireNonNull(sample.figures().latencyNanos()).p99())
+                .map(sample -> requireNonNull(sample.result().latencyNanos()).knownP99())
                 .filter(Objects::nonNull)
                 .mapToDouble(nanos -> nanos / 1e3)
                 .max()
@@ -221,7 +218,7 @@ final class Results {
         return Double.isNaN(value) ? null : value;
     }
 
-    private void noteIfEvenlySlow(Summary summary) {
+    private void noteIfEvenlySlow(TestSummary summary) {
         Double port = summary.portGigabitsPerSecond();
         if (port != null
                 && !SharedCores.leaveSpeedUnjudged(options, nodes, summary.rail())
@@ -239,18 +236,18 @@ final class Results {
         }
     }
 
-    private void noteMissedLimits(List<Sample> missed, int tests) {
+    private void noteMissedLimits(List<PairTest> missed, int tests) {
         if (!missed.isEmpty()) {
-            Sample first = missed.getFirst();
+            PairTest first = missed.getFirst();
             log.notices.add(
                     "%d of %s missed a limit. The first, %s from %s to %s: %s"
                             .formatted(
                                     missed.size(),
                                     Text.count(tests, "test"),
-                                    first.flow().workload().kind().tool(),
+                                    first.flow().test().kind().tool(),
                                     nodes.get(first.flow().from()).name(),
                                     nodes.get(first.flow().to()).name(),
-                                    requireNonNull(first.figures().problem()).cause()));
+                                    requireNonNull(first.result().problem()).cause()));
         }
     }
 
@@ -266,21 +263,16 @@ final class Results {
                         .toList());
     }
 
-    private List<PairResult> pairs(List<Sample> samples) {
-        return samples.stream().map(sample -> pair(sample.flow(), sample.figures())).toList();
-    }
-
-    private PairResult pair(Flow flow, Figures figures) {
-        return new PairResult(
-                flow.workload().kind().tool(),
-                flow.rail(),
-                nodes.get(flow.from()).name(),
-                nodes.get(flow.to()).name(),
-                figures.seconds(),
-                figures.gigabitsPerSecond(),
-                figures.messagesPerSecond(),
-                figures.validation(),
-                figures.latencyNanos(),
-                figures.problem());
+    private List<PairResult> pairs(List<PairTest> samples) {
+        return samples.stream()
+                .map(
+                        sample ->
+                                sample.result()
+                                        .between(
+                                                sample.flow().test().kind().tool(),
+                                                sample.flow().rail(),
+                                                nodes.get(sample.flow().from()).name(),
+                                                nodes.get(sample.flow().to()).name()))
+                .toList();
     }
 }

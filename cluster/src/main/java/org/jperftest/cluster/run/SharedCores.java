@@ -2,9 +2,9 @@ package org.jperftest.cluster.run;
 
 import java.util.List;
 import java.util.Objects;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.NodeState;
-import org.jperftest.cluster.plan.Options;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.NodeInventory;
 
 /**
  * Nodes that run on one host, on a software device, have no link between them. A pair's speed is
@@ -18,11 +18,11 @@ final class SharedCores {
     private SharedCores() {}
 
     /** Whether this rail is such a case, and the user has not given a tolerance. */
-    static boolean leaveSpeedUnjudged(Options options, List<NodeState> nodes, int rail) {
-        List<Inventory> known =
+    static boolean leaveSpeedUnjudged(ClusterOptions options, List<NodeState> nodes, int rail) {
+        List<NodeInventory> known =
                 nodes.stream().map(NodeState::inventory).filter(Objects::nonNull).toList();
         return !options.settings().containsKey("tolerance")
-                && known.stream().map(Inventory::hostname).distinct().count() == 1
+                && known.stream().map(NodeInventory::hostname).distinct().count() == 1
                 && known.stream()
                         .map(node -> node.adapters().get(rail))
                         .filter(port -> port.problem() == null)
@@ -30,7 +30,7 @@ final class SharedCores {
     }
 
     /** simnic is software too, but it models a link with a set rate for each node. */
-    private static boolean hasNoRateOfItsOwn(Inventory.Port port) {
+    private static boolean hasNoRateOfItsOwn(NodeInventory.Port port) {
         return port.software() && !port.device().startsWith("simnic");
     }
 }

@@ -11,33 +11,33 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jperftest.cluster.plan.Fabric;
+import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.Sample;
+import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Load;
 import org.jperftest.cluster.result.Probe;
 
 /** Runs steps on the fabric, and keeps all that a run has seen. */
 final class TestLog {
-    final List<Sample> pairs = new ArrayList<>();
-    final List<Sample> retests = new ArrayList<>();
-    final List<Sample> others = new ArrayList<>();
+    final List<PairTest> pairs = new ArrayList<>();
+    final List<PairTest> retests = new ArrayList<>();
+    final List<PairTest> others = new ArrayList<>();
     final List<Load> loads = new ArrayList<>();
     final List<Probe> probes = new ArrayList<>();
     final List<ClusterResult.Round> rounds = new ArrayList<>();
     final Set<String> notices = new LinkedHashSet<>();
 
-    private final Fabric fabric;
+    private final Cluster fabric;
     private final Map<List<Integer>, Map<String, Long>> counters = new HashMap<>();
     private double measuringSeconds;
 
-    TestLog(Fabric fabric) {
+    TestLog(Cluster fabric) {
         this.fabric = fabric;
     }
 
     /** Runs those of the flows whose nodes are still there, together. */
-    List<Sample> run(List<Flow> flows) {
+    List<PairTest> run(List<Flow> flows) {
         List<Flow> possible =
                 flows.stream()
                         .filter(flow -> fabric.usable(flow.from(), flow.rail()))
@@ -46,7 +46,7 @@ final class TestLog {
         if (possible.isEmpty() || fabric.interrupted()) {
             return List.of();
         }
-        List<Sample> samples = fabric.run(possible);
+        List<PairTest> samples = fabric.run(possible);
         measuringSeconds += longest(samples);
         return samples;
     }
@@ -63,9 +63,9 @@ final class TestLog {
         }
     }
 
-    static double longest(List<Sample> samples) {
+    static double longest(List<PairTest> samples) {
         return samples.stream()
-                .mapToDouble(sample -> requireNonNullElse(sample.figures().seconds(), 0.0))
+                .mapToDouble(sample -> requireNonNullElse(sample.result().seconds(), 0.0))
                 .max()
                 .orElse(0);
     }
@@ -96,7 +96,7 @@ final class TestLog {
         return counters.getOrDefault(List.of(rank, rail), Map.of());
     }
 
-    Stream<Sample> all() {
+    Stream<PairTest> all() {
         return Stream.of(pairs, others, retests).flatMap(List::stream);
     }
 }

@@ -9,13 +9,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Service;
 import org.jperftest.channel.TcpListener;
 import org.jperftest.cluster.launch.Launch;
-import org.jperftest.cluster.plan.Figures;
-import org.jperftest.cluster.plan.TestFlags;
-import org.jperftest.cluster.plan.Workload;
-import org.jperftest.cluster.result.Trouble;
+import org.jperftest.cluster.plan.TestSpecs;
+import org.jperftest.cluster.result.PairResult;
+import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Syntax;
 import org.jperftest.spec.TestKind;
@@ -29,12 +29,12 @@ class ProtocolTest {
 
     @Test
     void spoiltMessagesAreRefusedInWords() {
-        var test = new Workload(TestKind.WRITE_BW, Map.of("size", "4K"));
+        var test = TestSpec.of(TestKind.WRITE_BW, Map.of("size", "4K"));
         for (Message message :
                 List.of(
                         new Message.Hello(1, "job", 1, 2, "node", null, 0, Map.of("size", "4K")),
                         new Message.Prepare(List.of(new Message.Order(test, 0, "192.0.2.1", 9))),
-                        new Message.Done(List.of(Figures.none(Trouble.Kind.FAILED, "No."))))) {
+                        new Message.Done(List.of(PairResult.none(Problem.Kind.OTHER, "No."))))) {
             assertThat(MessageCodec.decode(MessageCodec.encode(message))).isEqualTo(message);
             Fuzz.check(MessageCodec.encode(message), 300, MessageCodec::decode);
         }
@@ -76,7 +76,7 @@ class ProtocolTest {
                         new Message.Welcome(
                                 List.of(),
                                 List.of(
-                                        new Workload(
+                                        TestSpec.of(
                                                 TestKind.WRITE_BW,
                                                 Map.of("json", file.toString()))),
                                 2));
@@ -86,7 +86,7 @@ class ProtocolTest {
         }
         assertThat(file).doesNotExist();
         assertThat(Flags.all())
-                .filteredOn(flag -> TestFlags.mayTravel(flag.name()))
+                .filteredOn(TestSpecs::mayTravel)
                 .noneMatch(flag -> flag.syntax().equals(Syntax.TEXT));
     }
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The nodes, as the rounds and the diagnosis see them. Ranks stand for nodes. */
-public interface Fabric {
+public interface Cluster {
     /** Every node as it stands now, by rank. */
     List<NodeState> nodes();
 
@@ -12,7 +12,7 @@ public interface Fabric {
     boolean usable(int rank, int rail);
 
     /** Connects all the tests, then starts them together, and waits for their ends. */
-    List<Sample> run(List<Flow> flows);
+    List<PairTest> run(List<Flow> flows);
 
     /** Whether the user has asked for an end. */
     boolean interrupted();
@@ -24,5 +24,5 @@ public interface Fabric {
      * Damage that neither {@link #run} nor an earlier call has returned: what a server saw of a
      * client that died, and what a node saw in its warm-up, as a flow from that node to itself.
      */
-    List<Sample> otherDamage();
+    List<PairTest> otherDamage();
 }

@@ -1,7 +1,6 @@
 package org.jperftest.cluster.result;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param fifthWorstPercentile the value that 5% of the pairs are worse than
  * @param worstP99 in microseconds
  */
-public record Summary(
+public record TestSummary(
         String test,
         int rail,
         String device,
@@ -25,7 +24,7 @@ public record Summary(
     public static final String GIGABITS = "Gb/s";
     public static final String MICROSECONDS = "us";
 
-    public Summary {
+    public TestSummary {
         requireNonNull(test);
         requireNonNull(unit);
     }
@@ -46,12 +45,6 @@ public record Summary(
 
     /** A pair's figure in this unit; NaN if it has none that counts. */
     public double valueOf(PairResult pair) {
-        if (!pair.completed()) {
-            return Double.NaN;
-        }
-        if (measuresLatency()) {
-            return pair.latencyNanos() == null ? Double.NaN : pair.latencyNanos().p50() / 1e3;
-        }
-        return requireNonNullElse(pair.gigabitsPerSecond(), Double.NaN);
+        return pair.value(measuresLatency());
     }
 }

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param memlockBytes absent if there is no limit
  * @param adapters one for each rail
  */
-public record Inventory(
+public record NodeInventory(
         String hostname,
         String kernel,
         String version,
         @Nullable Long memlockBytes,
         List<Port> adapters) {
 
-    public Inventory {
+    public NodeInventory {
         requireNonNull(hostname);
         requireNonNull(kernel);
         requireNonNull(version);

@@ -3,6 +3,7 @@ package org.jperftest.cluster.plan;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jperftest.api.TestSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param tolerance how far below the median a bandwidth may lie, as a fraction
  * @param settings the flags that were given, for the result file
  */
-public record Options(
-        List<Workload> tests,
+public record ClusterOptions(
+        List<TestSpec> tests,
         TrafficPattern pattern,
         String target,
         int rounds,
-        @Nullable Workload probe,
-        @Nullable Workload byteCheck,
+        @Nullable TestSpec probe,
+        @Nullable TestSpec byteCheck,
         int rails,
         boolean together,
         double tolerance,

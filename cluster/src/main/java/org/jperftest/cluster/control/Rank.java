@@ -1,11 +1,11 @@
 package org.jperftest.cluster.control;
 
 import java.util.List;
-import org.jperftest.cluster.result.Inventory;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jspecify.annotations.Nullable;
 
 /** One rank as rank 0 knows it. Only rank 0's main thread uses it. */
-final class Peer {
+final class Rank {
     final int rank;
     String name;
     @Nullable ControlChannel channel;
@@ -13,14 +13,14 @@ final class Peer {
     /** Absent if it is on rank 0's host. */
     @Nullable String address;
 
-    @Nullable Inventory inventory;
+    @Nullable NodeInventory inventory;
     List<Integer> ports = List.of();
     @Nullable String absence;
 
     /** When it said that it had been told to end, by {@link System#nanoTime}. */
     @Nullable Long signalledAt;
 
-    Peer(int rank, String name) {
+    Rank(int rank, String name) {
         this.rank = rank;
         this.name = name;
     }

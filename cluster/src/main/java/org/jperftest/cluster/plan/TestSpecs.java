@@ -3,6 +3,7 @@ package org.jperftest.cluster.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,29 +12,33 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
 import org.jperftest.result.Failure;
+import org.jperftest.result.Level;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Limit;
 import org.jperftest.spec.Rules;
 import org.jperftest.spec.Settings;
+import org.jperftest.spec.Syntax;
 import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 
 /** Deals the tools' flags out to the tests that take them, and adds cluster's own defaults. */
-public final class Workloads {
+public final class TestSpecs {
+    private static final List<Flag<List<Limit>>> LIMITS = List.of(Flags.MIN, Flags.MAX);
     private static final String DEFAULT_SECONDS = "1";
 
     /** Enough for a 99.9th percentile from one probe in one second. */
-    private static final String PROBES_PER_SECOND = "2000";
+    private static final double PROBES_PER_SECOND = 2000;
 
     private final Map<String, String> given;
     private final Set<String> unused;
 
-    public Workloads(Map<String, String> flags) {
+    public TestSpecs(Map<String, String> flags) {
         given = new HashMap<>(flags);
-        given.keySet().removeIf(TestFlags::isPerNode);
+        given.keySet().removeIf(TestSpecs::isPerNode);
         unused = new TreeSet<>(given.keySet());
         if (!given.containsKey(Flags.ITERATIONS.name())) {
             given.putIfAbsent(Flags.DURATION.name(), DEFAULT_SECONDS);
@@ -42,9 +47,7 @@ public final class Workloads {
 
     /** A tool's name as a user wrote it. */
     public static TestKind kind(String flag, String tool) {
-        return Stream.of(TestKind.values())
-                .filter(kind -> kind.tool().equals(tool))
-                .findFirst()
+        return TestKind.named(tool)
                 .orElseThrow(
                         () ->
                                 Failure.usage(
@@ -61,11 +64,11 @@ public final class Workloads {
      *
      * @param all the kinds of every test and probe of the run
      */
-    public Workload test(TestKind kind, List<TestKind> all) {
-        return checked(withLimits(take(kind, flag -> flag.isIn(kind)), all));
+    public TestSpec test(TestKind kind, List<TestKind> all) {
+        return checked(take(kind, flag -> flag.isIn(kind), all));
     }
 
-    public Workload probe(TestKind kind, List<TestKind> all) {
+    public TestSpec probe(TestKind kind, List<TestKind> all) {
         if (!Flags.RATE.isIn(kind)) {
             throw Failure.usage(
                     kind.tool() + " cannot run at a fixed rate, as a probe must.",
@@ -76,7 +79,7 @@ public final class Workloads {
                     "A probe must last as long as the load, which -n leaves open.",
                     "use -D in place of -n.");
         }
-        Workload probe = withLimits(take(kind, flag -> flag.is(Trait.IN_PROBE)), all);
+        Settings probe = take(kind, flag -> flag.is(Trait.IN_PROBE), all);
         return checked(probe.has(Flags.RATE) ? probe : probe.with(Flags.RATE, PROBES_PER_SECOND));
     }
 
@@ -85,16 +88,16 @@ public final class Workloads {
      * measured tests check only a counter, since reading every byte would slow a fast link. Its
      * speed is not judged, so it needs no warm-up.
      */
-    public @Nullable Workload byteCheck(List<Workload> tests) {
+    public @Nullable TestSpec byteCheck(List<TestSpec> tests) {
         return tests.stream()
                 .filter(test -> !test.kind().isLatency() && test.kind() != TestKind.ATOMIC_BW)
-                .filter(test -> !test.has(Flags.VALIDATE))
+                .filter(test -> !test.settings().has(Flags.VALIDATE))
                 .findFirst()
                 .map(
                         test ->
-                                test.without(TestFlags.LIMITS)
-                                        .with(Flags.VALIDATE, "full")
-                                        .with(Flags.WARMUP, 0))
+                                TestSpec.of(test.settings().without(Flags.MIN, Flags.MAX))
+                                        .with(Flags.VALIDATE, Level.FULL)
+                                        .with(Flags.WARMUP, Duration.ZERO))
                 .orElse(null);
     }
 
@@ -107,43 +110,70 @@ public final class Workloads {
         }
     }
 
-    private Workload take(TestKind kind, Predicate<Flag<?>> takes) {
-        var flags = new HashMap<>(given);
-        flags.keySet().removeIf(name -> !takes.test(requireNonNull(Flags.named(name))));
-        unused.removeAll(flags.keySet());
-        return new Workload(kind, flags);
-    }
-
     /**
      * A limit on bandwidth goes to the bandwidth tests, and one on latency to the latency tests.
      */
-    private Workload withLimits(Workload test, List<TestKind> all) {
-        Workload limited = test.without(TestFlags.LIMITS);
-        for (Flag<List<Limit>> flag : List.of(Flags.MIN, Flags.MAX)) {
-            String text = given.get(flag.name());
-            if (text != null) {
-                String own =
-                        Settings.parse(test.kind(), Map.of(flag.name(), text)).get(flag).stream()
-                                .filter(
-                                        limit ->
-                                                bears(limit, test.kind())
-                                                        || all.stream()
-                                                                .noneMatch(
-                                                                        kind -> bears(limit, kind)))
-                                .map(Limit::text)
-                                .collect(joining(","));
-                limited = own.isEmpty() ? limited : limited.with(flag, own);
-            }
+    private Settings take(TestKind kind, Predicate<Flag<?>> takes, List<TestKind> all) {
+        var flags = new HashMap<>(given);
+        flags.keySet()
+                .removeIf(
+                        name ->
+                                !takes.or(LIMITS::contains)
+                                        .test(requireNonNull(Flags.named(name))));
+        unused.removeAll(flags.keySet());
+        Settings test = Settings.parse(kind, flags);
+        for (Flag<List<Limit>> flag : LIMITS) {
+            List<Limit> own =
+                    test.get(flag).stream()
+                            .filter(
+                                    limit ->
+                                            bears(limit, kind)
+                                                    || all.stream()
+                                                            .noneMatch(
+                                                                    other -> bears(limit, other)))
+                            .toList();
+            test = own.isEmpty() ? test.without(flag) : test.with(flag, own);
         }
-        return limited;
+        return test;
     }
 
     private static boolean bears(Limit limit, TestKind kind) {
         return kind.isLatency() ? !limit.figure().isLeast() : limit.figure().fewestSamples() == 0;
     }
 
-    private static Workload checked(Workload test) {
-        Rules.check(Settings.parse(test.kind(), test.flags()));
-        return test;
+    private static TestSpec checked(Settings test) {
+        Rules.check(test);
+        return TestSpec.of(test);
+    }
+
+    public static boolean isPerNode(String name) {
+        Flag<?> flag = Flags.named(name);
+        return flag != null && flag.is(Trait.PER_NODE);
+    }
+
+    /** Whether rank 0 may put it in a test for another node. No such flag names a file. */
+    public static boolean mayTravel(Flag<?> flag) {
+        return refusal(flag) == null && !flag.is(Trait.PER_NODE);
+    }
+
+    /** Why cluster does not take a flag of the tools; null if it does. */
+    public static @Nullable String refusal(Flag<?> flag) {
+        if (flag.is(Trait.CHOOSES_ENDS)) {
+            return "it chooses the two ends of each test, and measures each direction by itself";
+        }
+        if (flag.equals(Flags.ALL_SIZES) || flag.equals(Flags.INFINITE)) {
+            return "each of its tests has one size and an end";
+        }
+        if (flag.is(Trait.USES_CM)) {
+            return "its nodes connect over TCP, without rdma_cm";
+        }
+        if (flag.scope() == Flag.Scope.OUTPUT && !LIMITS.contains(flag)) {
+            return "its output is the verdict and the files of --out, and its limits are --min and"
+                       + " --max";
+        }
+        if (flag.syntax().equals(Syntax.TEXT) && !flag.is(Trait.PER_NODE)) {
+            return "a node takes no path or address from another";
+        }
+        return null;
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param rail absent for a property of the host
  * @param usualNodes how many nodes have the usual value
  */
-public record Difference(
+public record Deviation(
         String property,
         @Nullable Integer rail,
         List<String> nodes,
