@@ -5,7 +5,7 @@
 
   <groupId>org.jperftest</groupId>
   <artifactId>jperftest-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>jperftest</name>
   <description>perftest and rping for Java, with every message checked</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.jperftest</groupId>
     <artifactId>jperftest-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>boot</artifactId>
   <description>Moves a jar onto Java 25 with the launcher's JVM options</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.jperftest</groupId>
     <artifactId>jperftest-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>lab</artifactId>
   <description>Tests on Soft-RoCE and simnic. Maven builds them, and lab/run-tests runs them</description>

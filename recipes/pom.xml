@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.jperftest</groupId>
     <artifactId>jperftest-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>recipes</artifactId>
   <description>The library at work: file copy and multicast groups</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.jperftest</groupId>
     <artifactId>jperftest-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>rping</artifactId>
   <description>RDMA ping over rdma_cm</description>

@@ -18,7 +18,7 @@
     <dependency>
       <groupId>org.jperftest</groupId>
       <artifactId>perf-core</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
