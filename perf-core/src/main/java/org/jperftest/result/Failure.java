@@ -22,7 +22,7 @@ public class Failure extends RuntimeException {
     /** The remedy where two ends do not understand each other. */
     public static final String SAME_FLAGS =
             "run the same tool on both ends, with the same -s, -n, -a, -b, -q, -c, -D, -R, -z and"
-                + " --reversed, and with -x on both or neither";
+                    + " --reversed, and with -x on both or neither";
 
     private final ExitStatus status;
     private final transient Problem problem;

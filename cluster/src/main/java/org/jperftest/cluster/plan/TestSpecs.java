@@ -169,7 +169,7 @@ public final class TestSpecs {
         }
         if (flag.scope() == Flag.Scope.OUTPUT && !LIMITS.contains(flag)) {
             return "its output is the verdict and the files of --out, and its limits are --min and"
-                       + " --max";
+                    + " --max";
         }
         if (flag.syntax().equals(Syntax.TEXT) && !flag.is(Trait.PER_NODE)) {
             return "a node takes no path or address from another";
