@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jperftest.analysis.runs.ResultFile;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.jperftest.testing.Outcome;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,7 +31,7 @@ class ReleasedDefaultsTest {
     /** Runs with equal settings are repeats. The hosts are the only ones that may differ here. */
     private static Map<String, String> settings(Path file) {
         Map<String, String> settings = ResultFile.read(file).getFirst().setup().settings();
-        settings.keySet().removeAll(Setup.HOSTS);
+        settings.keySet().removeAll(RunSetup.HOSTS);
         return settings;
     }
 

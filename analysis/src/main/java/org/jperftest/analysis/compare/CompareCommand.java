@@ -10,7 +10,7 @@ import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.runs.Found;
 import org.jperftest.analysis.runs.Inputs;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.result.Failure;
@@ -150,8 +150,8 @@ public final class CompareCommand implements Callable<Integer> {
         }
         if (comparison.mixesSoftwareAndHardware() && !force) {
             boolean softwareFirst =
-                    !comparison.baseline().uses(Fabric.HARDWARE)
-                            || !comparison.candidate().uses(Fabric.SOFTWARE);
+                    !comparison.baseline().uses(DeviceKind.HARDWARE)
+                            || !comparison.candidate().uses(DeviceKind.SOFTWARE);
             throw Failure.usage(
                     "%s ran on a software device and %s on hardware, so a change says nothing about the adapter."
                             .formatted(

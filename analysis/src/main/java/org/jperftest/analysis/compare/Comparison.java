@@ -11,8 +11,8 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
-import org.jperftest.analysis.runs.Setup;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.ChangeVerdict;
 import org.jperftest.analysis.stats.Family;
@@ -128,7 +128,7 @@ public record Comparison(
     }
 
     boolean involvesSoftware() {
-        return baseline.uses(Fabric.SOFTWARE) || candidate.uses(Fabric.SOFTWARE);
+        return baseline.uses(DeviceKind.SOFTWARE) || candidate.uses(DeviceKind.SOFTWARE);
     }
 
     /** Whether any figure sets runs on a software device against runs on an adapter. */
@@ -155,7 +155,7 @@ public record Comparison(
         Map<String, String> before = Setups.summary(baseline.runsOf(test));
         Map<String, String> after = Setups.summary(candidate.runsOf(test));
         var names = new LinkedHashSet<>(before.keySet());
-        if (Objects.equals(before.get(Setup.SOURCE), after.get(Setup.SOURCE))) {
+        if (Objects.equals(before.get(RunSetup.SOURCE), after.get(RunSetup.SOURCE))) {
             names.addAll(after.keySet());
         } else {
             // What one kind of file cannot record is not known to differ.
@@ -163,8 +163,8 @@ public record Comparison(
         }
         var differences = new ArrayList<Difference>();
         for (String name : names) {
-            String was = before.getOrDefault(name, Setup.UNSET);
-            String is = after.getOrDefault(name, Setup.UNSET);
+            String was = before.getOrDefault(name, RunSetup.UNSET);
+            String is = after.getOrDefault(name, RunSetup.UNSET);
             if (!was.equals(is)) {
                 differences.add(new Difference(name, was, is));
             }

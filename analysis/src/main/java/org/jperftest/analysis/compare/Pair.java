@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.Contrast;
 
@@ -44,6 +44,6 @@ public record Pair(
     /** Whether it rests on both software devices and adapters. */
     public boolean mixesFabrics() {
         List<Run> runs = Stream.concat(before.runs().stream(), after.runs().stream()).toList();
-        return Setups.anyOn(Fabric.SOFTWARE, runs) && Setups.anyOn(Fabric.HARDWARE, runs);
+        return Setups.anyOn(DeviceKind.SOFTWARE, runs) && Setups.anyOn(DeviceKind.HARDWARE, runs);
     }
 }

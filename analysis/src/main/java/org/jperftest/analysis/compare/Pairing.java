@@ -10,7 +10,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.jperftest.analysis.runs.Setups;
 
 /**
@@ -74,7 +74,7 @@ record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String> onlyI
     private static String onOtherHosts(
             Repeats repeats, Map<String, Repeats> baseline, List<String> varying) {
         List<String> options =
-                varying.stream().filter(name -> !Setup.HOSTS.contains(name)).toList();
+                varying.stream().filter(name -> !RunSetup.HOSTS.contains(name)).toList();
         String wanted = repeats.first().setup().describe(options);
         List<String> alike =
                 baseline.entrySet().stream()
@@ -87,7 +87,7 @@ record Pairing(List<Pair> pairs, List<String> onlyInBaseline, List<String> onlyI
                                                 .equals(wanted))
                         .map(Map.Entry::getKey)
                         .toList();
-        return alike.size() == 1 ? alike.getFirst() : Setup.UNSET;
+        return alike.size() == 1 ? alike.getFirst() : RunSetup.UNSET;
     }
 
     private void pair(Subject subject, Repeats before, Repeats after) {

@@ -3,7 +3,7 @@ package org.jperftest.analysis.compare;
 import java.util.List;
 import java.util.Map;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.text.Text;
 
@@ -17,7 +17,7 @@ public record Side(String label, Map<String, List<Run>> tests) {
         return tests.values().stream().flatMap(List::stream).toList();
     }
 
-    boolean uses(Fabric fabric) {
+    boolean uses(DeviceKind fabric) {
         return Setups.anyOn(fabric, runs());
     }
 
@@ -26,6 +26,6 @@ public record Side(String label, Map<String, List<Run>> tests) {
                 .formatted(
                         label,
                         Text.count(runs().size(), "run"),
-                        uses(Fabric.SOFTWARE) ? ", software device" : "");
+                        uses(DeviceKind.SOFTWARE) ? ", software device" : "");
     }
 }

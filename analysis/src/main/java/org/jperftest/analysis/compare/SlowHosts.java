@@ -19,7 +19,7 @@ import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.jperftest.analysis.stats.ChangeVerdict;
 import org.jperftest.analysis.stats.LogSample;
 import org.jperftest.analysis.text.Text;
@@ -80,11 +80,11 @@ public record SlowHosts(List<Row> rows) {
 
     private static void pair(
             long bytes, Repeats alike, List<Pair> pairs, IdentityHashMap<Pair, Double> noise) {
-        if (alike.splitBy(Setup.HOSTS).size() < 2) {
+        if (alike.splitBy(RunSetup.HOSTS).size() < 2) {
             return;
         }
         List<String> varying =
-                Stream.concat(Setup.HOSTS.stream(), OF_A_HOST.stream())
+                Stream.concat(RunSetup.HOSTS.stream(), OF_A_HOST.stream())
                         .filter(name -> alike.splitBy(List.of(name)).size() > 1)
                         .toList();
         Map<String, Repeats> hosts = alike.splitBy(varying);
@@ -129,9 +129,9 @@ public record SlowHosts(List<Row> rows) {
                 .toArray()[middle];
     }
 
-    private static String likeness(Setup setup) {
+    private static String likeness(RunSetup setup) {
         var key = new TreeMap<>(setup.settings());
-        Setup.HOSTS.forEach(key::remove);
+        RunSetup.HOSTS.forEach(key::remove);
         OF_A_HOST.forEach(key::remove);
         Map<String, String> facts = setup.facts();
         return "%s %s %s %s"

@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
@@ -65,14 +65,16 @@ record FailedRun(
                         },
                         rejected.sentence(),
                         words,
-                        Setups.anyOn(Setup.Fabric.SOFTWARE, runs),
+                        Setups.anyOn(RunSetup.DeviceKind.SOFTWARE, runs),
                         Origin.of(runs),
                         counts(
                                 runs.stream()
                                         .flatMap(run -> run.points().stream())
                                         .flatMap(point -> point.rows().stream())
                                         .toList()),
-                        "jperftest".equals(setup.get(Setup.SOURCE)) ? Origin.counters(runs) : null,
+                        "jperftest".equals(setup.get(RunSetup.SOURCE))
+                                ? Origin.counters(runs)
+                                : null,
                         setup));
     }
 

@@ -12,7 +12,7 @@ import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.LogSample;
 import org.jperftest.analysis.text.Text;
@@ -84,7 +84,7 @@ record Section(Configuration.Kind kind, List<Series> series, List<Row> rows) {
         return new Series(
                 (origin + one.test() + " " + one.variant()).strip(),
                 one.test(),
-                Setups.anyOn(Fabric.SOFTWARE, one.runs()),
+                Setups.anyOn(DeviceKind.SOFTWARE, one.runs()),
                 setup.getOrDefault("loopback", "").contains("true"),
                 Origin.of(one.runs()),
                 Origin.counters(one.runs()),

@@ -16,7 +16,7 @@ final class Contents {
     final List<UnusableFile> problems = new ArrayList<>();
 
     /** A long log repeats a few set-ups, each of which is larger than a run's figures. */
-    private final Map<Setup, Setup> setups = new HashMap<>();
+    private final Map<RunSetup, RunSetup> setups = new HashMap<>();
 
     private final Set<String> foreign = new HashSet<>();
     private final int[] problemsByKind = new int[Kind.values().length];

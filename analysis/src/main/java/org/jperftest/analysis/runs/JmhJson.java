@@ -8,7 +8,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.cli.ByteSize;
 import picocli.CommandLine.TypeConversionException;
 
@@ -49,7 +49,7 @@ final class JmhJson {
         Metric mode = mode(benchmark.path("mode").asText());
         double scale = scale(mode, primary.path("scoreUnit").asText());
         long bytes = size(benchmark);
-        Setup setup = setup(benchmark, bytes, bench);
+        RunSetup setup = setup(benchmark, bytes, bench);
         // As a setting it keeps two classes of one name apart, and shows only where it differs.
         setup.settings()
                 .put(PACKAGE, whole.substring(0, Math.max(whole.length() - name.length() - 1, 0)));
@@ -82,7 +82,7 @@ final class JmhJson {
                         .toList();
         boolean hasAuto = ours.stream().anyMatch(one -> "auto".equals(one.get("validation")));
         ours.forEach(
-                one -> one.replace("validation", hasAuto ? "auto" : "sequence", Setup.DEFAULT));
+                one -> one.replace("validation", hasAuto ? "auto" : "sequence", RunSetup.DEFAULT));
     }
 
     /** NaN if the fork has none. */
@@ -132,26 +132,26 @@ final class JmhJson {
         }
     }
 
-    private static Setup setup(JsonNode benchmark, long bytes, BenchRecord bench) {
+    private static RunSetup setup(JsonNode benchmark, long bytes, BenchRecord bench) {
         var settings = new LinkedHashMap<String, String>();
-        settings.put(Setup.SOURCE, "JMH");
+        settings.put(RunSetup.SOURCE, "JMH");
         benchmark.path("params").forEachEntry((name, value) -> settings.put(name, value.asText()));
-        settings.put("threads", benchmark.path("threads").asText(Setup.UNSET));
+        settings.put("threads", benchmark.path("threads").asText(RunSetup.UNSET));
         if (bytes != Point.NO_SIZE) {
             settings.remove("size");
         }
         var facts = new LinkedHashMap<>(bench.facts());
-        FACTS.forEach(name -> facts.put(name, benchmark.path(name).asText(Setup.UNSET)));
+        FACTS.forEach(name -> facts.put(name, benchmark.path(name).asText(RunSetup.UNSET)));
         facts.put(
                 "jvmArgs",
                 String.join(
                         " ",
                         benchmark.path("jvmArgs").valueStream().map(JsonNode::asText).toList()));
         // Our suites say so if either end was software, whatever the local device is called.
-        Fabric fabric =
+        DeviceKind fabric =
                 benchmark.path("secondaryMetrics").has("software")
-                        ? Fabric.SOFTWARE
-                        : Fabric.ofDevice(settings.getOrDefault("device", ""));
-        return new Setup(fabric, settings, facts);
+                        ? DeviceKind.SOFTWARE
+                        : DeviceKind.ofDevice(settings.getOrDefault("device", ""));
+        return new RunSetup(fabric, settings, facts);
     }
 }

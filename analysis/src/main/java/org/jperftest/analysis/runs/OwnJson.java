@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.UnusableFile.Kind;
 import org.jperftest.report.Json;
 import org.jperftest.result.Latency;
@@ -223,9 +223,9 @@ final class OwnJson {
         boolean old =
                 result.results().stream()
                         .allMatch(row -> row.validation().bytesCheckedPercent() == null);
-        settings.replace("validate", "auto", Setup.DEFAULT);
+        settings.replace("validate", "auto", RunSetup.DEFAULT);
         if (old) {
-            settings.replace("validate", "sequence", Setup.DEFAULT);
+            settings.replace("validate", "sequence", RunSetup.DEFAULT);
         }
         for (TestKind kind : TestKind.values()) {
             if (kind.tool().equals(result.tool())
@@ -234,7 +234,7 @@ final class OwnJson {
                 // 0.1.0 wrote stock's count whether or not -n gave it. Today there is no count.
                 String stocks = Settings.of(kind).get(Flags.ITERATIONS).toString();
                 settings.putIfAbsent("iters", stocks);
-                settings.replace("iters", stocks, Setup.DEFAULT);
+                settings.replace("iters", stocks, RunSetup.DEFAULT);
             }
         }
     }
@@ -245,9 +245,9 @@ final class OwnJson {
                 && (!flag.isRecorded() || flag.equals(Flags.SIZE) || flag.equals(Flags.ALL_SIZES));
     }
 
-    private static Setup setup(TestResult result, JsonNode json) {
+    private static RunSetup setup(TestResult result, JsonNode json) {
         var settings = new LinkedHashMap<String, String>();
-        settings.put(Setup.SOURCE, "jperftest");
+        settings.put(RunSetup.SOURCE, "jperftest");
         settings.put("ib-dev", result.device().name());
 
         HostFacts.put(settings, "remote-ib-dev", json.at("/remote/adapter/name"));
@@ -259,13 +259,15 @@ final class OwnJson {
                             }
                         });
         nameDefaults(result, settings);
-        settings.putIfAbsent(Setup.MEMORY, Setup.HOST_MEMORY);
-        HostFacts.put(settings, Setup.HOST, json.at("/local/hostname"));
-        HostFacts.put(settings, Setup.REMOTE_HOST, json.at("/remote/hostname"));
+        settings.putIfAbsent(RunSetup.MEMORY, RunSetup.HOST_MEMORY);
+        HostFacts.put(settings, RunSetup.HOST, json.at("/local/hostname"));
+        HostFacts.put(settings, RunSetup.REMOTE_HOST, json.at("/remote/hostname"));
 
         Map<String, String> facts = HostFacts.facts(json);
         facts.put("loopback", String.valueOf(result.loopback()));
-        return new Setup(
-                result.device().software() ? Fabric.SOFTWARE : Fabric.HARDWARE, settings, facts);
+        return new RunSetup(
+                result.device().software() ? DeviceKind.SOFTWARE : DeviceKind.HARDWARE,
+                settings,
+                facts);
     }
 }

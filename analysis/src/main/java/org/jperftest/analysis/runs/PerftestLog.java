@@ -62,7 +62,7 @@ final class PerftestLog {
 
     // What the lines before a title say of the run to come.
     private boolean serverIsNext;
-    private String memory = Setup.HOST_MEMORY;
+    private String memory = RunSetup.HOST_MEMORY;
     private @Nullable String gpu;
 
     private @Nullable PerftestRunBuilder run;
@@ -191,7 +191,7 @@ final class PerftestLog {
         serverIsNext = false;
         next.loggedAs(label, line.date());
         if (hasTitle) {
-            next.memory(Setup.HOST_MEMORY);
+            next.memory(RunSetup.HOST_MEMORY);
         }
         describeMemory(next);
     }
@@ -209,13 +209,13 @@ final class PerftestLog {
     }
 
     private void describeMemory(PerftestRunBuilder of) {
-        if (!memory.equals(Setup.HOST_MEMORY)) {
+        if (!memory.equals(RunSetup.HOST_MEMORY)) {
             of.memory(memory);
         }
         if (gpu != null) {
             of.setting("GPU", gpu);
         }
-        memory = Setup.HOST_MEMORY;
+        memory = RunSetup.HOST_MEMORY;
         gpu = null;
     }
 

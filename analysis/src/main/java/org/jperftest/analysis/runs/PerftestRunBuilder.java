@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one run of stock perftest, and puts it in our own names and units. */
@@ -70,7 +70,7 @@ final class PerftestRunBuilder {
     PerftestRunBuilder(String source, String test, boolean server) {
         this.test = test;
         this.server = server;
-        settings.put(Setup.SOURCE, source);
+        settings.put(RunSetup.SOURCE, source);
     }
 
     /**
@@ -95,7 +95,7 @@ final class PerftestRunBuilder {
     }
 
     void memory(String kind) {
-        settings.put(Setup.MEMORY, kind);
+        settings.put(RunSetup.MEMORY, kind);
     }
 
     /** Notes the label that a launcher put before its lines, and the log's last date. */
@@ -134,22 +134,22 @@ final class PerftestRunBuilder {
     Run finish(Path file) {
         var points = new ArrayList<Point>();
         rows.forEach((bytes, periods) -> points.add(new Point(bytes, periods.summary(), null)));
-        Fabric fabric = Fabric.ofDevice(settings.getOrDefault("ib-dev", ""));
-        nameEnd(Setup.HOST, host.isEmpty() ? portOf("", fabric) : host);
-        nameEnd(Setup.REMOTE_HOST, portOf("remote ", fabric));
+        DeviceKind fabric = DeviceKind.ofDevice(settings.getOrDefault("ib-dev", ""));
+        nameEnd(RunSetup.HOST, host.isEmpty() ? portOf("", fabric) : host);
+        nameEnd(RunSetup.REMOTE_HOST, portOf("remote ", fabric));
         return new Run(
                 file,
                 test,
                 server,
-                new Setup(fabric, settings, facts),
+                new RunSetup(fabric, settings, facts),
                 points,
                 new Provenance(date, addresses, Map.of(), missedLimit));
     }
 
     /** perftest names no host, but an adapter's address stands for one. A software LID does not. */
-    private String portOf(String end, Fabric fabric) {
+    private String portOf(String end, DeviceKind fabric) {
         String lid = addresses.getOrDefault(end + "LID", "0");
-        boolean hasLid = fabric == Fabric.HARDWARE && !lid.matches("(0x)?0+");
+        boolean hasLid = fabric == DeviceKind.HARDWARE && !lid.matches("(0x)?0+");
         return addresses.getOrDefault(end + "GID", hasLid ? "LID " + lid : "");
     }
 

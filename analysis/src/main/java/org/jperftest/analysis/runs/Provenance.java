@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What identifies a run. Unlike a {@link Setup}, it may differ between repeats.
+ * What identifies a run. Unlike a {@link RunSetup}, it may differ between repeats.
  *
  * @param date absent if the file does not record it
  * @param details the command, addresses and the like, by a name for people

@@ -42,9 +42,9 @@ public record Repeats(List<Entry> entries) {
     }
 
     /** Splits the runs by a key of their set-ups, in the order of the keys. */
-    public Map<String, Repeats> splitBy(Function<Setup, String> key) {
+    public Map<String, Repeats> splitBy(Function<RunSetup, String> key) {
         // The many runs of a long log share a few set-ups, so each key is worked out once.
-        var keys = new IdentityHashMap<Setup, String>();
+        var keys = new IdentityHashMap<RunSetup, String>();
         var groups = new TreeMap<String, Repeats>();
         for (Entry entry : entries) {
             String name = keys.computeIfAbsent(entry.run().setup(), key);

@@ -15,11 +15,11 @@ public record Run(
         Path file,
         String test,
         boolean server,
-        Setup setup,
+        RunSetup setup,
         List<Point> points,
         Provenance provenance) {
 
-    Run with(Setup other) {
+    Run with(RunSetup other) {
         return new Run(file, test, server, other, points, provenance);
     }
 
@@ -29,12 +29,12 @@ public record Run(
     Run withHostsPooled() {
         var settings = new LinkedHashMap<>(setup.settings());
         var facts = new LinkedHashMap<>(setup.facts());
-        for (String name : Setup.HOSTS) {
+        for (String name : RunSetup.HOSTS) {
             String host = settings.remove(name);
             if (host != null) {
                 facts.put(name, host);
             }
         }
-        return with(new Setup(setup.fabric(), settings, facts));
+        return with(new RunSetup(setup.fabric(), settings, facts));
     }
 }

@@ -22,7 +22,7 @@ public final class Setups {
      */
     public static List<String> varyingWithin(List<List<Run>> groups) {
         var names = new LinkedHashSet<String>();
-        List<List<Setup>> setups = groups.stream().map(Setups::distinct).toList();
+        List<List<RunSetup>> setups = groups.stream().map(Setups::distinct).toList();
         setups.forEach(group -> group.forEach(setup -> names.addAll(setup.settings().keySet())));
         var varying = new ArrayList<String>();
         long known = configurations(setups, varying);
@@ -40,7 +40,7 @@ public final class Setups {
     /** Each setting and fact of the runs, with all the values that it took. */
     public static Map<String, String> summary(List<Run> runs) {
         var values = new LinkedHashMap<String, Set<String>>();
-        for (Setup setup : distinct(runs)) {
+        for (RunSetup setup : distinct(runs)) {
             setup.all()
                     .forEach(
                             (name, value) ->
@@ -51,17 +51,17 @@ public final class Setups {
         return summary;
     }
 
-    public static boolean anyOn(Setup.Fabric fabric, List<Run> runs) {
+    public static boolean anyOn(RunSetup.DeviceKind fabric, List<Run> runs) {
         return runs.stream().anyMatch(run -> run.setup().fabric() == fabric);
     }
 
     /** The runs of one file share their equal set-ups, which makes this quick for a long log. */
-    private static List<Setup> distinct(List<Run> runs) {
-        Set<Setup> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    private static List<RunSetup> distinct(List<Run> runs) {
+        Set<RunSetup> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         return runs.stream().map(Run::setup).filter(seen::add).toList();
     }
 
-    private static long configurations(List<List<Setup>> groups, List<String> names) {
+    private static long configurations(List<List<RunSetup>> groups, List<String> names) {
         return groups.stream()
                 .flatMap(group -> group.stream().map(setup -> setup.describe(names)).distinct())
                 .count();

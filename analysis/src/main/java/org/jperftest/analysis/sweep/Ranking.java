@@ -16,7 +16,7 @@ import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.Contrast;
 import org.jperftest.analysis.stats.Family;
@@ -134,7 +134,7 @@ public final class Ranking {
     private List<List<Entry>> tables(Map<String, List<Run>> combinations) {
         var sizes = new TreeMap<Long, List<Entry>>();
         for (var combination : combinations.entrySet()) {
-            boolean software = Setups.anyOn(Fabric.SOFTWARE, combination.getValue());
+            boolean software = Setups.anyOn(DeviceKind.SOFTWARE, combination.getValue());
             for (var size : Repeats.bySize(combination.getValue()).entrySet()) {
                 LogSample sample = size.getValue().sample(metric).orElse(null);
                 if (sample != null) {

@@ -20,8 +20,8 @@ import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Repeats;
 import org.jperftest.analysis.runs.Repeats.Entry;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 
 /**
  * One figure, night by night.
@@ -35,7 +35,7 @@ record History(String subject, long bytes, Metric metric, boolean gated, List<Sa
 
     private record Measured(int night, Instant date, Entry entry) {
         String setting(String name) {
-            return entry.run().setup().settings().getOrDefault(name, Setup.UNSET);
+            return entry.run().setup().settings().getOrDefault(name, RunSetup.UNSET);
         }
     }
 
@@ -89,7 +89,7 @@ record History(String subject, long bytes, Metric metric, boolean gated, List<Sa
                 group(
                         measured,
                         one ->
-                                one.entry.run().setup().fabric() == Fabric.SOFTWARE
+                                one.entry.run().setup().fabric() == DeviceKind.SOFTWARE
                                         ? test + " (software)"
                                         : test);
         return groups.size() == 1 ? Map.of(test, measured) : groups;
@@ -101,7 +101,7 @@ record History(String subject, long bytes, Metric metric, boolean gated, List<Sa
      */
     private static void split(
             String name, long size, List<Measured> measured, List<History> histories) {
-        var settings = new LinkedHashSet<>(Setup.HOSTS);
+        var settings = new LinkedHashSet<>(RunSetup.HOSTS);
         measured.forEach(one -> settings.addAll(one.entry.run().setup().settings().keySet()));
         Optional<String> apart =
                 settings.stream().filter(setting -> alternates(setting, measured)).findFirst();

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.jperftest.analysis.text.Text;
 
 /**
@@ -61,7 +61,7 @@ record Night(Instant date, List<Run> runs) {
                         case FOLDER -> run.file().toAbsolutePath().resolveSibling("");
                         // The forks of a suite are one run of it.
                         case RUN ->
-                                "JMH".equals(run.setup().settings().get(Setup.SOURCE))
+                                "JMH".equals(run.setup().settings().get(RunSetup.SOURCE))
                                         ? run.file()
                                         : new Object();
                     };

@@ -17,7 +17,7 @@ import org.jperftest.analysis.conclusion.Statement;
 import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.runs.Setups;
 import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
@@ -63,7 +63,7 @@ record Trend(List<Night> nights, Night.Per per, double threshold, List<Figure> f
     }
 
     boolean involvesSoftware() {
-        return nights.stream().anyMatch(night -> Setups.anyOn(Fabric.SOFTWARE, night.runs()));
+        return nights.stream().anyMatch(night -> Setups.anyOn(DeviceKind.SOFTWARE, night.runs()));
     }
 
     String scope() {

@@ -13,14 +13,15 @@ import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Provenance;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** How often the gate is wrong, on seeded samples. */
 class FalseAlarmTest {
-    private static final Setup SETUP = new Setup(Setup.Fabric.SOFTWARE, Map.of(), Map.of());
+    private static final RunSetup SETUP =
+            new RunSetup(RunSetup.DeviceKind.SOFTWARE, Map.of(), Map.of());
 
     private final Random random = new Random(2026);
 

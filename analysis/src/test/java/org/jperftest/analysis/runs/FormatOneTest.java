@@ -26,7 +26,7 @@ class FormatOneTest {
     void itsFiguresKeepTheirMeaning(String tool, long bytes, Metric metric, double value) {
         Run run = ResultFile.read(saved("format-1/" + tool + ".json")).getFirst();
         assertThat(run.test()).isEqualTo(tool);
-        assertThat(run.setup().fabric()).isEqualTo(Setup.Fabric.SOFTWARE);
+        assertThat(run.setup().fabric()).isEqualTo(RunSetup.DeviceKind.SOFTWARE);
         assertThat(run.points().getFirst().bytes()).isEqualTo(bytes);
         assertThat(run.points().getFirst().values()).containsEntry(metric, value);
     }

@@ -13,7 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jperftest.analysis.Samples;
-import org.jperftest.analysis.runs.Setup.Fabric;
+import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,7 +61,7 @@ class ResultFileTest {
     void readsPerftest(String file, String test, long bytes, Metric metric, double expected) {
         List<Run> runs = ResultFile.read(saved(file));
         assertThat(runs).singleElement().extracting(Run::test).isEqualTo(test);
-        assertThat(runs.getFirst().setup().fabric()).isEqualTo(Fabric.SOFTWARE);
+        assertThat(runs.getFirst().setup().fabric()).isEqualTo(DeviceKind.SOFTWARE);
         assertThat(runs.getFirst().setup().settings())
                 .containsEntry("mtu", "4096")
                 .containsEntry("connection", "RC")
@@ -99,7 +99,7 @@ class ResultFileTest {
                 "test_info":{"Device":"mlx5_0","test":"RDMA_Write_BW_Test"}}\
                 """)
                         .getFirst();
-        assertThat(run.setup().fabric()).isEqualTo(Fabric.HARDWARE);
+        assertThat(run.setup().fabric()).isEqualTo(DeviceKind.HARDWARE);
         assertThat(run.points().getFirst().values().get(Metric.BANDWIDTH))
                 .isCloseTo(25, withinPercentage(0.01));
     }
@@ -120,9 +120,9 @@ class ResultFileTest {
     @Test
     void aJmhResultKnowsOfASoftwarePeer() throws IOException {
         String adapter = text("jmh.json").replace("shm0", "mlx5_0");
-        assertThat(read(adapter).getFirst().setup().fabric()).isEqualTo(Fabric.HARDWARE);
+        assertThat(read(adapter).getFirst().setup().fabric()).isEqualTo(DeviceKind.HARDWARE);
         String marked = adapter.replace("\"gc.count\"", "\"software\"");
-        assertThat(read(marked).getFirst().setup().fabric()).isEqualTo(Fabric.SOFTWARE);
+        assertThat(read(marked).getFirst().setup().fabric()).isEqualTo(DeviceKind.SOFTWARE);
     }
 
     @Test
@@ -133,7 +133,7 @@ class ResultFileTest {
                 .allMatch(
                         fork ->
                                 fork.test().equals("Fill.allocate")
-                                        && fork.setup().fabric() == Fabric.SOFTWARE);
+                                        && fork.setup().fabric() == DeviceKind.SOFTWARE);
         Point first = forks.getFirst().points().getFirst();
         assertThat(first.bytes()).isEqualTo(64);
         assertThat(first.values().get(Metric.JMH_THROUGHPUT))
@@ -205,7 +205,7 @@ class ResultFileTest {
                                  "validation": { "level": "off" } } ] }
                 """)
                         .getFirst();
-        assertThat(run.setup().fabric()).isEqualTo(Fabric.HARDWARE);
+        assertThat(run.setup().fabric()).isEqualTo(DeviceKind.HARDWARE);
         assertThat(run.points().getFirst().values()).containsEntry(Metric.BANDWIDTH, 97.1);
     }
 }

@@ -11,13 +11,13 @@ import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Point;
 import org.jperftest.analysis.runs.Provenance;
 import org.jperftest.analysis.runs.Run;
-import org.jperftest.analysis.runs.Setup;
+import org.jperftest.analysis.runs.RunSetup;
 import org.junit.jupiter.api.Test;
 
 class RankingTest {
     private static CombinationRuns tally(String name, long bytes, double... p50s) {
         var tally = new CombinationRuns(new Combination(Map.of("x", name)));
-        var setup = new Setup(Setup.Fabric.HARDWARE, Map.of(), Map.of());
+        var setup = new RunSetup(RunSetup.DeviceKind.HARDWARE, Map.of(), Map.of());
         for (double p50 : p50s) {
             var point = new Point(bytes, Map.of(Metric.P50, p50), null);
             tally.passed.add(

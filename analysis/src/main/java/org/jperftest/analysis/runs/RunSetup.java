@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
  *     repeats
  * @param facts what was found: firmware, kernel and the like
  */
-public record Setup(Fabric fabric, Map<String, String> settings, Map<String, String> facts) {
+public record RunSetup(DeviceKind fabric, Map<String, String> settings, Map<String, String> facts) {
     /** The setting that names the kind of file. */
     public static final String SOURCE = "source";
 
@@ -35,7 +35,7 @@ public record Setup(Fabric fabric, Map<String, String> settings, Map<String, Str
     public static final String UNSET = "-";
 
     /** What carried the messages. */
-    public enum Fabric {
+    public enum DeviceKind {
         SOFTWARE,
         HARDWARE,
         /** No device is on record, as in a microbenchmark. */
@@ -45,7 +45,7 @@ public record Setup(Fabric fabric, Map<String, String> settings, Map<String, Str
                 Pattern.compile("(shm|simnic)\\d+|(rxe|siw).*");
 
         /** For files that give only the device's name. */
-        static Fabric ofDevice(String name) {
+        static DeviceKind ofDevice(String name) {
             if (name.isEmpty() || name.equals("auto")) {
                 return UNKNOWN;
             }
