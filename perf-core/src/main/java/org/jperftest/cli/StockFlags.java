@@ -137,12 +137,8 @@ final class StockFlags implements IParameterPreprocessor {
             if (value.matches()) {
                 given.put(flag.name(), value.group(1));
                 notices.accept(
-                        flag
-                                + " "
-                                + value.group()
-                                + " is read as "
-                                + value.group(1)
-                                + " in the table's unit, as perftest reads it.");
+                        "%s %s is read as %s in the table's unit, as perftest reads it."
+                                .formatted(flag, value.group(), value.group(1)));
             }
         }
         String mtu = given.getOrDefault(Flags.MTU.name(), "");
@@ -171,11 +167,8 @@ final class StockFlags implements IParameterPreprocessor {
         for (var row : BY_PURPOSE.entrySet()) {
             if ((" " + row.getValue() + " ").contains(" " + flag + " ")) {
                 throw Failure.usage(
-                        "jperftest does not have "
-                                + flag
-                                + ", perftest's flag for "
-                                + row.getKey()
-                                + ".",
+                        "jperftest does not have %s, perftest's flag for %s."
+                                .formatted(flag, row.getKey()),
                         "leave it out, or run stock perftest for this test.");
             }
         }

@@ -36,10 +36,9 @@ final class Summary {
         if (percentiles) {
             for (Measurement row : plan.run().endless() ? List.of(last) : rows) {
                 if (row.latencyNanos() != null) {
-                    lines.addAll(
-                            rows.size() > 1
-                                    ? List.of("At " + row.messageBytes() + " bytes:")
-                                    : List.of());
+                    if (rows.size() > 1) {
+                        lines.add("At " + row.messageBytes() + " bytes:");
+                    }
                     lines.addAll(PercentileLadder.lines(row.latencyNanos()));
                 }
             }
@@ -56,26 +55,16 @@ final class Summary {
                     + " in perftest.";
         }
         Plan client = plan.client() ? plan : plan.peer();
-        return "Pools: "
-                + buffers(client, depths)
-                + " buffers of "
-                + messageBytes
-                + " bytes on the client, "
-                + buffers(client.peer(), depths)
-                + " on the server.";
+        return "Pools: %s buffers of %s bytes on the client, %s on the server."
+                .formatted(buffers(client, depths), messageBytes, buffers(client.peer(), depths));
     }
 
     private static long buffers(Plan end, Depths depths) {
         long rings =
                 end.queues().sharedReceives() ? end.queues().threads() : end.queues().queuePairs();
-        return (end.posts()
-                        ? (long) end.queues().queuePairs()
-                                * (depths.txDepth()
-                                        + (end.kind().fetches()
-                                                ? requireNonNullElse(depths.spareSlots(), 0)
-                                                : 0))
-                        : 0)
-                + (end.isTarget() ? rings * depths.rxDepth() : 0);
+        int spare = end.kind().fetches() ? requireNonNullElse(depths.spareSlots(), 0) : 0;
+        long outgoing = (long) end.queues().queuePairs() * (depths.txDepth() + spare);
+        return (end.posts() ? outgoing : 0) + (end.isTarget() ? rings * depths.rxDepth() : 0);
     }
 
     private static String postToCompletion(Latency latency) {

@@ -54,23 +54,11 @@ public record Banner(Setup setup) {
         boolean relaxed = plan.memory().relaxedOrdering();
         var items = new ArrayList<Item>();
         items.add(item("Dual-port", "Dual_port", "OFF"));
-        items.add(new Item("Device", "Device", setup.device().name(), "", true));
+        items.add(joined("Device", "Device", setup.device().name()));
         items.add(item("Number of qps", "Number_of_qps", test.get(Flags.QUEUE_PAIRS)));
-        items.add(
-                new Item(
-                        "Transport type",
-                        "Transport_type",
-                        setup.device().iwarp() ? "IW" : "IB",
-                        "",
-                        true));
+        items.add(joined("Transport type", "Transport_type", setup.device().iwarp() ? "IW" : "IB"));
         items.add(item("Connection type", "Connection_type", plan.transport().name()));
-        items.add(
-                new Item(
-                        "Using SRQ",
-                        "Using_SRQ",
-                        onOff(test.get(Flags.SHARED_RECEIVES)),
-                        "",
-                        true));
+        items.add(joined("Using SRQ", "Using_SRQ", onOff(test.get(Flags.SHARED_RECEIVES))));
         items.add(item("PCIe relax order", "PCIe_relax_order", onOff(relaxed)));
         items.add(item("ibv_wr* API", "ibv_wr_API", "OFF"));
         // Stock shows an end only the depth of its first role, although a ping-pong has both.
@@ -98,7 +86,7 @@ public record Banner(Setup setup) {
         Plan plan = setup.plan();
         Settings test = setup.settings();
 
-        items.add(new Item("Mtu", "Mtu", setup.mtu(), "[B]", false));
+        items.add(inBytes("Mtu", "Mtu", setup.mtu()));
         items.add(
                 item(
                         "Link type",
@@ -114,19 +102,13 @@ public record Banner(Setup setup) {
         if (plan.kind().fetches()) {
             items.add(item("Outstand reads", "Outstand_reads", setup.reads()));
         } else {
-            items.add(
-                    new Item(
-                            "Max inline data",
-                            "Max_inline_data",
-                            setup.inlineBytes(),
-                            "[B]",
-                            false));
+            items.add(inBytes("Max inline data", "Max_inline_data", setup.inlineBytes()));
         }
         items.add(item("rdma_cm QPs\t ", "rdma_cm_QPs", onOff(test.get(Flags.RDMA_CM))));
         items.add(
                 item("Data ex. method", "Data_ex_method", setup.overCm() ? "rdma_cm" : "Ethernet"));
         if (test.has(Flags.TYPE_OF_SERVICE)) {
-            items.add(new Item("TOS", "TOS", test.get(Flags.TYPE_OF_SERVICE), "", true));
+            items.add(joined("TOS", "TOS", test.get(Flags.TYPE_OF_SERVICE)));
         }
     }
 
@@ -147,24 +129,14 @@ public record Banner(Setup setup) {
 
     private String address(String side, QueuePairAddress key) {
         Operation operation = setup.plan().kind().operation();
-        String line =
-                " "
-                        + side
-                        + " address: LID "
-                        + hex(key.lid(), 4)
-                        + " QPN "
-                        + hex(key.queuePair(), 6)
-                        + " PSN "
-                        + hex(key.psn(), 6);
+        String line = " " + side + " address: LID " + hex(key.lid(), 4);
+        line += " QPN " + hex(key.queuePair(), 6) + " PSN " + hex(key.psn(), 6);
         if (operation == Operation.READ && !setup.overCm()) {
             line += " OUT " + hex(key.reads(), 4);
         }
         if ((operation == Operation.READ || operation == Operation.WRITE) && !setup.overCm()) {
-            line +=
-                    " RKey "
-                            + hex(Integer.toUnsignedLong(key.remoteKey()), 8)
-                            + " VAddr "
-                            + hex(key.address(), 16);
+            line += " RKey " + hex(Integer.toUnsignedLong(key.remoteKey()), 8);
+            line += " VAddr " + hex(key.address(), 16);
         }
         if (setup.gid() != null) {
             var gid = new StringJoiner(":", "\n GID: ", "");
@@ -183,6 +155,14 @@ public record Banner(Setup setup) {
 
     private static Item item(String label, String key, Object value) {
         return new Item(label, key, value, "", false);
+    }
+
+    private static Item joined(String label, String key, Object value) {
+        return new Item(label, key, value, "", true);
+    }
+
+    private static Item inBytes(String label, String key, Object value) {
+        return new Item(label, key, value, "[B]", false);
     }
 
     private static String onOff(boolean on) {

@@ -121,13 +121,11 @@ public final class IntervalReport implements Resource {
                 .append(change("duplicated", counts.duplicated()))
                 .append(change("reordered", counts.reordered()))
                 .append(change("corrupt", counts.corrupt()));
-        interval.counters()
-                .forEach(
-                        (name, count) ->
-                                line.append(
-                                        PortCounters.countsErrors(name)
-                                                ? change(name, count)
-                                                : ""));
+        for (var counter : interval.counters().entrySet()) {
+            if (PortCounters.countsErrors(counter.getKey())) {
+                line.append(change(counter.getKey(), counter.getValue()));
+            }
+        }
         return line.toString();
     }
 

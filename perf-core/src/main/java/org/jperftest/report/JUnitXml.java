@@ -13,6 +13,7 @@ import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.result.LimitCheck;
 import org.jperftest.result.TestResult;
+import org.jperftest.spec.Limit;
 import org.jperftest.spec.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -46,21 +47,17 @@ public final class JUnitXml {
             cases.add(new Case("verdict", found ? State.FAILURE : State.ERROR, failure.text()));
         }
         for (LimitCheck check : checks) {
-            cases.add(
-                    new Case(
-                            check.limit(),
-                            check.met() ? State.PASSED : State.FAILURE,
-                            check.finding()));
+            State state = check.met() ? State.PASSED : State.FAILURE;
+            cases.add(new Case(check.limit(), state, check.finding()));
         }
         if (checks.isEmpty()) {
-            settings.limits()
-                    .forEach(
-                            limit ->
-                                    cases.add(
-                                            new Case(
-                                                    limit.asArgument(),
-                                                    State.SKIPPED,
-                                                    "The test did not get to its end.")));
+            for (Limit limit : settings.limits()) {
+                cases.add(
+                        new Case(
+                                limit.asArgument(),
+                                State.SKIPPED,
+                                "The test did not get to its end."));
+            }
         }
         return cases;
     }

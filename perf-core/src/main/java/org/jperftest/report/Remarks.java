@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
@@ -48,19 +49,19 @@ public final class Remarks {
                         total.checked() == 1 ? "" : "s");
         if (damaged || total.reordered() > 0 || total.lost() > 0) {
             // On UC and UD loss is no failure, but it must not hide behind the word "passed".
+            String head = damaged ? "Validation FAILED" : "Validation passed";
+            if (!damaged && total.lost() > 0) {
+                head =
+                        String.format(
+                                Locale.ROOT,
+                                "Lost %.3g%% of the messages, which %s allows. The rest passed",
+                                100.0 * total.lost() / sent,
+                                plan.transport());
+            }
             return String.format(
                     Locale.ROOT,
                     "%s: %s, %,d lost, %,d duplicated, %,d reordered, %,d corrupt; %s.",
-                    damaged
-                            ? "Validation FAILED"
-                            : total.lost() == 0
-                                    ? "Validation passed"
-                                    : String.format(
-                                            Locale.ROOT,
-                                            "Lost %.3g%% of the messages, which %s allows. The rest"
-                                                    + " passed",
-                                            100.0 * total.lost() / sent,
-                                            plan.transport()),
+                    head,
                     messages,
                     total.lost(),
                     total.duplicated(),
@@ -120,25 +121,14 @@ public final class Remarks {
             lines.add(
                     "The receiver's ring ran dry " + stalls + (stalls == 1 ? " time." : " times."));
         }
-        if (plan.queues().sges() > 1) {
-            lines.add(
-                    "Bounced "
-                            + bounced
-                            + " bytes to fit "
-                            + plan.queues().sges()
-                            + " pieces to the device.");
+        int sges = plan.queues().sges();
+        if (sges > 1) {
+            lines.add("Bounced " + bounced + " bytes to fit " + sges + " pieces to the device.");
         }
-        addJvm(
-                lines,
-                "this JVM",
-                rows.stream().map(Measurement::jvm).filter(Objects::nonNull).toList(),
-                plan);
+        lines.addAll(jvmActivity("this JVM", rows.stream().map(Measurement::jvm), plan));
         if (!setup.settings().get(Flags.LOOPBACK) && !plan.peer().isPassive()) {
-            addJvm(
-                    lines,
-                    "the peer's JVM",
-                    rows.stream().map(Measurement::remoteJvm).filter(Objects::nonNull).toList(),
-                    plan);
+            lines.addAll(
+                    jvmActivity("the peer's JVM", rows.stream().map(Measurement::remoteJvm), plan));
         }
         return lines;
     }
@@ -147,18 +137,18 @@ public final class Remarks {
         return jvm == null ? 0 : jvm.offCoreMicros();
     }
 
-    /** A latency test always says, so that a clean run is known to be clean. */
-    private static void addJvm(
-            List<String> lines, String whose, List<JvmActivity> runs, Plan plan) {
+    /** A latency test always has this line, so that a clean run is known to be clean. */
+    private static List<String> jvmActivity(
+            String whose, Stream<@Nullable JvmActivity> ofRows, Plan plan) {
+        List<JvmActivity> runs = ofRows.filter(Objects::nonNull).toList();
         long pauses = runs.stream().mapToLong(JvmActivity::gcPauses).sum();
-        if (!runs.isEmpty() && (pauses > 0 || plan.kind().isLatency())) {
-            lines.add(
-                    "Inside the measurement %s had %d GC pauses (%d ms) and compiled for %d ms."
-                            .formatted(
-                                    whose,
-                                    pauses,
-                                    runs.stream().mapToLong(JvmActivity::gcMillis).sum(),
-                                    runs.stream().mapToLong(JvmActivity::compilationMillis).sum()));
+        if (runs.isEmpty() || (pauses == 0 && !plan.kind().isLatency())) {
+            return List.of();
         }
+        long paused = runs.stream().mapToLong(JvmActivity::gcMillis).sum();
+        long compiled = runs.stream().mapToLong(JvmActivity::compilationMillis).sum();
+        return List.of(
+                "Inside the measurement %s had %d GC pauses (%d ms) and compiled for %d ms."
+                        .formatted(whose, pauses, paused, compiled));
     }
 }

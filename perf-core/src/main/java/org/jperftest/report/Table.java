@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,11 +26,8 @@ public record Table(Settings test) {
         if (!test.kind().isLatency()) {
             String unit = test.get(Flags.GIGABITS) ? "Gb" : "MB";
             columns =
-                    " #bytes     #iterations    BW peak["
-                            + unit
-                            + "/sec]    BW average["
-                            + unit
-                            + "/sec]   MsgRate[Mpps]";
+                    " #bytes     #iterations    BW peak[%s/sec]    BW average[%s/sec]   MsgRate[Mpps]"
+                            .formatted(unit, unit);
         } else if (test.isTimed()) {
             columns = " #bytes        #iterations       t_avg[usec]    tps average";
         } else {
@@ -88,29 +86,16 @@ public record Table(Settings test) {
         return Json.write(file);
     }
 
-    /** Writes the list of -U or -H, in microseconds. */
-    public static void printSamples(long[] nanos, PrintWriter out) {
-        out.print("#, usec\n");
-        for (int i = 0; i < nanos.length; i++) {
-            out.print(
-                    (i + 1)
-                            + ", "
-                            + java.math.BigDecimal.valueOf(nanos[i], 3)
-                                    .stripTrailingZeros()
-                                    .toPlainString()
-                            + "\n");
-        }
-    }
-
-    /** The same list, in cycles if -C asks for them. */
+    /** Writes the list of -U or -H, in microseconds or with -C in cycles. */
     public void samples(long[] nanos, PrintWriter out) {
-        if (!test.get(Flags.CYCLES)) {
-            printSamples(nanos, out);
-            return;
-        }
-        out.print("#, cycles\n");
+        boolean cycles = test.get(Flags.CYCLES);
+        out.print(cycles ? "#, cycles\n" : "#, usec\n");
         for (int i = 0; i < nanos.length; i++) {
-            out.print((i + 1) + ", " + Math.round(time((double) nanos[i])) + "\n");
+            String time =
+                    cycles
+                            ? Long.toString(Math.round(time((double) nanos[i])))
+                            : BigDecimal.valueOf(nanos[i], 3).stripTrailingZeros().toPlainString();
+            out.print((i + 1) + ", " + time + "\n");
         }
     }
 

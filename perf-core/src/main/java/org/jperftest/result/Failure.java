@@ -28,19 +28,15 @@ public class Failure extends RuntimeException {
     private final transient Problem problem;
 
     public Failure(ExitStatus status, String cause, String remedy) {
-        this(
-                status,
-                cause + FIX + remedy,
-                new Problem(kindOf(status), null, null, cause, remedy),
-                null);
+        this(status, problem(kindOf(status), cause, remedy), null);
     }
 
     public Failure(Kind kind, String cause, String remedy) {
-        this(
-                statusOf(kind),
-                cause + FIX + remedy,
-                new Problem(kind, null, null, cause, remedy),
-                null);
+        this(statusOf(kind), problem(kind, cause, remedy), null);
+    }
+
+    private Failure(ExitStatus status, Problem problem, @Nullable Throwable thrown) {
+        this(status, problem.cause() + FIX + problem.remedy(), problem, thrown);
     }
 
     private Failure(ExitStatus status, String text, Problem problem, @Nullable Throwable thrown) {
@@ -106,11 +102,8 @@ public class Failure extends RuntimeException {
                     case InvalidPathException path ->
                             problem(
                                     Kind.USAGE,
-                                    "Cannot use the path "
-                                            + path.getInput()
-                                            + ": "
-                                            + path.getReason()
-                                            + ".",
+                                    "Cannot use the path %s: %s."
+                                            .formatted(path.getInput(), path.getReason()),
                                     "choose a name in ASCII, or set LC_ALL to a UTF-8 locale.");
                     case OutOfMemoryError memory ->
                             problem(
@@ -124,11 +117,7 @@ public class Failure extends RuntimeException {
                                     "this is a bug in jperftest; please run the command again with"
                                             + " JPERFTEST_TRACE=1, and report what it prints.");
                 };
-        return new Failure(
-                statusOf(problem.kind()),
-                problem.cause() + FIX + problem.remedy(),
-                problem,
-                thrown);
+        return new Failure(statusOf(problem.kind()), problem, thrown);
     }
 
     /** A failure that the peer has sent as its {@link #text}. */
@@ -159,18 +148,13 @@ public class Failure extends RuntimeException {
 
     /** The same words and exit status, where the caller knows better what kind of problem it is. */
     public Failure as(Kind kind) {
-        return statusOf(kind) != status || problem.kind() == Kind.INTERNAL
-                ? this
-                : new Failure(
-                        status,
-                        text(),
-                        new Problem(
-                                kind,
-                                problem.end(),
-                                problem.phase(),
-                                problem.cause(),
-                                problem.remedy()),
-                        getCause());
+        if (statusOf(kind) != status || problem.kind() == Kind.INTERNAL) {
+            return this;
+        }
+        var known =
+                new Problem(
+                        kind, problem.end(), problem.phase(), problem.cause(), problem.remedy());
+        return new Failure(status, text(), known, getCause());
     }
 
     public ExitStatus status() {

@@ -80,11 +80,8 @@ public record Latency(
     private long supported(double percentile, @Nullable Long nanos) {
         if (nanos == null || !supports(percentile)) {
             throw new IllegalStateException(
-                    "Cannot tell: it takes "
-                            + fewestSamples(percentile)
-                            + " or more latency samples, and there are "
-                            + samples
-                            + ".");
+                    "Cannot tell: it takes %s or more latency samples, and there are %s."
+                            .formatted(fewestSamples(percentile), samples));
         }
         return nanos;
     }

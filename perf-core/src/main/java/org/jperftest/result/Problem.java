@@ -40,7 +40,7 @@ public record Problem(
         OUTPUT,
         /** A bug in jperftest. */
         INTERNAL,
-        /** Any other reason, also one that an older peer gave in words alone. */
+        /** Any other reason. */
         OTHER
     }
 

@@ -57,11 +57,7 @@ public record Tally(
     }
 
     public static Tally sum(Collection<Tally> tallies) {
-        Tally sum = EMPTY;
-        for (Tally tally : tallies) {
-            sum = sum.plus(tally);
-        }
-        return sum;
+        return tallies.stream().reduce(EMPTY, Tally::plus);
     }
 
     /** The sum, with this one's first bad message if it has one. */
@@ -82,7 +78,7 @@ public record Tally(
      * new one.
      */
     public Tally since(Tally earlier) {
-        boolean news =
+        boolean newlyBad =
                 lost != earlier.lost
                         || duplicated + reordered + corrupt
                                 != earlier.duplicated + earlier.reordered + earlier.corrupt;
@@ -94,7 +90,7 @@ public record Tally(
                 corrupt - earlier.corrupt,
                 bytes - earlier.bytes,
                 bytesCompared - earlier.bytesCompared,
-                news ? firstBad : null);
+                newlyBad ? firstBad : null);
     }
 
     /** The same, with {@code where} in front of the first bad message. */

@@ -12,7 +12,6 @@ import org.jperftest.spec.TestKind;
 
 /** Rebuilds the command that repeats a run, from the effective settings in its result. */
 final class CommandLines {
-
     private CommandLines() {}
 
     /** Empty unless it is one of the eight tools. */
@@ -22,18 +21,16 @@ final class CommandLines {
 
     private static String command(Settings defaults, TestResult result) {
         var words = new StringJoiner(" ").add("jperftest").add(result.tool());
-        result.settings()
-                .forEach(
-                        (name, value) -> {
-                            Flag<?> flag = Flags.named(name);
-                            if (flag == null || value == null || !flag.isRecorded()) {
-                                return;
-                            }
-                            String word = word(value);
-                            if (!word.equals(word(defaults.plain(flag)))) {
-                                words.add(value instanceof Boolean ? "" + flag : flag + " " + word);
-                            }
-                        });
+        for (var setting : result.settings().entrySet()) {
+            Flag<?> flag = Flags.named(setting.getKey());
+            Object value = setting.getValue();
+            if (flag != null
+                    && value != null
+                    && flag.isRecorded()
+                    && !word(value).equals(word(defaults.plain(flag)))) {
+                words.add(value instanceof Boolean ? "" + flag : flag + " " + word(value));
+            }
+        }
         if ("server".equals(result.role())) {
             return words.add("--server").toString();
         }

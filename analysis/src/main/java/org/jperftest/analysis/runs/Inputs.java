@@ -27,6 +27,7 @@ import org.jperftest.analysis.runs.UnusableFile.Kind;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
+import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -40,9 +41,6 @@ public final class Inputs {
     /** What our own commands and a README put beside results. */
     private static final Pattern NEVER_A_RESULT =
             Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|partial|xml)");
-
-    private static final Pattern TEST_NAME =
-            Pattern.compile("(ib_)?(send|write|read|atomic)[-_](bw|lat)");
 
     @Option(
             names = "--skip-bad",
@@ -64,12 +62,12 @@ public final class Inputs {
             paramLabel = "NAME",
             description = "The test of perftest tables that have no title, such as write-bw.")
     void untitledTest(String name) {
-        if (!TEST_NAME.matcher(name).matches()) {
+        untitledTest = name.replaceFirst("^ib_", "").replace('_', '-');
+        if (TestKind.named(untitledTest).isEmpty()) {
             throw Failure.usage(
                     Text.plain("--test " + name + " is not one of perftest's tests."),
                     "give send-, write-, read- or atomic- with bw or lat.");
         }
-        untitledTest = name.replace("ib_", "").replace('_', '-');
     }
 
     @Option(

@@ -64,7 +64,7 @@ final class JmhJson {
                 values.put(Metric.LOOP_P50, secondary(benchmark, "loop.p50", fork) / 1e3);
                 values.put(Metric.LOOP_P99, secondary(benchmark, "loop.p99", fork) / 1e3);
             }
-            List<Point> points = List.of(new Point(bytes, values, null));
+            List<Point> points = List.of(new Point(bytes, values, List.of()));
             runs.add(new Run(file, name, false, setup, points, bench.provenance()));
         }
         return runs;

@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@code --json} wrote. */
 final class OwnJson {
-
     private static final Map<Metric, Double> PERCENTILES =
             Map.of(Metric.P50, 50.0, Metric.P99, 99.0, Metric.P999, 99.9);
 
@@ -154,7 +153,7 @@ final class OwnJson {
                                                     || result.tool().endsWith("-bw")
                                             ? bandwidth(rows)
                                             : latency(rows);
-                            points.add(new Point(bytes, values, rows.getFirst(), rows));
+                            points.add(new Point(bytes, values, rows));
                         });
         return points;
     }
@@ -227,15 +226,12 @@ final class OwnJson {
         if (old) {
             settings.replace("validate", "sequence", RunSetup.DEFAULT);
         }
-        for (TestKind kind : TestKind.values()) {
-            if (kind.tool().equals(result.tool())
-                    && !kind.isLatency()
-                    && !settings.containsKey("duration")) {
-                // 0.1.0 wrote stock's count whether or not -n gave it. Today there is no count.
-                String stocks = Settings.of(kind).get(Flags.ITERATIONS).toString();
-                settings.putIfAbsent("iters", stocks);
-                settings.replace("iters", stocks, RunSetup.DEFAULT);
-            }
+        TestKind kind = TestKind.named(result.tool()).orElse(null);
+        if (kind != null && !kind.isLatency() && !settings.containsKey("duration")) {
+            // 0.1.0 wrote stock's count whether or not -n gave it. Today there is no count.
+            String stocks = Settings.of(kind).get(Flags.ITERATIONS).toString();
+            settings.putIfAbsent("iters", stocks);
+            settings.replace("iters", stocks, RunSetup.DEFAULT);
         }
     }
 
@@ -249,15 +245,12 @@ final class OwnJson {
         var settings = new LinkedHashMap<String, String>();
         settings.put(RunSetup.SOURCE, "jperftest");
         settings.put("ib-dev", result.device().name());
-
         HostFacts.put(settings, "remote-ib-dev", json.at("/remote/adapter/name"));
-        json.path("settings")
-                .forEachEntry(
-                        (name, value) -> {
-                            if (!isIncidental(Flags.named(name))) {
-                                HostFacts.put(settings, name, value);
-                            }
-                        });
+        for (var setting : json.path("settings").properties()) {
+            if (!isIncidental(Flags.named(setting.getKey()))) {
+                HostFacts.put(settings, setting.getKey(), setting.getValue());
+            }
+        }
         nameDefaults(result, settings);
         settings.putIfAbsent(RunSetup.MEMORY, RunSetup.HOST_MEMORY);
         HostFacts.put(settings, RunSetup.HOST, json.at("/local/hostname"));

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -133,7 +134,8 @@ final class PerftestRunBuilder {
 
     Run finish(Path file) {
         var points = new ArrayList<Point>();
-        rows.forEach((bytes, periods) -> points.add(new Point(bytes, periods.summary(), null)));
+        rows.forEach(
+                (bytes, periods) -> points.add(new Point(bytes, periods.summary(), List.of())));
         DeviceKind fabric = DeviceKind.ofDevice(settings.getOrDefault("ib-dev", ""));
         nameEnd(RunSetup.HOST, host.isEmpty() ? portOf("", fabric) : host);
         nameEnd(RunSetup.REMOTE_HOST, portOf("remote ", fabric));

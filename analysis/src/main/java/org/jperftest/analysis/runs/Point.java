@@ -3,26 +3,17 @@ package org.jperftest.analysis.runs;
 import java.util.List;
 import java.util.Map;
 import org.jperftest.result.Measurement;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One run's figures at one message size.
  *
  * @param bytes {@link #NO_SIZE} for a benchmark that has none
  * @param values only those with a logarithm: perftest prints 0.00 for what it did not measure
- * @param detail the first of {@code rows}
  * @param rows present in our own result files. An endless run has one for each period
  */
-public record Point(
-        long bytes,
-        Map<Metric, Double> values,
-        @Nullable Measurement detail,
-        List<Measurement> rows) {
-    public static final long NO_SIZE = -1;
+public record Point(long bytes, Map<Metric, Double> values, List<Measurement> rows) {
 
-    public Point(long bytes, Map<Metric, Double> values, @Nullable Measurement detail) {
-        this(bytes, values, detail, detail == null ? List.of() : List.of(detail));
-    }
+    public static final long NO_SIZE = -1;
 
     public Point {
         values = new MetricValues(values);

@@ -153,7 +153,7 @@ public final class SweepCommand implements Callable<Integer> {
     }
 
     private Metric metric(Tool tool) {
-        List<Metric> choices = tool.name().endsWith("-bw") ? OF_BANDWIDTH : OF_LATENCY;
+        List<Metric> choices = tool.kind.isLatency() ? OF_LATENCY : OF_BANDWIDTH;
         for (Metric metric : choices) {
             if (metricName == null || metric.label().equalsIgnoreCase(metricName)) {
                 return metric;

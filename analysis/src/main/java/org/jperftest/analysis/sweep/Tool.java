@@ -12,6 +12,7 @@ import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.TestKind;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -21,7 +22,6 @@ import picocli.CommandLine.ParseResult;
  * The tool under sweep. Its own parser says what its options are, so they are listed only there.
  */
 final class Tool {
-
     /**
      * A command line, taken apart.
      *
@@ -29,16 +29,12 @@ final class Tool {
      */
     record Parsed(SortedMap<String, String> options, List<String> hosts) {}
 
+    final TestKind kind;
     private final String name;
     private final CommandLine parser;
 
     Tool(String name, Function<String, Object> commands) {
-        if (!name.matches("(send|write|read|atomic)-(bw|lat)")) {
-            throw Failure.usage(
-                    "Cannot sweep '" + name + "'.",
-                    "name send-bw, write-bw, read-bw, atomic-bw, send-lat, write-lat, read-lat or"
-                            + " atomic-lat, before any of its options.");
-        }
+        kind = TestKind.named(name).orElseThrow(() -> unknown(name));
         this.name = name;
         parser =
                 new CommandLine(commands.apply(name))
@@ -47,6 +43,13 @@ final class Tool {
                         .setCaseInsensitiveEnumValuesAllowed(true)
                         .setUnmatchedArgumentsAllowed(false)
                         .setExpandAtFiles(false);
+    }
+
+    private static Failure unknown(String name) {
+        return Failure.usage(
+                "Cannot sweep '" + name + "'.",
+                "name send-bw, write-bw, read-bw, atomic-bw, send-lat, write-lat, read-lat or"
+                        + " atomic-lat, before any of its options.");
     }
 
     String name() {

@@ -79,7 +79,9 @@ class FalseAlarmTest {
                                                     * factor.applyAsDouble(power)
                                                     * (1 + noise * random.nextGaussian());
                                     return new Point(
-                                            1L << power, Map.of(Metric.BANDWIDTH, gigabits), null);
+                                            1L << power,
+                                            Map.of(Metric.BANDWIDTH, gigabits),
+                                            List.of());
                                 })
                         .toList();
         return new Run(

@@ -19,7 +19,7 @@ class RankingTest {
         var tally = new CombinationRuns(new Combination(Map.of("x", name)));
         var setup = new RunSetup(RunSetup.DeviceKind.HARDWARE, Map.of(), Map.of());
         for (double p50 : p50s) {
-            var point = new Point(bytes, Map.of(Metric.P50, p50), null);
+            var point = new Point(bytes, Map.of(Metric.P50, p50), List.of());
             tally.passed.add(
                     new Run(
                             Path.of(name),

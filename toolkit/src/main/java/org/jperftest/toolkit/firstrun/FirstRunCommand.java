@@ -193,9 +193,7 @@ public final class FirstRunCommand implements Callable<Integer> {
     }
 
     private static TestKind kind(String tool) {
-        return Arrays.stream(TestKind.values())
-                .filter(kind -> kind.tool().equals(tool))
-                .findAny()
+        return TestKind.named(tool)
                 .orElseThrow(
                         () ->
                                 Failure.usage(
