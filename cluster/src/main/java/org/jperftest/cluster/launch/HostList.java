@@ -110,6 +110,6 @@ public final class HostList {
         return Failure.usage(
                 "'%s' is not a Slurm host list of at most %d hosts."
                         .formatted(Text.plain(list), Launch.MAX_RANKS),
-                "name rank 0's host with --coordinator.");
+                "give each rank --rank, --ranks and --coordinator.");
     }
 }

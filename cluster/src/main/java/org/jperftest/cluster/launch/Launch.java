@@ -1,10 +1,11 @@
 package org.jperftest.cluster.launch;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  *     thing
  * @param host rank 0's host
  * @param port rank 0's port
- * @param expectedNames the node of each rank, if the launcher says; it names those that never start
+ * @param name this rank's host, which the other ranks on that host share
+ * @param expectedNames the ranks' hosts, once for each rank but in any order; empty if the launcher
+ *     does not say
  */
 public record Launch(
         int rank,
@@ -52,14 +55,16 @@ public record Launch(
             @Nullable String name) {}
 
     /**
-     * The launchers, innermost first: mpirun and torchrun often run inside a Slurm job, and their
-     * processes then inherit Slurm's variables too.
+     * The launchers, innermost first: torchrun and mpirun often run inside a Slurm job, and their
+     * processes then inherit Slurm's variables too. A bare RANK is last, as any shell may have one
+     * left over.
      */
     private enum Launcher {
+        TORCHRUN("RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"),
         OPEN_MPI("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"),
-        RANK_VARIABLES("RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"),
         MPICH("PMI_RANK", "PMI_SIZE", "PMI_JOBID"),
-        SLURM("SLURM_PROCID", "SLURM_NTASKS", "SLURM_STEP_ID");
+        SRUN("SLURM_PROCID", "SLURM_NTASKS", "SLURM_STEP_ID"),
+        BY_HAND("RANK", "WORLD_SIZE", "");
 
         private final String rank;
         private final String count;
@@ -70,6 +75,23 @@ public record Launch(
             this.count = count;
             this.job = job;
         }
+
+        boolean started(Map<String, String> variables, Given given) {
+            if (!variables.containsKey(rank)
+                    || (given.ranks() == null && !variables.containsKey(count))) {
+                return false;
+            }
+            return switch (this) {
+                case TORCHRUN -> variables.containsKey(job);
+                // srun --mpi=pmi2 sets MPICH's variables, and is still Slurm that placed the ranks.
+                case MPICH ->
+                        !SRUN.started(variables, given)
+                                || !Objects.equals(variables.get(rank), variables.get(SRUN.rank))
+                                || !Objects.equals(variables.get(count), variables.get(SRUN.count));
+                case SRUN -> SlurmStep.hasSeveralTasks(variables);
+                case OPEN_MPI, BY_HAND -> true;
+            };
+        }
     }
 
     public static Launch of(Given given, Map<String, String> environment, String hostname) {
@@ -77,48 +99,68 @@ public record Launch(
         variables.values().removeIf(String::isEmpty);
         Launcher launcher =
                 Stream.of(Launcher.values())
-                        .filter(known -> variables.containsKey(known.rank))
-                        .filter(
-                                known ->
-                                        given.ranks() != null || variables.containsKey(known.count))
+                        .filter(known -> known.started(variables, given))
                         .findFirst()
-                        .orElse(Launcher.RANK_VARIABLES);
+                        .orElse(Launcher.BY_HAND);
+        if (launcher == Launcher.BY_HAND
+                && given.rank() == null
+                && !variables.containsKey(launcher.rank)
+                && variables.containsKey(Launcher.SRUN.rank)) {
+            throw Failure.usage(
+                    "This is a Slurm job, but srun did not start this process as one of several.",
+                    "run `srun -N NODES jperftest cluster`, on at least two nodes.");
+        }
         int ranks = number("--ranks", given.ranks(), launcher.count, variables, 2, MAX_RANKS);
         int rank = number("--rank", given.rank(), launcher.rank, variables, 0, ranks - 1);
-
-        // srun --mpi=pmi2 sets MPICH's variables, and is still Slurm that placed the ranks.
-        boolean bySrun =
-                given.rank() == null
-                        && (launcher == Launcher.SLURM || launcher == Launcher.MPICH)
-                        && variables.containsKey("SLURM_STEP_NODELIST")
-                        && Integer.toString(ranks).equals(variables.get("SLURM_NTASKS"))
-                        && Integer.toString(rank).equals(variables.get("SLURM_PROCID"));
-        if (launcher == Launcher.SLURM && given.rank() == null && !bySrun) {
-            throw Failure.usage(
-                    "This is a Slurm job, but srun did not start this process, so it is the only"
-                            + " one.",
-                    "run `srun jperftest cluster`.");
-        }
-        List<String> hosts =
-                bySrun
-                        ? HostList.expand(requireNonNull(variables.get("SLURM_STEP_NODELIST")))
-                        : List.of();
-        InetSocketAddress coordinator = coordinator(given, variables, hosts, rank);
+        SlurmStep step =
+                launcher == Launcher.SRUN && given.rank() == null ? new SlurmStep(variables) : null;
+        InetSocketAddress coordinator = coordinator(given, variables, step, rank);
         String job =
-                Stream.of("SLURM_JOB_ID", bySrun ? Launcher.SLURM.job : launcher.job)
+                Stream.of("SLURM_JOB_ID", launcher.job)
                         .map(variables::get)
                         .filter(Objects::nonNull)
                         .collect(joining("."));
         return new Launch(
-                rank,
+                step == null ? rank : step.rank(coordinator.getHostString(), ranks).orElse(rank),
                 ranks,
                 requireNonNullElse(given.job(), job),
                 coordinator.getHostString(),
                 coordinator.getPort(),
-                checkedName(
-                        requireNonNullElse(
-                                given.name(), variables.getOrDefault("SLURMD_NODENAME", hostname))),
-                hosts.size() == ranks ? hosts : List.of());
+                checkedName(requireNonNullElse(given.name(), name(launcher, variables, hostname))),
+                step == null ? List.of() : step.taskHosts());
+    }
+
+    /** In a Slurm job, the name that Slurm's commands know. */
+    private static String name(Launcher launcher, Map<String, String> variables, String hostname) {
+        // Hydra's ssh launcher copies the first node's variables to every node.
+        if (launcher != Launcher.MPICH && variables.containsKey(SlurmStep.NODE)) {
+            return variables.get(SlurmStep.NODE);
+        }
+        String nodes = variables.get("SLURM_JOB_NODELIST");
+        return nodes == null || nodes.contains(".") ? hostname : SlurmStep.withoutDomain(hostname);
+    }
+
+    /**
+     * A name for each rank. Those that never joined get the hosts that are left over.
+     *
+     * @param joined by rank, the names that the ranks gave
+     */
+    public List<String> names(Map<Integer, String> joined) {
+        var claims = new HashMap<String, Integer>();
+        joined.values().forEach(claimed -> claims.merge(claimed, 1, Integer::sum));
+        var left = new ArrayDeque<String>();
+        for (String expected : expectedNames) {
+            if (claims.merge(expected, -1, Integer::sum) < 0) {
+                left.add(expected);
+            }
+        }
+        boolean known = left.size() == ranks - joined.size();
+        var names = new ArrayList<String>();
+        for (int other = 0; other < ranks; other++) {
+            String own = joined.get(other);
+            names.add(own != null ? own : known ? left.remove() : "rank" + other);
+        }
+        return names;
     }
 
     /** The same place in the job, with rank 0 at this address. */
@@ -141,8 +183,8 @@ public record Launch(
     }
 
     private static InetSocketAddress coordinator(
-            Given given, Map<String, String> variables, List<String> hosts, int rank) {
-        String host = hosts.isEmpty() ? variables.get("MASTER_ADDR") : hosts.getFirst();
+            Given given, Map<String, String> variables, @Nullable SlurmStep step, int rank) {
+        String host = step == null ? variables.get("MASTER_ADDR") : step.firstHost();
         Integer port = given.port();
         if (given.coordinator() != null) {
             Matcher parts = HOST_AND_PORT.matcher(given.coordinator());
@@ -158,7 +200,7 @@ public record Launch(
                     port = named;
                 }
             }
-        } else if (port == null && hosts.isEmpty() && variables.containsKey("MASTER_PORT")) {
+        } else if (port == null && step == null && variables.containsKey("MASTER_PORT")) {
             // torchrun's own store may already listen on MASTER_PORT, and says so.
             int taken = "True".equals(variables.get("TORCHELASTIC_USE_AGENT_STORE")) ? 1 : 0;
             port = parse("MASTER_PORT", variables.get("MASTER_PORT"), 1, 65535 - taken) + taken;
