@@ -60,8 +60,10 @@ uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
     if (in->ns_per_byte) qp->share = (struct share){ in, join(in, reads ? peer->pid : self->pid, length) };
     double time = now() - model.epoch;
     double by_device = sent_at(&model.egress[qp->inbox->device], time, length), by_peer = sent_at(&peer->egress, time, length);
-    double by_qp = sent_at(&qp->egress, time, length), sent = by_device > by_peer ? by_device : by_peer;
-    uint64_t due = model.epoch + (uint64_t)(sent > by_qp ? sent : by_qp) + peer->latency;
+    double by_qp = sent_at(&qp->egress, time, length), by_host = sent_at(&model.host, time, length);
+    uint64_t due = model.epoch + latest(latest(by_device, by_peer), latest(by_qp, by_host)) + peer->latency;
+    struct port *port = &ports[qp->inbox->device];
+    if (port->error_every && __sync_add_and_fetch(&port->messages, 1) % port->error_every == 0) count_error(qp->inbox->device);
     if (model.spike_every && __sync_add_and_fetch(&requests, 1) % model.spike_every == 0) due += model.spike;
     return qp->due = latest(qp->due, due);
 }

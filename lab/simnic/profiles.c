@@ -42,21 +42,10 @@ const struct profile *profile = &lenient;
 // Before main, because a JVM copies its environment once and must find SYSFS_PATH there.
 __attribute__((constructor)) static void choose_profile(void) {
     const char *name = getenv("SIMNIC_PROFILE");
-    if (!name || !*name) return;
-    for (size_t i = 0; i < sizeof profiles / sizeof *profiles; i++) if (!strcmp(name, profiles[i].name)) profile = &profiles[i];
-    if (!profile->name) fputs("simnic: SIMNIC_PROFILE is connectx-ib|connectx-xdr|connectx-vf|connectx-roce|broadcom|efa\n", stderr), exit(2);
+    for (size_t i = 0; name && i < sizeof profiles / sizeof *profiles; i++) if (!strcmp(name, profiles[i].name)) profile = &profiles[i];
+    if (name && *name && !profile->name) refuse("SIMNIC_PROFILE", "connectx-ib|connectx-xdr|connectx-vf|connectx-roce|broadcom|efa");
+    for (int i = 0; i < MAX_DEVICES; i++) devices[i].node_type = IBV_NODE_CA, sprintf(devices[i].name, "simnic%d", i);
     for (int i = 0; i < MAX_DEVICES && profile->efa; i++) devices[i].node_type = IBV_NODE_UNSPECIFIED, devices[i].transport_type = IBV_TRANSPORT_UNSPECIFIED;
-    write_sysfs();
-}
-
-// RoCE has a v1 and a v2 entry for the link-local address, and then for an IPv4 address (core/roce_gid_mgmt.c). Other ports fill entry 0.
-int gid_entry(uint32_t index, struct ibv_gid_entry *e) {
-    int roce = profile->link_layer == IBV_LINK_LAYER_ETHERNET;
-    *e = (struct ibv_gid_entry){ .gid_index = index, .port_num = 1 };
-    if (index >= (uint32_t)profile->gid_table) return EINVAL;
-    if (index >= (roce ? 4 : 1)) return ENODATA;
-    if (index < 2) e->gid.global.subnet_prefix = htobe64(0xfe80ull << 48), e->gid.global.interface_id = htobe64(own_lid());
-    else e->gid.global.interface_id = htobe64(0xffffc6120000ull | own_lid());  // 198.18.0.0/15 is set aside for tests
-    if (roce) e->gid_type = index % 2 ? IBV_GID_TYPE_ROCE_V2 : IBV_GID_TYPE_ROCE_V1, e->ndev_ifindex = 1;
-    return 0;
+    read_ports();
+    if (profile->name || getenv("SIMNIC_SYSFS")) write_sysfs();
 }

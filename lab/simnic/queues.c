@@ -19,14 +19,14 @@ struct ibv_cq *ibv_create_cq(struct ibv_context *c, int size, void *user, struct
 int ibv_destroy_cq(struct ibv_cq *cq) { return ((struct cq *)cq)->count ? EBUSY : (drop_events(cq->context, cq), free(cq), 0); }
 
 // Off InfiniBand, a GID ends in what would be the process's LID.
-static uint16_t lid_of(const struct ibv_ah_attr *a) {
-    return profile->link_layer == IBV_LINK_LAYER_INFINIBAND ? a->dlid : a->grh.dgid.raw[14] << 8 | a->grh.dgid.raw[15];
+static uint16_t lid_of(struct ibv_context *c, const struct ibv_ah_attr *a) {
+    return port_of(c)->link_layer == IBV_LINK_LAYER_INFINIBAND ? a->dlid : a->grh.dgid.raw[14] << 8 | a->grh.dgid.raw[15];
 }
 
 struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *a) {
-    if (model.strict && (errno = check_route(a))) return NULL;
+    if (model.strict && (errno = check_route(port_of(pd->context), a))) return NULL;
     struct ah *ah = calloc(1, sizeof *ah);
-    ah->verbs.context = pd->context, ah->verbs.pd = pd, ah->lid = lid_of(a);
+    ah->verbs.context = pd->context, ah->verbs.pd = pd, ah->lid = lid_of(pd->context, a);
     return &ah->verbs;
 }
 int ibv_destroy_ah(struct ibv_ah *ah) { free(ah); return 0; }
@@ -62,6 +62,7 @@ struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr
     struct inbox *in = &self->inboxes[turn++ % MAX_QP];
     if (in->mask) return pthread_mutex_unlock(&lock), fail(ENOMEM);
     in->mask = mask, in->more_each = more_each, in->consumed = in->access = 0, in->device = context->device - devices, in->pd = pd->number;
+    in->network = port_of(context)->down ? 0 : port_of(context)->link_layer + 1;
     for (uint32_t i = 0; i <= in->mask; i++) in->receives[i].stamp = in->arrivals[i].stamp = 0;
     pd->users++;
     pthread_mutex_unlock(&lock);
@@ -116,8 +117,8 @@ int ibv_modify_qp(struct ibv_qp *verbs, struct ibv_qp_attr *a, int mask) {
     in->access = t->qp_access_flags, in->qkey = t->qkey, in->psn = t->rq_psn, in->peer_qpn = t->dest_qp_num, in->mtu = t->path_mtu, in->reads = t->max_dest_rd_atomic;
     if ((mask & IBV_QP_AV) && (mask & IBV_QP_DEST_QPN)) {
         struct ibv_gid_entry source;
-        in->gid_type = a->ah_attr.is_global && !gid_entry(a->ah_attr.grh.sgid_index, &source) ? source.gid_type : IBV_GID_TYPE_IB;
-        aim(qp, lid_of(&a->ah_attr), a->dest_qp_num);
+        in->gid_type = a->ah_attr.is_global && !gid_entry(port_of(verbs->context), a->ah_attr.grh.sgid_index, &source) ? source.gid_type : IBV_GID_TYPE_IB;
+        aim(qp, lid_of(verbs->context, &a->ah_attr), a->dest_qp_num);
         set_static_rate(qp, a->ah_attr.static_rate);
     }
     if (!(mask & IBV_QP_STATE)) return 0;

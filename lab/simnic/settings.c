@@ -3,13 +3,13 @@
 
 struct model model;
 
-static void refuse(const char *name, const char *form) { fprintf(stderr, "simnic: %s is %s\n", name, form), exit(2); }
+void refuse(const char *name, const char *form) { fprintf(stderr, "simnic: %s is %s\n", name, form), exit(2); }
 static double setting(const char *name, double otherwise) { const char *v = getenv(name); return v ? atof(v) : otherwise; }
 static double ns_per_byte(const char *gbps) { return gbps && atof(gbps) > 0 ? 8 / atof(gbps) : 0; }
 static const char *next_entry(const char *list) { return (list = strchr(list, ',')) ? list + 1 : NULL; }
 
 // A list has an entry for each device, and its last entry stands for the rest.
-static const char *for_device(const char *name, int device) {
+const char *for_device(const char *name, int device) {
     const char *entry = getenv(name);
     while (entry && device-- && next_entry(entry)) entry = next_entry(entry);
     return entry;
@@ -37,7 +37,7 @@ static void parse_fault(const char *name, const char *text, struct fault *fault)
 
 int device_count(void) {
     int count = setting("SIMNIC_DEVICES", 1);
-    if (count < 1 || count > MAX_DEVICES) refuse("SIMNIC_DEVICES", "1 to 4");
+    if (count < 1 || count > MAX_DEVICES) refuse("SIMNIC_DEVICES", "1 to 16");
     return count;
 }
 
@@ -48,6 +48,7 @@ void read_settings(void) {
         self->ingress[i].ns_per_byte = ns_per_byte(for_device("SIMNIC_RX_GBPS", i));
         init_robust(&self->ingress[i].lock);
     }
+    model.host.ns_per_byte = ns_per_byte(getenv("SIMNIC_HOST_GBPS"));
     if (getenv("SIMNIC_NODE")) snprintf(self->node, sizeof self->node, "%s", getenv("SIMNIC_NODE"));
     model.latency = setting("SIMNIC_LATENCY_NS", 0);
     model.lazy = setting("SIMNIC_LAZY", 0);
@@ -68,7 +69,7 @@ void read_peer_settings(struct peer *peer) {
     peer->egress.ns_per_byte = ns_per_byte(for_node("SIMNIC_PEER_GBPS", node));
     parse_fault("SIMNIC_PEER_FAULT", for_node("SIMNIC_PEER_FAULT", node), &peer->own_fault);
     peer->fault = peer->own_fault.kind ? &peer->own_fault : model.fault.kind ? &model.fault : NULL;
-    peer->timed = peer->latency || peer->egress.ns_per_byte || model.spike;
+    peer->timed = peer->latency || peer->egress.ns_per_byte || model.spike || model.host.ns_per_byte;
     for (int i = 0; i < MAX_DEVICES; i++)
-        peer->timed |= model.egress[i].ns_per_byte || self->ingress[i].ns_per_byte || peer->control->ingress[i].ns_per_byte;
+        peer->timed |= ports[i].error_every || model.egress[i].ns_per_byte || self->ingress[i].ns_per_byte || peer->control->ingress[i].ns_per_byte;
 }

@@ -17,7 +17,7 @@
 #undef ibv_query_port
 #undef ibv_reg_mr
 
-enum { MAX_DEVICES = 4, MAX_QP = 1024, MAX_MR = 4096, MAX_WR = 32768, MAX_SGE = 30, MORE_SGES = 3 * MAX_WR, MAX_SENDERS = 256, GRH = 40, MTU = 4096 };
+enum { MAX_DEVICES = 16, MAX_QP = 1024, MAX_MR = 4096, MAX_WR = 32768, MAX_SGE = 30, MORE_SGES = 3 * MAX_WR, MAX_SENDERS = 256, GRH = 40, MTU = 4096 };
 #define PAGES (1ull << 33)
 enum { WAIT = -1, ACCEPTED = -2 };  // beside the completion statuses
 #define LOAD(x) __atomic_load_n(&(x), __ATOMIC_ACQUIRE)
@@ -29,6 +29,7 @@ struct receive { uint32_t stamp, num_sge; uint64_t wr_id; struct ibv_sge first; 
 struct arrival { uint32_t stamp, length, imm, src_qp; uint64_t due; uint8_t status, opcode, flags, shared; };
 struct inbox {
     uint32_t state, mask, access, device, more_each;
+    uint32_t network;  // only ports with the same one reach each other, and one that is down has 0
     uint32_t pd, qkey, psn, peer_qpn, mtu, reads, gid_type;  // for strict.c
     _Alignas(64) uint32_t consumed;
     _Alignas(64) struct receive receives[MAX_WR];
@@ -102,10 +103,12 @@ struct profile {
     int max_send_wr, max_recv_wr, max_sge, max_inline, max_cqe, max_reads, atomics;
     int mlx5, efa;
 };
+// A device's one port, which is the profile's unless SIMNIC_PORTS says otherwise.
+struct port { int link_layer, grh_required, gid_table, width, speed, down, absent; char rate[32]; uint64_t error_every, messages; };
 struct model {
     uint64_t epoch, latency, spike_every, spike, max_msg, port_down_after;
     int lazy, max_sge, strict, trace, port_down;
-    struct egress egress[MAX_DEVICES];
+    struct egress egress[MAX_DEVICES], host;
     struct fault fault;
 };
 
@@ -119,18 +122,24 @@ void start(void);
 void init_robust(pthread_mutex_t *mutex);
 // settings.c
 extern struct model model;
+void refuse(const char *name, const char *form);
+const char *for_device(const char *name, int device);
 int device_count(void);
 void read_settings(void);
 void read_peer_settings(struct peer *peer);
 #define TRACE(format, ...) (model.trace ? (void)fprintf(stderr, "simnic: " format "\n", __VA_ARGS__) : (void)0)
 // profiles.c
 extern const struct profile *profile;
-int gid_entry(uint32_t index, struct ibv_gid_entry *entry);
+// ports.c
+extern struct port ports[MAX_DEVICES];
+void read_ports(void);
+int gid_entry(const struct port *port, uint32_t index, struct ibv_gid_entry *entry);
 // sysfs.c
 void write_sysfs(void);
+void count_error(int device);
 // strict.c
 int check_create(struct ibv_qp_init_attr_ex *init);
-int check_route(const struct ibv_ah_attr *route);
+int check_route(const struct port *port, const struct ibv_ah_attr *route);
 int check_modify(struct qp *qp, const struct ibv_qp_attr *attr, int mask);
 int check_request(struct qp *qp, const struct ibv_send_wr *wr, uint64_t length);
 int check_overrun(struct cq *cq, int count);
@@ -164,6 +173,7 @@ int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc);
 
 static inline uint64_t now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000000ull + t.tv_nsec; }
 static inline struct context *context_of(struct ibv_context *c) { return (struct context *)((char *)c - offsetof(struct context, verbs.context)); }
+static inline struct port *port_of(struct ibv_context *c) { return &ports[c->device - devices]; }
 static inline void *fail(int error) { errno = error; return NULL; }
 static inline int alive(struct peer *peer) { return !(LOAD(peer->control->life.__data.__lock) & FUTEX_OWNER_DIED); }
 static inline void set_state(struct qp *qp, enum ibv_qp_state state) { qp->verbs.state = state; STORE(qp->inbox->state, state); }

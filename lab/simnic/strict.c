@@ -30,11 +30,11 @@ int check_create(struct ibv_qp_init_attr_ex *init) {
 static int is_ipv4(const union ibv_gid *gid) { return !gid->global.subnet_prefix && gid->raw[10] == 0xff; }
 
 // core/verbs.c, rdma_check_ah_attr and rdma_fill_sgid_attr; core/addr.c, rdma_resolve_ip, for the families.
-int check_route(const struct ibv_ah_attr *route) {
+int check_route(const struct port *port, const struct ibv_ah_attr *route) {
     struct ibv_gid_entry source;
-    if (route->port_num != 1 || (profile->grh_required && !route->is_global)) return EINVAL;
+    if (route->port_num != 1 || (port->grh_required && !route->is_global)) return EINVAL;
     if (!route->is_global) return 0;
-    int error = gid_entry(route->grh.sgid_index, &source);
+    int error = gid_entry(port, route->grh.sgid_index, &source);
     return error ? error : is_ipv4(&source.gid) != is_ipv4(&route->grh.dgid) ? EINVAL : 0;
 }
 
@@ -60,7 +60,7 @@ int check_modify(struct qp *qp, const struct ibv_qp_attr *a, int mask) {
     if ((mask & IBV_QP_MAX_DEST_RD_ATOMIC) && a->max_dest_rd_atomic > profile->max_reads) return EINVAL;
     // hw/mlx5/qp.c refuses this, where hw/bnxt_re/ib_verbs.c lowers it.
     if ((mask & IBV_QP_MAX_QP_RD_ATOMIC) && a->max_rd_atomic > profile->max_reads && profile->mlx5) return EINVAL;
-    return mask & IBV_QP_AV ? check_route(&a->ah_attr) : 0;
+    return mask & IBV_QP_AV ? check_route(port_of(qp->verbs.context), &a->ah_attr) : 0;
 }
 
 static int is_port_down(struct qp *qp) {
