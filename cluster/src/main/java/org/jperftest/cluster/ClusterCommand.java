@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Hosts;
@@ -21,10 +22,13 @@ import org.jperftest.cluster.control.Member;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.launch.LocalRanks;
 import org.jperftest.cluster.plan.ClusterOptions;
+import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.plan.TestSpecs;
+import org.jperftest.cluster.report.ResultFiles;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
+import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
@@ -45,7 +49,7 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         modelTransformer = ClusterCommand.ToolFlags.class,
         description = {
-            "Test a whole fabric, and name the node, link or group that is bad.",
+            "Test every port of a fabric, and name the port, link or group that is bad.",
             "",
             "Start it once on each node:",
             "  srun -N 64 jperftest cluster --out DIR",
@@ -76,6 +80,12 @@ public final class ClusterCommand implements Callable<Integer> {
             paramLabel = "DIR",
             description = "Rank 0 writes cluster.json and report.html here.")
     private @Nullable Path out;
+
+    @Option(
+            names = "--junit",
+            paramLabel = "FILE",
+            description = "Rank 0 writes the verdict as JUnit XML, with a case for each node.")
+    private @Nullable Path junit;
 
     @Option(
             names = "--local",
@@ -141,21 +151,19 @@ public final class ClusterCommand implements Callable<Integer> {
                                         rank, ranks, coordinator, own.find(Flags.PORT), job, name),
                                 System.getenv(),
                                 HostSurvey.hostname());
-        List<String> devices = devices(own);
-        ClusterOptions options =
-                run.options(
-                        parsed,
-                        flags,
-                        launch.ranks(),
-                        Math.max(1, devices.size()),
-                        launch.rank() == 0);
-        perNode.keySet()
-                .removeAll(List.of(Flags.DEVICE.name(), Flags.PORT.name(), Flags.BIND.name()));
+        var files = new ResultFiles(out, junit);
+        if (launch.rank() == 0) {
+            files.setEarlierAside();
+        }
+        ClusterOptions options = run.options(parsed, flags, launch.ranks(), launch.rank() == 0);
+        Stream.of(Flags.DEVICE, Flags.DEVICE_PORT, Flags.PORT, Flags.BIND)
+                .map(Flag::name)
+                .forEach(perNode::remove);
         TestSpec any = options.tests().getFirst();
         var member =
                 new Member.Own(
                         launch,
-                        devices,
+                        DeviceWishes.of(own),
                         perNode,
                         options.settings(),
                         local != null
@@ -166,7 +174,7 @@ public final class ClusterCommand implements Callable<Integer> {
         PrintWriter err = spec.commandLine().getErr();
         ExitStatus status =
                 launch.rank() == 0
-                        ? new RankZero(member, options, out, spec.commandLine().getOut(), err)
+                        ? new RankZero(member, options, files, spec.commandLine().getOut(), err)
                                 .run(local != null)
                         : new Member(
                                         member,
@@ -197,16 +205,5 @@ public final class ClusterCommand implements Callable<Integer> {
                 own.has(Flags.PORT) ? own.get(Flags.PORT) : 0,
                 Launch.checkedName(requireNonNullElse(name, HostSurvey.hostname())),
                 List.of());
-    }
-
-    private static List<String> devices(Settings own) {
-        List<String> devices =
-                own.has(Flags.DEVICE) ? List.of(own.get(Flags.DEVICE).split(",", -1)) : List.of();
-        if (devices.size() > ClusterOptions.MAX_RAILS || devices.contains("")) {
-            throw Failure.usage(
-                    "-d takes up to " + ClusterOptions.MAX_RAILS + " names, and none may be empty.",
-                    "give a list such as mlx5_0,mlx5_1.");
-        }
-        return devices;
     }
 }

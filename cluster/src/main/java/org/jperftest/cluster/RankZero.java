@@ -1,18 +1,15 @@
 package org.jperftest.cluster;
 
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.api.TestSpec;
 import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.TcpListener;
 import org.jperftest.cli.Cli;
@@ -22,16 +19,15 @@ import org.jperftest.cluster.control.Member;
 import org.jperftest.cluster.control.RemoteNodes;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.launch.LocalRanks;
-import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.ClusterOptions;
-import org.jperftest.cluster.plan.TrafficPattern;
-import org.jperftest.cluster.report.ClusterFile;
-import org.jperftest.cluster.report.ClusterPage;
+import org.jperftest.cluster.plan.NodeState;
+import org.jperftest.cluster.report.InventoryText;
+import org.jperftest.cluster.report.ResultFiles;
 import org.jperftest.cluster.report.VerdictText;
 import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.run.ClusterRun;
 import org.jperftest.host.PortChoice;
-import org.jperftest.report.OutputFile;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
@@ -48,21 +44,20 @@ final class RankZero {
 
     private final Member.Own own;
     private final ClusterOptions options;
-    private final @Nullable Path folder;
+    private final ResultFiles files;
     private final PrintWriter out;
     private final PrintWriter err;
     private final BooleanSupplier interrupt = Interrupt.watch();
-    private final List<String> notices = new ArrayList<>();
 
     RankZero(
             Member.Own own,
             ClusterOptions options,
-            @Nullable Path folder,
+            ResultFiles files,
             PrintWriter out,
             PrintWriter err) {
         this.own = own;
         this.options = options;
-        this.folder = folder;
+        this.files = files;
         this.out = out;
         this.err = err;
     }
@@ -79,7 +74,7 @@ final class RankZero {
                         new Coordinator(listener, terms(launch), interrupt, this::progress)) {
             Thread node = null;
             try {
-                List<OutputFile> files = checkedFiles(coordinator, local);
+                checkFiles(coordinator, local);
                 if (local) {
                     others.start(ClusterCommand.class, launch, localArguments());
                 }
@@ -89,7 +84,7 @@ final class RankZero {
                                 .name("cluster-node")
                                 .start(() -> takePart(launch));
                 coordinator.awaitRanks(own.joinTimeout());
-                status = test(new RemoteNodes(coordinator, notices::add), files);
+                status = test(new RemoteNodes(coordinator));
             } catch (Failure e) {
                 status = e.status();
                 Cli.print(e, err);
@@ -116,32 +111,12 @@ final class RankZero {
     }
 
     private Coordinator.Terms terms(Launch launch) {
-        List<TestSpec> tests =
-                Stream.concat(options.tests().stream(), Stream.ofNullable(options.probe()))
-                        .toList();
-        int senders = options.pattern() == TrafficPattern.PAIRS ? 1 : launch.ranks() - 1;
-        // Each sender may have a probe too. One more place is for a test that is still ending.
-        int clients = senders * (options.probe() == null ? 1 : 2) + 1;
-        return new Coordinator.Terms(
-                launch, options.settings(), own.devices(), tests, clients, own.timeout());
+        return new Coordinator.Terms(launch, options.settings(), own.wishes(), own.timeout());
     }
 
-    /** The result file, then the page; none without {@code --out}. */
-    private List<OutputFile> checkedFiles(Coordinator coordinator, boolean local) {
-        if (folder == null) {
-            return List.of();
-        }
+    private void checkFiles(Coordinator coordinator, boolean local) {
         try {
-            try {
-                Files.createDirectories(folder);
-            } catch (IOException e) {
-                throw Failure.usage(
-                        "Cannot make the folder " + folder + ".",
-                        "give --out a folder that rank 0 may write in.");
-            }
-            return List.of(
-                    OutputFile.checked(folder.resolve(ClusterFile.NAME)),
-                    OutputFile.checked(folder.resolve(ClusterPage.NAME)));
+            files.check();
         } catch (Failure e) {
             if (!local) {
                 coordinator.awaitRanks(TO_TELL_OTHERS);
@@ -189,11 +164,34 @@ final class RankZero {
         }
     }
 
-    private ExitStatus test(Cluster fabric, List<OutputFile> files) {
-        VerdictText.inventory(fabric.nodes(), options.rails()).forEach(out::println);
+    private ExitStatus test(RemoteNodes fabric) {
+        List<Port> ports =
+                fabric.nodes().stream()
+                        .map(NodeState::inventory)
+                        .filter(Objects::nonNull)
+                        .flatMap(node -> node.adapters().stream())
+                        .filter(Port::usable)
+                        .toList();
+        var notices = new ArrayList<>(InventoryText.stuckCounters(fabric.nodes()));
+        if (own.wishes().devices().isEmpty() && ports.stream().anyMatch(Port::inSharedMemory)) {
+            notices.add(
+                    "This host has no RDMA device, so the run uses shm0, which is shared memory.");
+        }
+        // Scripts give -R from habit, and an InfiniBand fabric often has no IPoIB for it.
+        boolean noCm = options.usesCm() && ports.stream().allMatch(port -> port.address() == null);
+        ClusterOptions possible = noCm ? options.withoutCm() : options;
+        fabric.open(possible);
+        InventoryText.differences(fabric.nodes(), fabric.rails()).forEach(out::println);
         out.flush();
-        notices.addAll(VerdictText.stuckCounters(fabric.nodes()));
-        ClusterResult result = new ClusterRun(options, fabric, this::progress).run(notices);
+        ClusterResult result =
+                new ClusterRun(possible, fabric, this::progress)
+                        .run(
+                                notices,
+                                noCm
+                                        ? List.of(
+                                                "rdma_cm (no port has an IP address, so the tests"
+                                                        + " connected without it)")
+                                        : List.of());
         out.println();
         new VerdictText(result).lines().forEach(out::println);
         var status =
@@ -201,14 +199,8 @@ final class RankZero {
                         .filter(known -> known.code() == result.exitCode())
                         .findFirst()
                         .orElseThrow();
-        if (files.isEmpty()) {
-            progress("With --out DIR, every pair is kept and drawn as a heat map.");
-            return status;
-        }
         try {
-            files.getFirst().write(ClusterFile.json(result));
-            files.getLast().write(ClusterPage.of(result).html());
-            progress("Wrote " + files.getFirst().path() + " and " + files.getLast().path());
+            files.write(result).forEach(this::progress);
             return status;
         } catch (Failure e) {
             Cli.print(e, err);

@@ -1,8 +1,10 @@
 package org.jperftest.cluster;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,6 +12,7 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cli.FlagOptions;
+import org.jperftest.cli.Seconds;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.TestSpecs;
@@ -28,29 +31,44 @@ import picocli.CommandLine.ParseResult;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunFlags {
     private static final List<String> NAMES =
-            List.of("test", "pattern", "target", "rounds", "probe", "together", "tolerance");
+            List.of(
+                    "test",
+                    "pattern",
+                    "target",
+                    "rounds",
+                    "burn-in",
+                    "probe",
+                    "together",
+                    "tolerance");
 
     private static final Map<Flag<?>, String> OWN_HELP =
-            Map.of(
-                    Flags.DEVICE,
-                    "The adapter, or several as rails, such as mlx5_0,mlx5_1.",
-                    Flags.PORT,
-                    "Rank 0's port (default " + Launch.DEFAULT_PORT + ").",
-                    Flags.BIND,
-                    "This node listens only on this address, and others use it.",
-                    Flags.SIZE,
-                    "The message size (default 64K for bandwidth, 2 for latency, 8 for atomics).",
-                    Flags.MIN,
-                    "Exit 4 if any pair is below this: bandwidth or interval-bandwidth, in Gb/s or"
-                            + " percent of the port's rate, or rate. Can be repeated.",
-                    Flags.DURATION,
-                    "The length of each test (default 1).",
-                    Flags.ITERATIONS,
-                    "Messages per queue pair, in place of -D.",
-                    Flags.TIMEOUT,
-                    "The silence after which a node is missing (default 10).",
-                    Flags.RATE,
-                    "Requests a second in read-lat and atomic-lat (a probe's default: 2000).");
+            Map.ofEntries(
+                    entry(
+                            Flags.DEVICE,
+                            "The adapters: names such as mlx5_0,mlx5_1, a pattern such as 'mlx5_*',"
+                                    + " or all (default: every InfiniBand port, or else the fastest"
+                                    + " Ethernet ports)."),
+                    entry(Flags.DEVICE_PORT, "Only this port of each adapter."),
+                    entry(
+                            Flags.BIDIRECTIONAL,
+                            "Both ends post. Each direction is still judged by itself."),
+                    entry(Flags.PORT, "Rank 0's port (default " + Launch.DEFAULT_PORT + ")."),
+                    entry(Flags.BIND, "This node listens only on this address, and others use it."),
+                    entry(
+                            Flags.SIZE,
+                            "The message size (default 64K for bandwidth, 2 for latency, 8 for"
+                                    + " atomics)."),
+                    entry(
+                            Flags.MIN,
+                            "Exit 4 if any pair is below this: bandwidth or interval-bandwidth, in"
+                                + " Gb/s or percent of the port's rate, or rate. Can be repeated."),
+                    entry(Flags.DURATION, "The length of each test (default 1)."),
+                    entry(Flags.ITERATIONS, "Messages per queue pair, in place of -D."),
+                    entry(Flags.TIMEOUT, "The silence after which a node is missing (default 10)."),
+                    entry(
+                            Flags.RATE,
+                            "Requests a second in read-lat and atomic-lat (a probe's default:"
+                                    + " 2000)."));
 
     @Option(
             names = "--test",
@@ -82,6 +100,14 @@ final class RunFlags {
     private @Nullable Integer rounds;
 
     @Option(
+            names = "--burn-in",
+            paramLabel = "TIME",
+            converter = Seconds.class,
+            description =
+                    "Repeat the rounds with other partners for this long, such as 30m or 12h.")
+    private Duration burnIn = Duration.ZERO;
+
+    @Option(
             names = "--probe",
             paramLabel = "TEST",
             description =
@@ -89,7 +115,9 @@ final class RunFlags {
                             + " load.")
     private @Nullable String probe;
 
-    @Option(names = "--together", description = "Test the adapters of -d at once, not one by one.")
+    @Option(
+            names = "--together",
+            description = "Test all ports of a node at once, even if that lowers their figures.")
     private boolean together;
 
     @Option(
@@ -97,8 +125,8 @@ final class RunFlags {
             paramLabel = "PERCENT",
             defaultValue = "7",
             description =
-                    "How far below the median a bandwidth may lie (default 7). A median latency may"
-                            + " be twice the cluster's.")
+                    "How far below its like a bandwidth may lie (default 7). A median latency may"
+                            + " be twice that of its like.")
     private String tolerance;
 
     /** Adds the tools' flags. One that cannot be used is hidden, and refused with its reason. */
@@ -116,6 +144,7 @@ final class RunFlags {
     /** The tools' flags that were given, by long name. */
     static Map<String, String> given(ParseResult parsed) {
         var given = new TreeMap<>(FlagOptions.given(parsed));
+        given.remove(Flags.JUNIT.name()); // cluster has one of its own.
         for (String name : given.keySet()) {
             String reason = TestSpecs.refusal(requireNonNull(Flags.named(name)));
             refuseIf(
@@ -135,9 +164,9 @@ final class RunFlags {
      * @param leads whether this is rank 0. Another rank may have been given only some of its flags
      */
     ClusterOptions options(
-            ParseResult parsed, Map<String, String> flags, int ranks, int rails, boolean leads) {
+            ParseResult parsed, Map<String, String> flags, int ranks, boolean leads) {
         if (leads) {
-            check(ranks, rails);
+            check(ranks);
         }
         var specs = new TestSpecs(flags);
         String names =
@@ -164,7 +193,8 @@ final class RunFlags {
         for (String name : NAMES) {
             if (parsed.hasMatchedOption(name)) {
                 Object value = parsed.matchedOption(name).getValue();
-                settings.put(name, value.toString());
+                settings.put(
+                        name, value instanceof Duration ? Syntax.text(value) : value.toString());
             }
         }
         return new ClusterOptions(
@@ -172,15 +202,14 @@ final class RunFlags {
                 pattern,
                 requireNonNullElse(target, "0"),
                 requireNonNullElse(rounds, ClusterOptions.DEFAULT_ROUNDS),
+                burnIn,
                 probing,
-                specs.byteCheck(chosen),
-                rails,
                 together,
                 toleranceFraction(),
                 settings);
     }
 
-    private void check(int ranks, int rails) {
+    private void check(int ranks) {
         refuseIf(
                 ranks > pattern.maxNodes(),
                 "--pattern " + pattern + " takes at most " + pattern.maxNodes() + " nodes.",
@@ -190,17 +219,13 @@ final class RunFlags {
                 "--target needs --pattern incast.",
                 "add that, or leave --target out.");
         refuseIf(
-                rounds != null && pattern != TrafficPattern.PAIRS,
+                (rounds != null || !burnIn.isZero()) && pattern != TrafficPattern.PAIRS,
                 "--pattern " + pattern + " has no rounds.",
-                "leave --rounds out, and set its length with -D.");
+                "leave --rounds and --burn-in out, and set its length with -D.");
         refuseIf(
                 rounds != null && rounds < 1,
                 "--rounds must be at least 1.",
                 "raise it, or leave it out.");
-        refuseIf(
-                together && rails < 2,
-                "--together needs several adapters.",
-                "name them, as in -d mlx5_0,mlx5_1.");
     }
 
     private double toleranceFraction() {

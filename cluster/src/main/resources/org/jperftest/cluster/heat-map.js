@@ -2,40 +2,32 @@
 
 const MOST_CELLS = 64;
 const BLOCKS = 32; // As many as the default rounds, so that nearly every block has a pair.
-const SIDE = 740;
-const UNTESTED = "#f3f5f8";
-const FAILED = "#1b2430";
-const DAMAGED = "#8e24c9";
+const STRIP = 9; // The room between the names and the cells, where a node's own grade is drawn.
+const INK = "#1b2430";
 
-/** The colours from best to worst, each with the test that a ratio to the median must pass. */
-function bands(series, tolerancePercent) {
-  const limit = 1 - tolerancePercent / 100;
-  const percent = ratio => `${Math.round(100 * ratio)}%`;
-  return series.summary.unit === "us"
-    ? [{colour: "#1f6fd0", label: "under half the median", holds: ratio => ratio < 0.5},
-       {colour: "#a9cdf0", label: "near the median", holds: ratio => ratio <= 1.5},
-       {colour: "#dbe6d2", label: "over 1.5 times", holds: ratio => ratio <= 2},
-       {colour: "#f0a030", label: "over twice", holds: ratio => ratio <= 4},
-       {colour: "#d12f2f", label: "over 4 times", holds: () => true}]
-    : [{colour: "#1f6fd0", label: `over ${percent(1 / limit)} of the median`, holds: ratio => ratio > 1 / limit},
-       {colour: "#a9cdf0", label: "near the median", holds: ratio => ratio >= limit},
-       {colour: "#f0a030", label: `under ${percent(limit)}`, holds: ratio => ratio >= 0.75 * limit},
-       {colour: "#d12f2f", label: `under ${percent(0.75 * limit)}`, holds: () => true}];
-}
-
-/** Greater is worse, and damage is worst. An abandoned test says nothing. */
-function badness(series, pair) {
-  if (pair.value === null) {
-    return {damage: Infinity, abandoned: -Infinity}[pair.problem?.kind] ?? Number.MAX_VALUE;
+/** Names that fit: without what all of them share, and then without their beginning. */
+function shortened(names, fits) {
+  if (names.every(fits)) {
+    return names;
   }
-  return series.summary.unit === "us" ? pair.value : -pair.value;
-}
-
-function pairColour(series, scale, pair) {
-  if (pair.value === null) {
-    return {damage: DAMAGED, abandoned: UNTESTED}[pair.problem?.kind] ?? FAILED;
+  const words = names.map(name => name.split(/(?=[._-])/));
+  const shared = at => words.every(own => own.length > 1 && own.at(at) === words[0].at(at));
+  let [before, after] = ["", ""];
+  for (; shared(0); before = "…") {
+    words.forEach(own => own.shift());
   }
-  return scale.find(band => band.holds(pair.value / series.summary.median)).colour;
+  for (; shared(-1); after = "…") {
+    words.forEach(own => own.pop());
+  }
+  return words.map(own => {
+    let rest = own.join("").replace(/^[._-]/, "");
+    let text = before + rest + after;
+    while (!fits(text) && rest.length > 1) {
+      rest = rest.slice(1);
+      text = `…${rest}${after}`;
+    }
+    return text;
+  });
 }
 
 class HeatMap {
@@ -46,10 +38,13 @@ class HeatMap {
     this.canvas.setAttribute("role", "img");
     this.canvas.setAttribute("aria-label", "Senders down, receivers across. The table of nodes has the same figures.");
     this.pointer = el("div.remark.pointer");
-    this.legend = el("div.scale");
     this.zoomOut = el("button.action.zoom-out", "Zoom out");
     this.zoomOut.onclick = () => { this.views.pop(); this.draw(); };
-    this.element = el("figure", this.pointer, this.canvas, this.legend);
+    this.element = el("figure", this.canvas, this.pointer, el("div.scale", Object.values(page.grades).map(({colour, label}) => {
+      const mark = el("i");
+      mark.style.background = colour;
+      return el("span", mark, label);
+    })));
     this.views = [{row: 0, column: 0, span: page.nodes.length}];
     this.canvas.onmousemove = event => {
       const cell = this.cellAt(event);
@@ -58,27 +53,22 @@ class HeatMap {
     this.canvas.onmouseleave = () => { this.pointer.textContent = this.hint(); };
     this.canvas.onclick = event => {
       const cell = this.cellAt(event);
-      if (cell?.worst) {
+      if (cell && this.step > 1) {
+        this.zoomTo(cell.row, cell.column, this.step);
+      } else if (cell?.worst) {
         this.chosen = cell.worst;
         choose(cell.worst);
       }
-      if (cell && this.step > 1) {
-        this.zoomTo(cell.row, cell.column, this.step);
-      }
       this.draw();
     };
+    // The canvas is painted at the size at which it is shown, so that its text never shrinks.
+    new ResizeObserver(() => this.canvas.clientWidth > 0 && this.canvas.clientWidth !== this.side && this.draw()).observe(this.canvas);
   }
 
   show(series) {
     this.series = series;
-    this.scale = bands(series, this.page.tolerancePercent);
-    this.legend.replaceChildren(...[...this.scale, {colour: FAILED, label: "failed"},
-      {colour: DAMAGED, label: "damaged"}, {colour: UNTESTED, label: "not tested"}].map(({colour, label}) => {
-      const mark = el("i");
-      mark.style.background = colour;
-      return el("span", mark, label);
-    }));
-    this.chosen = null;
+    this.nodeGrades = new Map(series.nodes.filter(row => row.grade).map(row => [row.rank, row.grade]));
+    this.chosen = this.found = null;
     this.draw();
   }
 
@@ -92,6 +82,14 @@ class HeatMap {
     this.draw();
   }
 
+  /** Frames a node's row and column, or with null none. */
+  frame(rank) {
+    this.views.length = 1;
+    this.found = rank;
+    this.chosen = null;
+    this.draw();
+  }
+
   zoomTo(row, column, block) {
     const span = Math.max(block, BLOCKS);
     const around = first => Math.max(0, Math.min(first - Math.floor((span - block) / 2), this.page.nodes.length - span));
@@ -101,7 +99,7 @@ class HeatMap {
   hint() {
     return this.step > 1
       ? `Each block is ${this.step} by ${this.step} nodes, in the colour of its worst pair. Click to zoom in.`
-      : "Click a pair for its details.";
+      : "Senders down, receivers across. Click a pair for its details.";
   }
 
   draw() {
@@ -109,14 +107,11 @@ class HeatMap {
     this.step = view.span <= MOST_CELLS ? 1 : Math.ceil(view.span / BLOCKS);
     this.cells = Math.ceil(view.span / this.step);
     this.worst = new Map();
-    for (const pair of this.series.pairs) {
+    for (const pair of this.series.pairs) { // They come worst first.
       const [row, column] = [pair.from - view.row, pair.to - view.column];
-      if (Math.min(row, column) >= 0 && Math.max(row, column) < view.span) {
-        const key = Math.floor(row / this.step) * this.cells + Math.floor(column / this.step);
-        const known = this.worst.get(key);
-        if (!known || badness(this.series, pair) > badness(this.series, known)) {
-          this.worst.set(key, pair);
-        }
+      const key = Math.floor(row / this.step) * this.cells + Math.floor(column / this.step);
+      if (Math.min(row, column) >= 0 && Math.max(row, column) < view.span && !this.worst.has(key)) {
+        this.worst.set(key, pair);
       }
     }
     this.zoomOut.disabled = this.views.length === 1;
@@ -127,62 +122,93 @@ class HeatMap {
 
   paint(view) {
     const density = Math.max(2, devicePixelRatio);
-    this.canvas.width = this.canvas.height = SIDE * density;
+    const resized = this.side !== this.canvas.clientWidth;
+    this.side = this.canvas.clientWidth;
+    this.canvas.width = this.canvas.height = this.side * density;
     const pen = this.canvas.getContext("2d");
     pen.scale(density, density);
     pen.font = "11px system-ui, sans-serif";
     pen.textBaseline = "middle";
-    const longest = this.page.nodes.reduce((most, node) => (node.name.length > most.length ? node.name : most), "");
-    this.margin = Math.min(150, pen.measureText(longest).width) + 26;
-    this.size = (SIDE - this.margin) / this.cells;
-    const at = index => this.margin + index * this.size;
-    for (let key = 0; key < this.cells ** 2; key++) {
-      const [x, y] = [at(key % this.cells), at(Math.floor(key / this.cells))];
-      const pair = this.worst.get(key);
-      pen.fillStyle = pair ? pairColour(this.series, this.scale, pair) : UNTESTED;
-      pen.fillRect(x, y, this.size - 1, this.size - 1);
-      if (pair && pair.value !== null && this.size >= 38) {
-        pen.fillStyle = [this.scale[0], this.scale.at(-1)].some(band => band.colour === pen.fillStyle) ? "white" : FAILED;
-        pen.textAlign = "center";
-        pen.fillText(digits(pair.value), x + this.size / 2, y + this.size / 2);
-      }
-      if (pair && pair === this.chosen) {
-        pen.lineWidth = 2;
-        pen.strokeRect(x + 0.5, y + 0.5, this.size - 2, this.size - 2);
-      }
+    if (resized) {
+      const width = text => pen.measureText(text).width;
+      this.labels = shortened(this.page.nodes.map(node => node.name), text => width(text) <= this.side / 5);
+      this.margin = Math.ceil(Math.max(...this.labels.map(width))) + STRIP + 4;
     }
-    this.label(pen, view.row, "right", (text, along) => pen.fillText(text, this.margin - 5, along, this.margin - 24));
-    pen.fillText("to →", this.margin - 5, 10);
-    pen.textAlign = "left";
-    pen.fillText("from ↓", 0, this.margin - 10);
-    pen.rotate(-Math.PI / 2);
-    this.label(pen, view.column, "left", (text, along) => pen.fillText(text, 5 - this.margin, along, this.margin - 24));
+    this.size = (this.side - this.margin) / this.cells;
+    const [rows, columns] = [view.row, view.column].map(first => Array.from({length: this.cells}, (_, cell) => this.nodeFor(first, cell)));
+    rows.forEach((from, row) => columns.forEach((to, column) => this.paintCell(pen, row, column, from, to)));
+    this.paintAxis(pen, rows, (across, along, wide, long) => [across, along, wide, long], (text, along) => {
+      pen.textAlign = "right";
+      pen.fillText(text, this.margin - STRIP - 2, along);
+    });
+    this.paintAxis(pen, columns, (across, along, wide, long) => [along, across, long, wide], (text, along) => {
+      pen.save();
+      pen.rotate(-Math.PI / 2);
+      pen.textAlign = "left";
+      pen.fillText(text, STRIP + 2 - this.margin, along);
+      pen.restore();
+    });
   }
 
-  /** Names as many cells as there is room for, a suspect's before any other. */
-  label(pen, first, align, write) {
+  paintCell(pen, row, column, from, to) {
+    const [x, y] = [column, row].map(index => this.margin + index * this.size);
+    const pair = this.worst.get(row * this.cells + column);
+    const grade = this.page.grades[pair?.grade ?? (this.step === 1 && this.isMissing(from, to) ? "MISSING" : "UNTESTED")];
+    pen.fillStyle = grade.colour;
+    pen.fillRect(x, y, this.size - 1, this.size - 1);
+    if (pair && pair.value !== null && this.size >= 40) {
+      pen.fillStyle = grade.dark ? "white" : INK;
+      pen.textAlign = "center";
+      pen.fillText(digits(pair.value), x + this.size / 2, y + this.size / 2);
+    }
+    if (pair && pair === this.chosen) {
+      pen.lineWidth = 2;
+      pen.strokeRect(x + 0.5, y + 0.5, this.size - 2, this.size - 2);
+    }
+  }
+
+  isMissing(...ranks) {
+    return ranks.some(rank => this.nodeGrades.get(rank) === "MISSING");
+  }
+
+  /** Marks the nodes that have a grade or were looked for, and names as many as fit, those first. */
+  paintAxis(pen, ranks, box, write) {
     const room = Math.ceil(13 / this.size);
-    const suspectIn = cell => this.nodesIn(first, cell).find(node => node.suspect);
-    const cells = [...Array(this.cells).keys()];
-    const taken = [];
-    pen.textAlign = align;
-    for (const cell of [...cells.filter(suspectIn), ...cells]) {
-      if (taken.every(other => Math.abs(other - cell) >= room)) {
-        taken.push(cell);
-        pen.fillStyle = suspectIn(cell) ? "#c01818" : "#566170";
-        write((suspectIn(cell) ?? this.nodesIn(first, cell)[0]).name, this.margin + (cell + 0.5) * this.size);
+    const named = [];
+    for (const cell of [...ranks.keys()].sort((a, b) => this.urgency(ranks[b]) - this.urgency(ranks[a]))) {
+      const [rank, along] = [ranks[cell], this.margin + cell * this.size];
+      if (this.nodeGrades.has(rank)) {
+        pen.fillStyle = this.page.grades[this.nodeGrades.get(rank)].colour;
+        pen.fillRect(...box(this.margin - STRIP + 1, along, STRIP - 3, this.size - 1));
+      }
+      if (rank === this.found) {
+        pen.lineWidth = 2;
+        pen.strokeRect(...box(this.margin - 1, along - 0.5, this.side - this.margin, this.size));
+      }
+      if (named.every(other => Math.abs(other - cell) >= room)) {
+        named.push(cell);
+        pen.fillStyle = this.nodeGrades.has(rank) ? "#c01818" : rank === this.found ? INK : "#566170";
+        write(this.labels[rank], along + this.size / 2);
       }
     }
-    pen.fillStyle = "#566170";
   }
 
-  nodesIn(first, cell) {
-    return this.page.nodes.slice(first + cell * this.step, first + (cell + 1) * this.step);
+  urgency(rank) {
+    return rank === this.found ? 2 : Number(this.nodeGrades.has(rank));
+  }
+
+  /** The node that stands for a row or column of blocks. */
+  nodeFor(first, cell) {
+    let best = first + cell * this.step;
+    for (let rank = best, end = Math.min(best + this.step, this.page.nodes.length); rank < end; rank++) {
+      best = this.urgency(rank) > this.urgency(best) ? rank : best;
+    }
+    return best;
   }
 
   cellAt(event) {
     const box = this.canvas.getBoundingClientRect();
-    const index = offset => Math.floor((offset * SIDE / box.width - this.margin) / this.size);
+    const index = offset => Math.floor((offset - this.margin) / this.size);
     const [row, column] = [index(event.clientY - box.top), index(event.clientX - box.left)];
     const view = this.views.at(-1);
     return Math.min(row, column) >= 0 && Math.max(row, column) < this.cells

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jperftest.cluster.report.ClusterFile;
 import org.jperftest.cluster.report.ClusterPage;
+import org.jperftest.cluster.report.ResultFiles;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
@@ -18,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real ranks on shm0, as threads of this JVM. Its speed is no test's business. */
 class ClusterCommandTest {
@@ -27,10 +31,15 @@ class ClusterCommandTest {
     private final int port = Ports.free();
 
     private CompletableFuture<Outcome> rank(int rank, int ranks, String flags) {
-        String line =
-                "--rank %d --ranks %d --coordinator 127.0.0.1:%d --bind 127.0.0.1 --name n%d %s"
-                        .formatted(rank, ranks, port, rank, flags);
-        return Outcome.inBackground(new ClusterCommand(), line.strip().split(" +"));
+        return Outcome.inBackground(
+                new ClusterCommand(), line(rank, ranks, "--name n" + rank + " " + flags));
+    }
+
+    private String[] line(int rank, int ranks, String flags) {
+        return "--rank %d --ranks %d --coordinator 127.0.0.1:%d --bind 127.0.0.1 %s"
+                .formatted(rank, ranks, port, flags)
+                .strip()
+                .split(" +");
     }
 
     private CompletableFuture<Outcome> rankZero(int ranks, String flags) {
@@ -45,7 +54,8 @@ class ClusterCommandTest {
         assertThat(zero.out())
                 .contains(
                         "Inventory of 3 nodes: all alike",
-                        "3 nodes, 3 rounds, 6 of 6 directed pairs",
+                        "3 nodes, 3 of 3 shared memory ports (shm0), 6 of 6 directed pairs, bytes"
+                                + " compared on each",
                         "Healthy: n[0-2]");
         assertThat(zero.err()).contains("Round 1 of 3 done, about");
         ClusterResult result = ClusterFile.read(folder);
@@ -53,9 +63,7 @@ class ClusterCommandTest {
                 .hasSize(6)
                 .allMatch(
                         pair -> pair.validation().checked() == 200 && pair.gigabitsPerSecond() > 0);
-        assertThat(result.otherTests())
-                .hasSize(3)
-                .allMatch(pair -> pair.validation().level().equals("full"));
+        assertThat(result.otherTests()).isEmpty();
         assertThat(folder.resolve(ClusterPage.NAME)).content().contains("HeatMap");
     }
 
@@ -72,17 +80,67 @@ class ClusterCommandTest {
         assertThat(SimulatedFabric.named(ClusterFile.read(folder)))
                 .containsExactly(
                         "node n3 missing null",
-                        "node n4 missing null",
                         "node rank5 missing null",
                         "node n2 unreachable null");
         assertThat(zero.out())
                 .contains(
                         "was given --size 2K, and rank 0 was not",
-                        "was given 2 adapters",
                         "did not join within 3.0 s",
                         "n2 has no usable device",
                         "nosuch0",
-                        "Healthy: n[0-1]");
+                        "Healthy: n[0-1,4]",
+                        "Suspect: n[2-3]\n");
+    }
+
+    @Test
+    void ranksOfOneNameAreOneNodeAndShareOutItsPorts() {
+        var others =
+                Stream.of(1, 2, 3)
+                        .map(
+                                rank ->
+                                        Outcome.inBackground(
+                                                new ClusterCommand(),
+                                                line(rank, 4, "--name n" + rank / 2)))
+                        .toList();
+        assertThat(rankZero(4, BRIEF + " --tolerance 99").join().expect(0).out())
+                .contains("2 nodes, 2 of 2", "Healthy: n[0-1]");
+        others.forEach(other -> other.join().expect(0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-b", "-R", "-z", "-R --pattern incast"})
+    void flagsThatPeopleGiveFromHabitWork(String flag) throws IOException {
+        var others = List.of(rank(1, 3, ""), rank(2, 3, ""));
+        Path junit = folder.resolve("junit.xml");
+        assertThat(
+                        rankZero(3, BRIEF + " --tolerance 99 --junit " + junit + " " + flag)
+                                .join()
+                                .expect(0)
+                                .out())
+                .contains("Healthy: n[0-2]")
+                .doesNotContain("rdma_cm");
+        others.forEach(other -> other.join().expect(0));
+        assertThat(Files.readString(junit)).contains("tests=\"4\" failures=\"0\"", "name=\"n2\"");
+        assertThat(ClusterFile.read(folder).pairs())
+                .allMatch(pair -> pair.validation().checked() == (flag.equals("-b") ? 400 : 200));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--test rping", "--pattern incast --target n9"})
+    void anEarlierRunsFilesNeverPassForThisRuns(String mistake) throws IOException {
+        Path junit = folder.resolve("junit.xml");
+        List<Path> files =
+                List.of(folder.resolve(ClusterFile.NAME), folder.resolve(ClusterPage.NAME), junit);
+        for (Path file : files) {
+            Files.writeString(file, "passed");
+        }
+        var other = rank(1, 2, "--join-timeout 2");
+        rankZero(2, mistake + " --junit " + junit).join().expect(2);
+        other.join();
+        for (Path file : files) {
+            assertThat(file).doesNotExist();
+            assertThat(Path.of(file + ResultFiles.PREVIOUS)).hasContent("passed");
+        }
     }
 
     @Test
@@ -158,14 +216,15 @@ class ClusterCommandTest {
                 "--local 2 --min speed=1 | --min cannot be",
                 "--local 2 --test read-lat --min bandwidth=1 | does not measure bandwidth",
                 "--local 2 -s 64,4K | one size at a time",
-                "--local 2 -b | cluster has no --bidirectional",
+                "--local 2 --reversed | cluster has no --reversed",
+                "--local 2 --pattern incast --burn-in 1h | has no rounds",
+                "--local 2 -d mlx5_[ | -d cannot be",
                 "--local 2 --json x | cluster has no --json",
                 "--local 2 --target a | needs --pattern incast",
                 "--local 2 --pattern incast --rounds 2 | has no rounds",
                 "--local 2 --rounds 0 | at least 1",
                 "--local 2 --probe send-lat | fixed rate",
                 "--local 2 --probe read-lat --test read-lat | needs a load",
-                "--local 2 --together | several adapters",
                 "--local 2 --tolerance 100 | --tolerance cannot be",
                 "--local 2 -d a,,b | none may be empty",
                 "--local 2 --name a;b | cannot be a node's name",

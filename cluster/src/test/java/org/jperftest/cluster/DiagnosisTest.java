@@ -18,7 +18,6 @@ import org.jperftest.cluster.report.VerdictText;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Load;
 import org.jperftest.result.Problem;
-import org.jperftest.spec.Flags;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,7 +40,8 @@ class DiagnosisTest {
         assertThat(result.pairs()).hasSize(2 * 56);
         assertThat(text(result))
                 .contains(
-                        "8 nodes, 7 rounds, 56 of 56 directed pairs, every message checked",
+                        "8 nodes, 8 of 8 InfiniBand ports (sim0, 400 Gb/s), 56 of 56 directed"
+                                + " pairs",
                         "(98% of the port)",
                         "No suspect.",
                         "Healthy: node[0-7]");
@@ -78,12 +78,12 @@ class DiagnosisTest {
         ClusterResult result = fabric.run("-s", "1M", "-m", "1024");
         assertThat(text(result))
                 .contains(
-                        "SUSPECT node5 sim0 is slow in both directions: in write-bw, 14 of 14 pairs"
+                        "is slow in both directions: in write-bw, 14 of 14 pairs"
                                 + " at 196.0 Gb/s, 50% of the good pairs' median, and again when"
                                 + " retested alone.",
                         "PCIe link 16.0 GT/s x8, where 7 nodes have 16.0 GT/s x16",
-                        "jperftest write-bw -d sim0 -m 1024 --server on node",
-                        "jperftest write-bw -d sim0 -D 5 -m 1024 -s 1048576 node",
+                        "jperftest write-bw -d sim0 -m 1024 --server",
+                        "jperftest write-bw -d sim0 -D 5 -m 1024 --report_gbits -s 1048576 node",
                         "Healthy: node[0-4,6-7]");
         assertThat(fabric.steps.reversed().subList(0, result.retests().size()))
                 .allMatch(step -> step.size() == 1);
@@ -156,18 +156,27 @@ class DiagnosisTest {
     }
 
     @Test
-    void whatIsSlowOnlyInTheRoundsIsNoSuspect() {
+    void whatIsSlowInEveryRoundIsNotClearedByARetest() {
         var fabric = eight();
         ClusterResult result =
                 fabric.slow(flow -> flow.from() == 4 && fabric.steps.getLast().size() > 1, 0.5)
                         .run();
+        assertThat(named(result)).containsExactly("node node4 intermittent sending");
+        assertThat(text(result))
+                .contains(
+                        "is slow at times when sending",
+                        "7 of 7 pairs",
+                        "against 0 of 49 other pairs");
+    }
+
+    @Test
+    void oneSlowTestIsNotedAndMakesNoSuspect() {
+        var fabric = eight();
+        ClusterResult result =
+                fabric.slow(flow -> flow.from() == 1 && fabric.steps.size() == 1, 0.5).run();
         assertThat(result.exitCode()).isZero();
-        assertThat(result.notices())
-                .anyMatch(
-                        notice ->
-                                notice.contains(
-                                        "7 of 56 pairs fell short in the rounds, but not when"
-                                                + " retested"));
+        assertThat(text(result))
+                .contains("1 of 56 pairs fell short in the rounds, but not when retested");
     }
 
     @Test
@@ -233,13 +242,6 @@ class DiagnosisTest {
     }
 
     @Test
-    void anEvenlySlowClusterHasNoSuspectButIsHeldAgainstThePort() {
-        ClusterResult result = eight().noise(0).slow(_ -> true, 0.5).run();
-        assertThat(result.exitCode()).isZero();
-        assertThat(text(result)).contains("(49% of the port)", "no node stands out");
-    }
-
-    @Test
     void oversubscriptionEverywhereIsNoSuspect() {
         ClusterResult result =
                 new SimulatedFabric(24, 1)
@@ -263,19 +265,6 @@ class DiagnosisTest {
             assertThat(named(result)).containsExactly("node node3 damage sending");
             assertThat(result.exitCode()).isEqualTo(3);
         }
-    }
-
-    @Test
-    void damageBetweenTheCountersShowsInTheByteCheck() {
-        ClusterResult result =
-                eight().troubled(
-                                flow ->
-                                        flow.to() == 6
-                                                && flow.test().settings().has(Flags.VALIDATE),
-                                Problem.Kind.DAMAGE)
-                        .run();
-        assertThat(named(result)).containsExactly("node node6 damage receiving");
-        assertThat(text(result)).contains("--validate full");
     }
 
     @Test
@@ -347,7 +336,7 @@ class DiagnosisTest {
         assertThat(result.partial()).isTrue();
         assertThat(result.exitCode()).isEqualTo(1);
         assertThat(named(result)).containsExactly("node node2 slow both");
-        assertThat(text(result)).contains("not retested", "4 rounds");
+        assertThat(text(result)).contains("not retested", "32 of 56 directed pairs");
     }
 
     @Test
@@ -365,30 +354,30 @@ class DiagnosisTest {
                                                         + " "
                                                         + test.flags().get("max"))
                                 .distinct())
-                .containsExactly(
-                        "write-bw bandwidth=90% loss=0",
-                        "read-lat null p99=3us,loss=0", "write-bw null null");
+                .containsExactly("write-bw bandwidth=90% loss=0", "read-lat null p99=3us,loss=0");
     }
 
     @Test
-    void aMissedLimitFailsWithoutBlamingANode() {
+    void aLimitThatAllMissBlamesNoSingleNode() {
         ClusterResult result = eight().troubled(_ -> true, Problem.Kind.LIMIT).run();
         assertThat(result.exitCode()).isEqualTo(4);
-        assertThat(result.suspects()).isEmpty();
+        assertThat(result.suspects())
+                .singleElement()
+                .matches(suspect -> suspect.nodes().size() == 8);
         assertThat(text(result)).contains("112 of 112 tests missed a limit", "Healthy: none");
     }
 
-    @ParameterizedTest
-    @CsvSource({"--rounds=3,4", "--together,8"})
-    void railsAreJudgedEachByItself(String flag, int testsInAStep) {
-        var fabric =
+    @Test
+    void railsAreJudgedEachByItself() {
+        ClusterResult result =
                 new SimulatedFabric(8, 2, 1)
+                        .port(_ -> true, 1, port -> port.rate(200))
                         .slow(flow -> flow.rail() == 1, 0.5)
-                        .slow(touches(3).and(flow -> flow.rail() == 1), 0.25);
-        ClusterResult result = fabric.run(flag);
+                        .slow(touches(3).and(flow -> flow.rail() == 1), 0.25)
+                        .run();
         assertThat(named(result)).containsExactly("node node3 slow both");
         assertThat(result.suspects().getFirst().devices()).containsExactly("sim1");
-        assertThat(fabric.steps.getFirst()).hasSize(testsInAStep);
+        assertThat(text(result)).contains("write-bw on rail 1 (sim1) median 19");
     }
 
     @Test
@@ -397,6 +386,8 @@ class DiagnosisTest {
                 new SimulatedFabric(5, 1)
                         .noise(0)
                         .slow(flow -> flow.from() == 1, 0.125)
+                        .counts(0, 0, "hw_counters/np_cnp_sent", 1200)
+                        .counts(0, 0, "counters/port_rcv_data", 9)
                         .run("--pattern", "incast", "--target", "node2");
         Load load = result.loads().getFirst();
         assertThat(load.gigabitsPerSecond()).isCloseTo(392 * 0.875, within(1e-6));

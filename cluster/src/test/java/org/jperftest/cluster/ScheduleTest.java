@@ -17,7 +17,7 @@ class ScheduleTest {
         for (int count = 2; count <= 33; count++) {
             List<Integer> nodes = IntStream.range(0, count).map(i -> 3 * i).boxed().toList();
             var met = new ArrayList<Set<Integer>>();
-            for (int round = 0; round < 40; round++) {
+            for (int round = 0; round < Schedule.roundsForAll(count); round++) {
                 List<Schedule.Pair> pairs = Schedule.round(nodes, round, 40);
                 assertThat(pairs.stream().flatMap(pair -> Stream.of(pair.from(), pair.to())))
                         .doesNotHaveDuplicates();

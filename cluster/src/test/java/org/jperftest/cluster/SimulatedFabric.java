@@ -1,6 +1,9 @@
 package org.jperftest.cluster;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -8,10 +11,13 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.HdrHistogram.Histogram;
 import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
@@ -19,11 +25,13 @@ import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.run.ClusterRun;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Validation;
+import org.jperftest.spec.Flags;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
@@ -42,6 +50,12 @@ public final class SimulatedFabric implements Cluster {
     private double noise = 0.02;
     private boolean interrupted;
     private final int rails;
+    private ToDoubleFunction<Flow> stall = _ -> 0;
+    private Predicate<Flow> lossy = _ -> false;
+    private ToDoubleFunction<Integer> hostShare = _ -> Double.MAX_VALUE;
+    private final List<List<Port>> ports = new ArrayList<>();
+    private final Map<List<Integer>, Map<String, Long>> counters = new HashMap<>();
+    private boolean oneHost;
     public final List<List<Flow>> steps = new ArrayList<>();
 
     public SimulatedFabric(int count, long seed) {
@@ -51,47 +65,92 @@ public final class SimulatedFabric implements Cluster {
     public SimulatedFabric(int count, int rails, long seed) {
         this.rails = rails;
         random = new Random(seed);
-        for (int rank = 0; rank < count; rank++) {
-            nodes.add(new NodeState("node" + rank, inventory(rank, "16.0 GT/s x16"), null));
+        for (int node = 0; node < count; node++) {
+            ports.add(new ArrayList<>());
+            for (int rail = 0; rail < rails; rail++) {
+                ports.getLast().add(new PortBuilder("sim" + rail).at(node, rail).build());
+            }
+            nodes.add(
+                    new NodeState(
+                            "node" + node, "node" + node, List.of(node), inventory(node), null));
         }
     }
 
-    private NodeInventory inventory(int rank, String pcie) {
+    private NodeInventory inventory(int node) {
         return new NodeInventory(
-                "node" + rank,
+                oneHost ? "host" : "node" + node,
                 "Linux 6.12",
                 "test",
                 null,
-                IntStream.range(0, rails)
-                        .mapToObj(
-                                rail ->
-                                        new NodeInventory.Port(
-                                                "sim" + rail,
-                                                1,
-                                                null,
-                                                true,
-                                                "1.0",
-                                                400,
-                                                4096,
-                                                pcie,
-                                                0,
-                                                null,
-                                                null))
-                        .toList());
+                ports.get(node),
+                List.of());
     }
 
-    public SimulatedFabric pcie(int rank, String link) {
-        nodes.set(rank, new NodeState("node" + rank, inventory(rank, link), null));
+    /** Gives these nodes another port on a rail. */
+    public SimulatedFabric port(IntPredicate which, int rail, UnaryOperator<PortBuilder> change) {
+        IntStream.range(0, nodes.size())
+                .filter(which)
+                .forEach(
+                        node -> {
+                            ports.get(node)
+                                    .set(
+                                            rail,
+                                            change.apply(
+                                                            new PortBuilder("sim" + rail)
+                                                                    .at(node, rail))
+                                                    .build());
+                            NodeState old = nodes.get(node);
+                            nodes.set(
+                                    node,
+                                    new NodeState(
+                                            old.name(),
+                                            old.host(),
+                                            old.ranks(),
+                                            inventory(node),
+                                            null));
+                        });
         return this;
+    }
+
+    public SimulatedFabric pcie(int node, String link) {
+        return port(each -> each == node, 0, port -> port.pcie(link, 500));
     }
 
     /** Puts every node on one host, with this device on its only rail. */
     public SimulatedFabric oneHost(String device, boolean software) {
-        var port =
-                new NodeInventory.Port(
-                        device, 1, null, software, "1.0", 400, 4096, null, 0, null, null);
-        var inventory = new NodeInventory("host", "Linux 6.12", "test", null, List.of(port));
-        nodes.replaceAll(node -> new NodeState(node.name(), inventory, null));
+        oneHost = true;
+        return port(_ -> true, 0, _ -> new PortBuilder(device).software(software));
+    }
+
+    public SimulatedFabric names(IntFunction<String> name) {
+        nodes.replaceAll(
+                node -> {
+                    String own = name.apply(node.ranks().getFirst());
+                    return new NodeState(own, own, node.ranks(), node.inventory(), node.absence());
+                });
+        return this;
+    }
+
+    /** All ports of these nodes together carry no more than so many ports' rates. */
+    public SimulatedFabric hostLimit(IntPredicate which, double portRates) {
+        hostShare = node -> which.test(node) ? portRates : Double.MAX_VALUE;
+        return this;
+    }
+
+    /** These tests stand still for so many of their one second. */
+    public SimulatedFabric stalls(Predicate<Flow> which, double seconds) {
+        stall = flow -> which.test(flow) ? seconds : 0;
+        return this;
+    }
+
+    public SimulatedFabric lossy(Predicate<Flow> which) {
+        lossy = which;
+        return this;
+    }
+
+    /** The counter rises by so much in the whole run. */
+    public SimulatedFabric counts(int node, int rail, String counter, long rise) {
+        counters.computeIfAbsent(List.of(node, rail), _ -> new HashMap<>()).put(counter, rise);
         return this;
     }
 
@@ -123,7 +182,14 @@ public final class SimulatedFabric implements Cluster {
 
     public void kill(int rank) {
         NodeState node = nodes.get(rank);
-        nodes.set(rank, new NodeState(node.name(), node.inventory(), "closed its connection"));
+        nodes.set(
+                rank,
+                new NodeState(
+                        node.name(),
+                        node.host(),
+                        node.ranks(),
+                        node.inventory(),
+                        "closed its connection"));
     }
 
     public void interrupt() {
@@ -158,9 +224,8 @@ public final class SimulatedFabric implements Cluster {
         var command = CommandSpec.forAnnotatedObject(flags);
         RunFlags.addTo(command);
         ParseResult parsed = new CommandLine(command).parseArgs(arguments);
-        ClusterOptions options =
-                flags.options(parsed, RunFlags.given(parsed), nodes.size(), rails, true);
-        return new ClusterRun(options, this, _ -> {}).run(List.of());
+        ClusterOptions options = flags.options(parsed, RunFlags.given(parsed), nodes.size(), true);
+        return new ClusterRun(options, this, _ -> {}).run(List.of(), List.of());
     }
 
     @Override
@@ -169,19 +234,28 @@ public final class SimulatedFabric implements Cluster {
     }
 
     @Override
-    public boolean usable(int rank, int rail) {
-        return nodes.get(rank).absence() == null;
+    public int rails() {
+        return rails;
+    }
+
+    @Override
+    public boolean usable(int node, int rail) {
+        return nodes.get(node).absence() == null && ports.get(node).get(rail).usable();
     }
 
     @Override
     public List<PairTest> run(List<Flow> flows) {
         steps.add(flows);
         beforeStep.accept(flows);
-        // The senders to one adapter share it.
-        var senders = new HashMap<Integer, Integer>();
-        flows.stream()
-                .filter(flow -> !flow.test().kind().isLatency())
-                .forEach(flow -> senders.merge(flow.to() * rails + flow.rail(), 1, Integer::sum));
+        // The senders to one port share it, and the ports of one node share its host.
+        int[] senders = new int[nodes.size() * rails];
+        int[] busy = new int[nodes.size()];
+        for (Flow flow : flows) {
+            if (!flow.test().kind().isLatency()) {
+                senders[flow.to() * rails + flow.rail()]++;
+                busy[flow.from()]++;
+            }
+        }
         return flows.stream()
                 .map(
                         flow ->
@@ -189,13 +263,18 @@ public final class SimulatedFabric implements Cluster {
                                         flow,
                                         figures(
                                                 flow,
-                                                senders.getOrDefault(
-                                                        flow.to() * rails + flow.rail(), 1))))
+                                                Math.min(
+                                                        1.0
+                                                                / senders[
+                                                                        flow.to() * rails
+                                                                                + flow.rail()],
+                                                        hostShare.applyAsDouble(flow.from())
+                                                                / busy[flow.from()]))))
                 .toList();
     }
 
-    private PairResult figures(Flow flow, int senders) {
-        if (interrupted || !usable(flow.from(), 0) || !usable(flow.to(), 0)) {
+    private PairResult figures(Flow flow, double fairShare) {
+        if (interrupted || !usable(flow.from(), flow.rail()) || !usable(flow.to(), flow.rail())) {
             return PairResult.none(Problem.Kind.INTERRUPTED, "Stopped.");
         }
         Problem.Kind kind = trouble.apply(flow);
@@ -204,36 +283,57 @@ public final class SimulatedFabric implements Cluster {
         }
         Problem missed = kind == null ? null : new Problem(kind, null, null, "Too slow.", "");
         double scatter = 1 + noise * random.nextGaussian();
-        var validation = new Validation("sequence", 747_000L, 0L, 0L, 0L, 0L, null, null, null);
+        double stalled = stall.applyAsDouble(flow);
+        String level = flow.test().settings().get(Flags.VALIDATE).toString();
+        var validation =
+                new Validation(
+                        level,
+                        747_000L,
+                        lossy.test(flow) ? 12L : 0L,
+                        0L,
+                        0L,
+                        0L,
+                        null,
+                        null,
+                        100.0);
+        long p50 = Math.round(LATENCY_NANOS * latency.applyAsDouble(flow) * scatter);
+        var waits =
+                new Latency(
+                        0,
+                        p50,
+                        2 * p50,
+                        3 * p50,
+                        4 * p50 + Math.round(stalled * 1e9),
+                        0,
+                        0,
+                        200_000,
+                        histogram(flow, p50));
         if (flow.test().kind().isLatency()) {
-            long p50 = Math.round(LATENCY_NANOS * latency.applyAsDouble(flow) * scatter);
-            return new PairResult(
-                    "",
-                    0,
-                    "",
-                    "",
-                    1.0,
-                    null,
-                    null,
-                    validation,
-                    new Latency(0, p50, 2 * p50, 3 * p50, 4 * p50, 0, 0, 200_000, null),
-                    missed);
+            return PairResult.of(1.0, null, null, validation, waits, missed);
         }
-        double share = 1.0 / senders;
+        double share = fairShare;
         for (ToDoubleFunction<Flow> speed : speeds) {
             share = Math.min(share, speed.applyAsDouble(flow));
         }
-        return new PairResult(
-                "",
-                0,
-                "",
-                "",
+        return PairResult.of(
                 1.0,
-                GIGABITS * share * scatter,
+                GIGABITS * share * scatter * (1 - stalled),
                 747_000.0,
                 validation,
-                null,
+                waits,
                 missed);
+    }
+
+    /** Only a probe has one. */
+    private static String histogram(Flow flow, long nanos) {
+        if (!flow.test().settings().has(Flags.RATE)) {
+            return null;
+        }
+        var samples = new Histogram(3);
+        samples.recordValueWithCount(nanos, 2000);
+        var bytes = ByteBuffer.allocate(samples.getNeededByteBufferCapacity());
+        int length = samples.encodeIntoCompressedByteBuffer(bytes);
+        return Base64.getEncoder().encodeToString(Arrays.copyOf(bytes.array(), length));
     }
 
     @Override
@@ -242,12 +342,25 @@ public final class SimulatedFabric implements Cluster {
     }
 
     @Override
+    public List<String> notices() {
+        return List.of();
+    }
+
+    @Override
     public Map<Integer, List<Map<String, Long>>> counters() {
-        return Map.of(
-                0,
-                Collections.nCopies(
-                        rails,
-                        Map.of("hw_counters/np_cnp_sent", 1200L, "counters/port_rcv_data", 9L)));
+        var moved = new HashMap<Integer, List<Map<String, Long>>>();
+        if (!steps.isEmpty()) {
+            counters.forEach(
+                    (port, own) ->
+                            moved.computeIfAbsent(
+                                            port.getFirst(),
+                                            _ ->
+                                                    new ArrayList<>(
+                                                            Collections.nCopies(rails, Map.of())))
+                                    .set(port.getLast(), own));
+            counters.clear();
+        }
+        return moved;
     }
 
     @Override

@@ -6,17 +6,21 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jperftest.cluster.SimulatedFabric;
 import org.jperftest.cluster.report.ClusterFile;
 import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
+import org.jperftest.lab.harness.Subprocess;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranks as processes: under mpirun, by hand and with --local, and what signals do to them. */
 @Tag("simnic")
@@ -138,6 +142,90 @@ class ClusterProcessesTest {
         assertThat(ClusterFile.read(folder).partial()).isTrue();
         // Without simnic it has only shm0, which reaches no other node.
         assertThat(suspects(folder)).containsExactly("node n2 unreachable null");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "--test write-bw",
+                "--test read-lat -s 4K",
+                "--pattern incast --target n1",
+                "--pattern all-to-all",
+                "-b --test send-bw"
+            })
+    void damageOnOneLinkIsFoundInEveryPatternAndTest(String flags) {
+        var ranks = new ArrayList<Subprocess>();
+        for (int rank = 0; rank < 4; rank++) {
+            Program program =
+                    rank(rank, 4, "-n 100 --warmup 0 --tolerance 90 " + flags)
+                            .env("SIMNIC_NODE", "n" + rank)
+                            .env("SIMNIC_GBPS", 1);
+            ranks.add(
+                    (rank == 3 ? program.env("SIMNIC_PEER_FAULT", "n1:corrupt:25") : program)
+                            .start());
+        }
+        ranks.forEach(rank -> rank.await().expect(3));
+        assertThat(suspects(folder))
+                .singleElement()
+                .asString()
+                .matches("link (n3,n1|n1,n3) damage .*");
+    }
+
+    @Test
+    void nobodyIsBlamedForTimeInWhichRankZeroWasFrozen() {
+        String flags = "-D 1 --warmup 0 --test write-bw --timeout 3 -t 8";
+        try (var zero = rank(0, 3, flags).start();
+                var one = rank(1, 3, flags).start();
+                var two = rank(2, 3, flags).start()) {
+            zero.awaitOutput("Round 1 of 3").signal("STOP");
+            one.await().expect(1);
+            two.await().expect(1);
+            zero.signal("CONT");
+            assertThat(zero.await().expect(1).out())
+                    .contains("Rank 0, on n0, was frozen", "No suspect so far.");
+        }
+        assertThat(ClusterFile.read(folder).partial()).isTrue();
+    }
+
+    @Test
+    void aShortFreezeOfRankZeroOnlyRepeatsAStep() {
+        String flags = "-D 1 --warmup 0 --test write-bw --timeout 30 --tolerance 30";
+        try (var zero = rank(0, 2, flags).start();
+                var one = rank(1, 2, flags).start()) {
+            zero.awaitOutput("Inventory of").signal("STOP");
+            Program.of("sleep", 2).run();
+            zero.signal("CONT");
+            assertThat(zero.await().expect(0).out()).contains("was frozen", "Healthy: n[0-1]");
+            one.await().expect(0);
+        }
+    }
+
+    @Test
+    void withoutAnAddressForRdmaCmTheTestsRunWithoutItAndSaySo() {
+        assertThat(cluster("--local 2 -R " + BRIEF).run().expect(0).out())
+                .contains("rdma_cm (no port has an IP address");
+    }
+
+    /** The stand-in for ethtool counts up, as a port in a pause storm does. */
+    @Test
+    void pauseFramesAreReadFromTheAdaptersOwnInterface(@TempDir Path files) throws IOException {
+        Path sysfs = files.resolve("sys");
+        Files.createDirectories(sysfs.resolve("devices/pci0000:00/0000:10:00.0/net/ens1np0"));
+        Path ethtool =
+                Files.writeString(
+                        files.resolve("ethtool"),
+                        "#!/bin/sh\n"
+                            + "[ $2 = ens1np0 ] && echo \"     rx_prio3_pause: $(date +%s%3N)\"\n");
+        assertThat(ethtool.toFile().setExecutable(true)).isTrue();
+        Outcome run =
+                cluster("--local 2 " + BRIEF)
+                        .env("SIMNIC_PROFILE", "connectx-roce")
+                        .env("SIMNIC_SYSFS", sysfs)
+                        .env("PATH", files + ":" + System.getenv("PATH"))
+                        .run();
+        assertThat(run.expect(0).out())
+                .contains("Ethernet ports (simnic0, 100 Gb/s)", "ethtool/rx_prio3_pause +")
+                .doesNotContain("pause frames (");
     }
 
     @Test

@@ -13,9 +13,10 @@ import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three ranks on Soft-RoCE, as threads of the guest's one JVM. */
-@Tag("rxe")
 class ClusterRxeTest {
     @TempDir Path folder;
 
@@ -41,6 +42,7 @@ class ClusterRxeTest {
     }
 
     @Test
+    @Tag("rxe")
     void everyPairIsMeasuredAndChecked() {
         assertThat(run("-n 50 --test write-bw").expect(0).out())
                 .contains(
@@ -51,7 +53,26 @@ class ClusterRxeTest {
                 .allMatch(node -> node.inventory().adapters().getFirst().device().equals("rxe0"));
     }
 
+    @ParameterizedTest
+    @Tag("rxe")
+    @ValueSource(strings = {"-R", "-b"})
+    void flagsThatPeopleGiveFromHabitWork(String flag) {
+        assertThat(run("-n 20 --test write-bw " + flag).expect(0).out())
+                .contains("6 of 6 directed pairs", "Healthy: n-[0-2]")
+                .doesNotContain("rdma_cm");
+    }
+
     @Test
+    @Tag("rxe")
+    @Tag("siw")
+    void anIncastConnectsWithRdmaCm() {
+        assertThat(run("-n 20 -R --pattern incast").expect(0).out())
+                .contains("from 2 senders", "Healthy: n-[0-2]")
+                .doesNotContain("rdma_cm");
+    }
+
+    @Test
+    @Tag("rxe")
     void anIncastHasItsCountersAndItsProbe() {
         run("--pattern incast --target n-1 -D 0.5 --probe read-lat --rate 20 --validate full"
                         + " --tolerance 99")
@@ -64,9 +85,10 @@ class ClusterRxeTest {
     }
 
     @Test
+    @Tag("rxe")
     void anAllToAllLoadsTwoRailsAtOnce() {
         try (var _ = SecondRxe.withAddress()) {
-            run("--pattern all-to-all -d rxe0,rxe1 --together -n 20 --validate full").expect(0);
+            run("--pattern all-to-all --together -n 20 --validate full").expect(0);
         }
         ClusterResult result = ClusterFile.read(folder);
         assertThat(result.pairs()).hasSize(12).allMatch(pair -> pair.validation().checked() == 20);
@@ -82,6 +104,7 @@ class ClusterRxeTest {
 
     /** Its GID is IPv6 and the others' are IPv4, so only the tests can show what is wrong. */
     @Test
+    @Tag("rxe")
     void aNodeThatReachesNoOtherIsTheOneSuspect() {
         assertThat(run("-n 20 --test write-bw --validate full", "-x 2").expect(1).out())
                 .contains("GIDs are of different families", "Healthy: n-[0-1]");

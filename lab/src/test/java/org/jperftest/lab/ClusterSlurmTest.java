@@ -75,15 +75,17 @@ class ClusterSlurmTest {
     }
 
     @Test
-    void aHealthyClusterHasNoSuspect() {
-        assertThat(srun("", BRIEF).expect(0).out())
-                .contains(
-                        "Inventory of 8 nodes: all alike",
-                        "8 nodes, 7 rounds, 56 of 56 directed pairs",
-                        "of the port",
-                        "No suspect.",
-                        "Healthy: node[1-8]");
-        assertThat(ClusterFile.read(folder).tests().getFirst().median()).isBetween(0.05, 0.101);
+    void theSlowNodesAreNamedAlsoAsTheMajority() {
+        assertThat(srun("node[3-8]) SIMNIC_GBPS=0.025;;", BANDWIDTH).expect(4).out())
+                .contains("Healthy: node[1-2]", "Suspect: node[3-8]");
+    }
+
+    @Test
+    void aNodeThatMissesALimitOrLosesDatagramsIsNotHealthy() {
+        String faults = "node2) SIMNIC_GBPS=0.06;; node6) export SIMNIC_FAULT=drop:7;;";
+        srun(faults, BRIEF + " --test send-bw -c UC --rounds 4 --min bandwidth=0.07").expect(4);
+        assertThat(suspects())
+                .containsExactly("node node6 loss sending", "node node2 slow sending");
     }
 
     @Test
@@ -98,7 +100,7 @@ class ClusterSlurmTest {
                 """;
         assertThat(srun(faults, BRIEF).expect(4).out()).contains("Healthy: node[1,4,6]");
         assertThat(suspects())
-                .containsExactly(
+                .containsExactlyInAnyOrder(
                         "link node2,node7 slow both",
                         "node node3 slow receiving",
                         "node node5 slow sending",
@@ -116,7 +118,7 @@ class ClusterSlurmTest {
         assertThat(suspects()).containsExactly("group node6,node7,node8 slow both");
     }
 
-    /** The bit flips between the counters, where only the check of every byte sees it. */
+    /** The bit flips between the counters, where only a comparison of the body sees it. */
     @Test
     void aNodeThatCorruptsIsNamed() {
         srun("node4) export SIMNIC_FAULT=corrupt:5;;", BANDWIDTH + " --rounds 2").expect(3);

@@ -47,7 +47,7 @@ class ReportPageTest {
     /**
      * All that a reader would find cut off: by its table's frame, its column or the page's edge.
      */
-    private static final String CUT_OFF =
+    static final String CUT_OFF =
             """
             [...document.querySelectorAll('.scroll, td, th, figure, .legend, section, html')]
               .filter(box => box.checkVisibility() && box.scrollWidth > box.clientWidth + 1)
@@ -67,7 +67,7 @@ class ReportPageTest {
             """;
 
     /** The pixels across an A4 page, within a browser's usual margins. */
-    private static final int A4 = 718;
+    static final int A4 = 718;
 
     @TempDir Path dir;
 

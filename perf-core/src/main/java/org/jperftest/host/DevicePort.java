@@ -81,7 +81,7 @@ public record DevicePort(String device, PortInfo info, List<GidEntry> gids) {
         return info.number() + " of " + device;
     }
 
-    boolean holds(Gid address) {
+    public boolean holds(Gid address) {
         return gids.stream().anyMatch(entry -> entry.gid().equals(address));
     }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jperftest.verbs.KernelFiles;
@@ -22,6 +23,7 @@ public record PcieSlot(
         @Nullable Link bestLink,
         @Nullable Integer numaNode) {
     private static final Pattern SPEED = Pattern.compile("(\\d+(?:\\.\\d+)?) GT/s");
+    private static final Pattern SLOT_NAME = Pattern.compile("PCI_SLOT_NAME=(\\S+)");
     private static final int MOST_LANES = 32;
 
     /** A PCIe link's speed per lane, and its width. */
@@ -46,6 +48,14 @@ public record PcieSlot(
 
     public static PcieSlot of(String device) {
         return read(Sysfs.device(device).resolve("device"));
+    }
+
+    /** The adapter's PCI address, such as {@code 0000:5e:00.0}. A software device has none. */
+    public static Optional<String> address(String device) {
+        return KernelFiles.text(Sysfs.device(device).resolve("device/uevent"))
+                .map(SLOT_NAME::matcher)
+                .filter(Matcher::find)
+                .map(slot -> slot.group(1));
     }
 
     static PcieSlot read(Path function) {

@@ -34,6 +34,9 @@ public final class PortCounters {
                     "(?i)(?<!def)err|discard|drop|link_down|out.of.(seq|order)|duplicate|dup_req"
                             + "|retrans|exceed|timeout|\\brto\\b|crc|invalid(?!at)|mismatch|missing"
                             + "|no_perm|oflow|unsup|unaligned|truncated|noroute");
+    private static final Pattern OF_OWN_LINK =
+            Pattern.compile(
+                    "(?i)symbol_err|port_rcv_errors|link_error|link_down|link_integrity|buffer_overrun|(?<!i)crc");
     private static final Pattern NO_FAULT_OF_THE_LINK = Pattern.compile("(?i)flush|rnr");
     private static final Pattern CONGESTION =
             Pattern.compile("(?i)pause|pfc|xoff|cnp|ecn|wait|rnr|nak|out_of_buffer|slow_restart");
@@ -130,6 +133,14 @@ public final class PortCounters {
      */
     public static boolean countsErrors(String key) {
         return ERRORS.matcher(key).find() && !NO_FAULT_OF_THE_LINK.matcher(key).find();
+    }
+
+    /**
+     * Whether a counter counts errors of the port's own cable. The other errors, such as
+     * retransmissions, also rise at the sound end of a bad path.
+     */
+    public static boolean countsLinkErrors(String key) {
+        return OF_OWN_LINK.matcher(key).find();
     }
 
     /** Whether a counter counts errors, or else pauses or congestion, and not plain traffic. */

@@ -1,7 +1,9 @@
 package org.jperftest.session;
 
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.jperftest.channel.CmLink;
 import org.jperftest.channel.Redial;
 import org.jperftest.engine.Endpoint;
@@ -73,20 +75,34 @@ final class CmConnector {
                 !plan.transport().isConnected() && (plan.client() ? plan.peer() : plan).posts();
     }
 
-    void connect(Endpoint endpoint, Runnable handshake) {
+    /**
+     * Connects all of the endpoint's queue pairs.
+     *
+     * @param freePort whether a server listens on a free port, because it still takes other clients
+     *     on the control connection's
+     * @param handshake waits for the peer, and trades that free port with it; 0 stands for none
+     */
+    void connect(Endpoint endpoint, boolean freePort, IntUnaryOperator handshake) {
+        InetSocketAddress local = control.connection().localAddress();
         // The server listens before the handshake, so that the client's first call is not rejected.
         try (Listener listener =
                 plan.client()
                         ? null
                         : control.manager()
-                                .listen(control.connection().localAddress(), plan.transport())) {
-            handshake.run();
+                                .listen(freePort ? at(local, 0) : local, plan.transport())) {
+            int port =
+                    handshake.applyAsInt(
+                            listener != null && freePort ? listener.address().getPort() : 0);
+            InetSocketAddress remote = control.connection().remoteAddress();
+            InetSocketAddress server = port == 0 ? remote : at(remote, port);
             while (endpoint.qps().size() < endpoint.queuePairs()) {
                 QueuePairContext qp =
                         endpoint.addQueuePair(
                                 spec ->
                                         listener == null
-                                                ? call(spec.withQueueKey(DATAGRAM_QUEUE_KEY))
+                                                ? call(
+                                                        server,
+                                                        spec.withQueueKey(DATAGRAM_QUEUE_KEY))
                                                 : answer(listener, spec));
                 if (destination != null) {
                     qp.setDestination(destination);
@@ -96,13 +112,17 @@ final class CmConnector {
                 }
             }
         }
-        handshake.run();
+        var _ = handshake.applyAsInt(0);
+    }
+
+    private static InetSocketAddress at(InetSocketAddress address, int port) {
+        return new InetSocketAddress(address.getAddress(), port);
     }
 
     /**
      * A stock server starts to listen only after the handshake, so the first tries may be rejected.
      */
-    private QueuePair call(QueuePairSpec spec) {
+    private QueuePair call(InetSocketAddress server, QueuePairSpec spec) {
         var redial = new Redial(timeout, peer::stopRequested);
         while (true) {
             Connection connection =
@@ -110,7 +130,7 @@ final class CmConnector {
                             control.manager()
                                     .resolve(
                                             control.localAddress(),
-                                            control.connection().remoteAddress(),
+                                            server,
                                             plan.transport(),
                                             test.find(Flags.TYPE_OF_SERVICE),
                                             timeout));

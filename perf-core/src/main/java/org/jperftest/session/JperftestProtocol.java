@@ -178,7 +178,13 @@ final class JperftestProtocol implements Protocol {
     @Override
     public Addresses connect(Endpoint endpoint, LocalPath path, @Nullable CmConnector cm) {
         if (cm != null) {
-            cm.connect(endpoint, this::barrier);
+            cm.connect(
+                    endpoint,
+                    terms.standing(),
+                    port ->
+                            (int)
+                                    Longs.decode(channel.exchange(Longs.encode(port)), 1, 0, 65535)[
+                                            0]);
         }
         List<QueuePairAddress> local = path.addQueuePairs(endpoint);
         var mine = ByteBuffer.allocate(local.size() * ADDRESS_BYTES);

@@ -110,6 +110,7 @@ public record LocalNode(
                     var terms =
                             new Session.Terms(
                                     true,
+                                    false,
                                     server == null ? 2 : 1,
                                     sharesThreads,
                                     test.get(Flags.TIMEOUT),
@@ -148,7 +149,9 @@ public record LocalNode(
                     // Checked as a client's, so that it never waits for one that has refused the
                     // same.
                     Settings test = checked(given);
-                    var terms = new Session.Terms(false, 1, false, test.get(Flags.TIMEOUT), stop);
+                    var terms =
+                            new Session.Terms(
+                                    false, false, 1, false, test.get(Flags.TIMEOUT), stop);
                     Link link;
                     try (LinkListener listener =
                             listen(test, Hosts.named(local), local.getPort())) {
@@ -176,7 +179,8 @@ public record LocalNode(
             Runnable admission,
             Observer observer) {
         var terms =
-                new Session.Terms(false, clients, clients > 1, flags.get(Flags.TIMEOUT), stopping);
+                new Session.Terms(
+                        false, true, clients, clients > 1, flags.get(Flags.TIMEOUT), stopping);
         return new Session(this, link, client, terms, observer)
                 .run(
                         kind -> {

@@ -36,7 +36,7 @@ final class Loopback implements Resource {
         LinkListener listener =
                 node.listen(test, local, client.has(Flags.PORT) ? client.get(Flags.PORT) : 0);
         address = new InetSocketAddress(local, listener.port());
-        var terms = new Session.Terms(false, 2, false, test.get(Flags.TIMEOUT), stop);
+        var terms = new Session.Terms(false, false, 2, false, test.get(Flags.TIMEOUT), stop);
         Runnable serve =
                 () -> {
                     Link link;

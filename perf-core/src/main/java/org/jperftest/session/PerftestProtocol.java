@@ -132,7 +132,13 @@ final class PerftestProtocol implements Protocol {
     public Addresses connect(Endpoint endpoint, LocalPath path, @Nullable CmConnector cm) {
         TestKind kind = endpoint.geometry().plan().kind();
         if (cm != null) {
-            cm.connect(endpoint, this::handshake);
+            cm.connect(
+                    endpoint,
+                    false,
+                    _ -> {
+                        handshake();
+                        return 0;
+                    });
         }
         var local = new ArrayList<>(path.addQueuePairs(endpoint));
         var remote = new ArrayList<QueuePairAddress>();

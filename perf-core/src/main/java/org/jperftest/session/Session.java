@@ -45,6 +45,7 @@ final class Session {
     /**
      * How this end stands among the node's tests.
      *
+     * @param standing whether it is one test of a server that goes on listening
      * @param ends how many ends share the process's memlock limit and the node's memory budget
      * @param sharesThreads whether the node's threads poll for it, so that it can be a virtual
      *     thread
@@ -52,6 +53,7 @@ final class Session {
      */
     record Terms(
             boolean client,
+            boolean standing,
             int ends,
             boolean sharesThreads,
             Duration timeout,

@@ -12,14 +12,15 @@ import org.jperftest.channel.Link;
 import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.Service;
 import org.jperftest.channel.SideChannel;
-import org.jperftest.channel.TcpListener;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Observer;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
-/** Listens on TCP, and runs whichever tests its jperftest clients ask for. */
+/**
+ * Listens on TCP, or with -z over rdma_cm, and runs whichever tests its jperftest clients ask for.
+ */
 public final class StandingServer implements Resource {
     /** The most clients that a server can be asked to take at once. */
     public static final int MOST_CLIENTS = 4096;
@@ -65,7 +66,7 @@ public final class StandingServer implements Resource {
         this.outcomes = outcomes;
         this.fresh = fresh;
         timeout = node.flags().get(Flags.TIMEOUT);
-        var listener = new TcpListener(Hosts.named(local), local.getPort());
+        LinkListener listener = node.listen(node.flags(), Hosts.named(local), local.getPort());
         address = new InetSocketAddress(Hosts.named(local), listener.port());
         admissions = new Admissions(clients, timeout);
         ended =
@@ -97,7 +98,12 @@ public final class StandingServer implements Resource {
 
     private void acceptUntilStopped(LinkListener listener) {
         // A lone test polls on its own thread. Virtual threads leave that to the node's.
-        Thread.Builder threads = clients == 1 ? Thread.ofPlatform().daemon() : Thread.ofVirtual();
+        // rdma_cm's side channel blocks in native calls, which would hold a virtual thread's
+        // carrier.
+        Thread.Builder threads =
+                clients == 1 || node.flags().hasSideChannelOverCm()
+                        ? Thread.ofPlatform().daemon()
+                        : Thread.ofVirtual();
         var acceptor =
                 new Acceptor<Link>(
                         listener::accept,

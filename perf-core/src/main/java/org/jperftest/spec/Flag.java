@@ -51,7 +51,7 @@ public final class Flag<T> {
         NEEDS_GID,
         /** It says where the ends run, or which of them posts. {@code cluster} chooses that. */
         CHOOSES_ENDS,
-        /** It needs rdma_cm, which {@code cluster} does not use. */
+        /** It needs rdma_cm. */
         USES_CM,
         /** In {@code cluster}, each node follows its own value. */
         PER_NODE,

@@ -132,11 +132,11 @@ public final class Flags {
     public static final Flag<Boolean> RDMA_CM =
             toggle("--rdma_cm -R", CLIENT)
                     .overrides(IPV6_GID)
-                    .with(ALWAYS_RECORDED, USES_CM)
+                    .with(ALWAYS_RECORDED, USES_CM, IN_PROBE)
                     .help("Connect everything with rdma_cm. Both ends need it.");
     public static final Flag<Boolean> CM_SIDE_CHANNEL =
             toggle("--comm_rdma_cm --com_rdma_cm -z", OWN)
-                    .with(ALWAYS_RECORDED, USES_CM)
+                    .with(ALWAYS_RECORDED, USES_CM, IN_PROBE)
                     .help("Run only the side channel over rdma_cm. Both ends need it.");
     public static final Flag<Transport> CONNECTION =
             flag("--connection -c TYPE", oneOf(Transport.values()), Transport.RC, CLIENT)
@@ -184,7 +184,7 @@ public final class Flags {
     public static final Flag<Boolean> BIDIRECTIONAL =
             toggle("--bidirectional -b", CLIENT)
                     .onlyIn(BW)
-                    .with(ALWAYS_RECORDED, CHOOSES_ENDS)
+                    .with(ALWAYS_RECORDED)
                     .help("Both ends post; the figures are their sum.");
     public static final Flag<Boolean> REVERSED =
             toggle("--reversed", CLIENT)
@@ -443,7 +443,7 @@ public final class Flags {
                     .help("The traffic class in the GRH (default 0).");
     public static final Flag<Integer> TYPE_OF_SERVICE =
             flag("--tos -T VALUE", small(0, 255), 0, FOLLOWS)
-                    .with(USES_CM)
+                    .with(USES_CM, IN_PROBE)
                     .help("With -R, the IP type of service.");
     public static final Flag<Integer> ACK_TIMEOUT =
             flag("--qp-timeout -u POWER", small(0, 31), 14, FOLLOWS)

@@ -49,14 +49,12 @@ class FastClockTest {
         }
     }
 
-    /** The server sleeps over its first message, and the client's 90 s of patience pass at once. */
+    /** The server pauses between its reads, and the passive client's patience passes at once. */
     @Test
     void aPeerThatSendsOnlyHeartbeatsInARunIsGivenUp() {
         long start = System.nanoTime();
         Settings test =
-                Given.settings(
-                        TestKind.SEND_BW,
-                        "warmup=0 size=64 rx-depth=1 recv-delay=1000000000 timeout=600");
+                Given.settings(READ_LAT, "warmup=0 reversed=true latency_gap=1000000 timeout=600");
         var anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         try (Node far = Node.open("shm0");
                 Server server = far.listen(anyPort, 1, _ -> {});

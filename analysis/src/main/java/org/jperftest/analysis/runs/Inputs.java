@@ -40,7 +40,7 @@ public final class Inputs {
 
     /** What our own commands and a README put beside results. */
     private static final Pattern NEVER_A_RESULT =
-            Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|partial|xml)");
+            Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|partial|previous|xml)");
 
     @Option(
             names = "--skip-bad",

@@ -2,6 +2,7 @@ package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import java.net.InetAddress;
 import java.time.Duration;
@@ -22,15 +23,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jperftest.analysis.text.Text;
-import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Acceptor;
 import org.jperftest.channel.Link;
 import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.Service;
 import org.jperftest.cluster.launch.Launch;
-import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.host.PortChoice;
 import org.jperftest.result.ExitStatus;
@@ -55,16 +53,7 @@ public final class Coordinator implements Resource {
 
     /** What every rank must have been started with, and what it is then told. */
     public record Terms(
-            Launch launch,
-            Map<String, String> settings,
-            List<String> devices,
-            List<TestSpec> tests,
-            int clients,
-            Duration timeout) {
-        int rails() {
-            return Math.max(1, devices.size());
-        }
-    }
+            Launch launch, Map<String, String> settings, DeviceWishes wishes, Duration timeout) {}
 
     /** A message, or without one the end of a channel and how that came. */
     private record Event(
@@ -75,7 +64,8 @@ public final class Coordinator implements Resource {
 
     final List<Rank> peers;
     final Terms terms;
-    final List<PairTest> warmUpDamage = new ArrayList<>();
+    final List<Map.Entry<Rank, Message.WarmUpDamage>> warmUpDamage = new ArrayList<>();
+    final FreezeWatch freezes = new FreezeWatch(System::nanoTime);
     private final LinkListener listener;
     private final BooleanSupplier interrupt;
     private final Consumer<String> notices;
@@ -85,9 +75,10 @@ public final class Coordinator implements Resource {
     private final Map<List<Integer>, PairResult> servedDamage = new HashMap<>();
     private final Map<Rank, Message> answers = new HashMap<>();
     private final Set<Rank> awaited = new HashSet<>();
-    private Class<? extends Message> awaitedType = Message.Joined.class;
+    private Class<? extends Message> awaitedType = Message.Surveyed.class;
     private boolean joining = true;
-    private long quietUntil = System.nanoTime();
+    private boolean deserted;
+    private long quietUntil = freezes.watchedNanos();
     private @Nullable Long interruptedAt;
     private volatile boolean closed;
 
@@ -101,43 +92,38 @@ public final class Coordinator implements Resource {
         this.terms = terms;
         this.interrupt = interrupt;
         this.notices = notices;
-        List<String> names = terms.launch().expectedNames();
-        peers =
-                IntStream.range(0, terms.launch().ranks())
-                        .mapToObj(
-                                rank ->
-                                        new Rank(
-                                                rank,
-                                                names.isEmpty() ? "rank" + rank : names.get(rank)))
-                        .toList();
+        peers = IntStream.range(0, terms.launch().ranks()).mapToObj(Rank::new).toList();
         awaited.addAll(peers);
         Thread.ofPlatform().daemon().name("cluster-accept").start(this::accept);
     }
 
     /** Waits until every rank has called or the time is over. Later ones are excluded. */
     public void awaitRanks(Duration limit) {
-        long start = System.nanoTime();
+        long start = freezes.watchedNanos();
         while (peerOf.size() < peers.size() && !interrupted() && !isOver(start, limit)) {
             handleNextEvent();
         }
         joining = false;
+        Duration waited =
+                Duration.ofNanos(Math.min(freezes.watchedNanos() - start, limit.toNanos()));
+        List<String> names =
+                terms.launch()
+                        .names(
+                                peers.stream()
+                                        .filter(peer -> peer.named)
+                                        .collect(toMap(peer -> peer.rank, peer -> peer.name)));
         for (Rank peer : peers) {
+            peer.named |= !peer.name.equals(names.get(peer.rank));
+            peer.name = names.get(peer.rank);
             if (peer.channel == null) {
-                lose(
-                        peer,
-                        "did not join within "
-                                + ControlChannel.seconds(
-                                        Duration.ofNanos(
-                                                Math.min(
-                                                        System.nanoTime() - start,
-                                                        limit.toNanos()))));
+                loseContact(peer, "did not join within " + ControlChannel.seconds(waited), waited);
             }
         }
     }
 
     /** Waits for what the ranks answer to the welcome that each got as it called. */
-    Map<Rank, Message.Joined> awaitJoined(Duration limit) {
-        return collect(Message.Joined.class, limit);
+    Map<Rank, Message.Surveyed> awaitSurveys(Duration limit) {
+        return collect(Message.Surveyed.class, limit);
     }
 
     /**
@@ -161,9 +147,9 @@ public final class Coordinator implements Resource {
     }
 
     private <T extends Message> Map<Rank, T> collect(Class<T> type, Duration limit) {
-        long start = System.nanoTime();
+        long start = freezes.watchedNanos();
         while (!interrupted()
-                && (System.nanoTime() - quietUntil < 0
+                && (freezes.watchedNanos() - quietUntil < 0
                         || (!awaited.isEmpty() && !isOver(start, limit)))) {
             handleNextEvent();
         }
@@ -187,19 +173,19 @@ public final class Coordinator implements Resource {
     }
 
     boolean interrupted() {
-        if (interruptedAt == null && interrupt.getAsBoolean()) {
-            interruptedAt = System.nanoTime();
+        if (interruptedAt == null && (deserted || interrupt.getAsBoolean())) {
+            interruptedAt = freezes.watchedNanos();
         }
         return interruptedAt != null;
     }
 
-    /** A rank that got the same signal as rank 0 is not missing. */
+    /** A rank that got the same signal as rank 0, or gave up on it, is not missing. */
     @Nullable String absence(Rank peer) {
         boolean sameSignal =
                 interruptedAt != null
                         && peer.signalledAt != null
                         && interruptedAt - peer.signalledAt < 2 * SIGNAL_SKEW.toNanos();
-        return sameSignal ? null : peer.absence;
+        return sameSignal || peer.leftUnwatched ? null : peer.absence;
     }
 
     /** Damage that this server saw in a test that broke off. */
@@ -212,6 +198,25 @@ public final class Coordinator implements Resource {
         awaited.remove(peer);
     }
 
+    /**
+     * Ranks give up on a rank 0 that is frozen. That ends the run, and is no fault of theirs.
+     *
+     * @param lately how far back a freeze can be the cause
+     */
+    private void loseContact(Rank peer, String reason, Duration lately) {
+        if (peer.absence == null
+                && freezes.freezeWithin(lately).compareTo(terms.timeout().dividedBy(2)) >= 0) {
+            peer.leftUnwatched = true;
+            deserted = true;
+        }
+        lose(peer, reason);
+    }
+
+    /** Whether the run ends because ranks gave up on this one. */
+    boolean deserted() {
+        return deserted;
+    }
+
     /** Lets every rank exit. Call it only once the files are written. */
     public void finish(ExitStatus status) {
         channels.forEach(channel -> channel.send(new Message.Finish(status)));
@@ -220,6 +225,7 @@ public final class Coordinator implements Resource {
     @Override
     public void close() {
         closed = true;
+        freezes.close();
         listener.close();
         // Each close may wait a second for its peer, so they all wait at once.
         try (var closing = Executors.newVirtualThreadPerTaskExecutor()) {
@@ -245,26 +251,17 @@ public final class Coordinator implements Resource {
             return;
         }
         switch (event.message()) {
-            case null -> lose(peer, event.loss());
+            case null -> loseContact(peer, event.loss(), terms.timeout());
             case Message.Leaving _ -> {
                 if (peer.present()) {
-                    peer.signalledAt = System.nanoTime();
+                    peer.signalledAt = freezes.watchedNanos();
                     quietUntil = peer.signalledAt + SIGNAL_SKEW.toNanos();
                     lose(peer, "was told to end");
                 }
             }
             case Message.ServedDamage damage ->
                     servedDamage.put(List.of(peer.rank, damage.rail()), damage.figures());
-            case Message.WarmUpDamage damage -> {
-                if (damage.rail() >= 0
-                        && damage.rail() < terms.rails()
-                        && terms.tests().contains(damage.test())) {
-                    warmUpDamage.add(
-                            new PairTest(
-                                    new Flow(damage.test(), damage.rail(), peer.rank, peer.rank),
-                                    damage.figures()));
-                }
-            }
+            case Message.WarmUpDamage damage -> warmUpDamage.add(Map.entry(peer, damage));
             case Message answer -> {
                 // A rank that is leaving still reports its last tests, which may have seen damage.
                 if (awaitedType.isInstance(answer)
@@ -290,6 +287,7 @@ public final class Coordinator implements Resource {
         String exclusion = joining ? conflict(hello) : "came after --join-timeout";
         if (joining) {
             peer.name = hello.name();
+            peer.named = true;
         }
         if (exclusion != null) {
             lose(peer, exclusion);
@@ -302,7 +300,7 @@ public final class Coordinator implements Resource {
                                 || PortChoice.sameHost(link.localAddress(), link.peerAddress())
                         ? hello.address()
                         : link.peerAddress().getHostAddress();
-        peer.send(new Message.Welcome(terms.devices(), terms.tests(), terms.clients()));
+        peer.send(new Message.Welcome(terms.wishes()));
     }
 
     private @Nullable String refusal(Message.Hello hello) {
@@ -328,10 +326,6 @@ public final class Coordinator implements Resource {
 
     /** Rank 0's flags count. A rank that was given others would otherwise lose them in silence. */
     private @Nullable String conflict(Message.Hello hello) {
-        if (hello.rails() != 0 && hello.rails() != terms.rails()) {
-            return "was given %s, and rank 0 has %d"
-                    .formatted(Text.count(hello.rails(), "adapter"), terms.rails());
-        }
         return hello.settings().entrySet().stream()
                 .filter(flag -> !flag.getValue().equals(terms.settings().get(flag.getKey())))
                 .map(
@@ -383,7 +377,7 @@ public final class Coordinator implements Resource {
         }
     }
 
-    private static boolean isOver(long start, Duration limit) {
-        return System.nanoTime() - start > limit.toNanos();
+    private boolean isOver(long start, Duration limit) {
+        return freezes.watchedNanos() - start > limit.toNanos();
     }
 }

@@ -2,6 +2,7 @@ package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,17 +28,17 @@ import org.jperftest.channel.Link;
 import org.jperftest.channel.Redial;
 import org.jperftest.channel.Service;
 import org.jperftest.channel.TcpLink;
-import org.jperftest.cli.Cli;
 import org.jperftest.cluster.launch.Launch;
+import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.plan.TestSpecs;
-import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.host.HostSurvey;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
-import org.jperftest.verbs.Memlock;
+import org.jperftest.spec.Settings;
+import org.jperftest.spec.TestKind;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's end of the control protocol. Rank 0 has one too, since it is a node like any other. */
@@ -51,20 +53,19 @@ public final class Member {
     /**
      * What a rank was given for itself.
      *
-     * @param devices empty if it follows rank 0
      * @param flags the other flags that may differ between nodes
      * @param settings the flags that all ranks must agree on
      */
     public record Own(
             Launch launch,
-            List<String> devices,
+            DeviceWishes wishes,
             Map<String, String> flags,
             Map<String, String> settings,
             @Nullable InetAddress bind,
             Duration joinTimeout,
             Duration timeout) {
         public Own with(Launch other) {
-            return new Own(other, devices, flags, settings, bind, joinTimeout, timeout);
+            return new Own(other, wishes, flags, settings, bind, joinTimeout, timeout);
         }
     }
 
@@ -78,7 +79,8 @@ public final class Member {
             Executors.newSingleThreadExecutor(
                     Thread.ofPlatform().daemon().name("cluster-rank").factory());
 
-    private final List<Rail> rails = new ArrayList<>();
+    private final Map<Integer, Rail> rails = new ConcurrentHashMap<>();
+    private @Nullable PortSurvey survey;
     private List<CompletableFuture<PairResult>> outcomes = List.of();
     private CompletableFuture<Boolean> start = new CompletableFuture<>();
     private volatile boolean stopping;
@@ -103,7 +105,6 @@ public final class Member {
                             own.bind() == null || own.bind().isAnyLocalAddress()
                                     ? null
                                     : own.bind().getHostAddress(),
-                            own.devices().size(),
                             own.settings()));
             Thread.ofPlatform().daemon().name("cluster-control").start(() -> listen(channel));
             try {
@@ -200,19 +201,15 @@ public final class Member {
                     notices.accept(
                             own.launch().name() + " takes no part: it " + excluded.reason() + ".");
             case Message.Finish finish -> verdict.complete(finish.status());
-            case Message.Welcome welcome -> answer(channel, () -> join(welcome, channel));
+            case Message.Welcome welcome -> answer(channel, () -> survey(welcome, channel));
+            case Message.Open open -> answer(channel, () -> open(open, channel));
             case Message.Prepare prepare -> answer(channel, () -> connect(prepare, channel));
             case Message.Start _ -> answer(channel, () -> finishTests(true));
             case Message.Stop _ -> {
                 stopping = true;
                 answer(channel, () -> finishTests(false));
             }
-            case Message.ReadCounters _ ->
-                    answer(
-                            channel,
-                            () ->
-                                    new Message.Counters(
-                                            rails.stream().map(Rail::countersMoved).toList()));
+            case Message.ReadCounters _ -> answer(channel, this::readCounters);
             default -> throw Failure.garbled("a message that only other ranks send");
         }
     }
@@ -232,54 +229,99 @@ public final class Member {
         }
     }
 
-    private Message join(Message.Welcome welcome, ControlChannel channel) {
-        welcome.tests().forEach(Member::requireTyped);
-        List<String> devices = own.devices().isEmpty() ? welcome.devices() : own.devices();
-        for (int position = 0; position < Math.max(1, devices.size()); position++) {
-            int index = position;
-            var flags = new HashMap<>(own.flags());
+    private Message survey(Message.Welcome welcome, ControlChannel channel) {
+        DeviceWishes wishes = own.wishes().orElse(welcome.wishes());
+        Integer gidIndex = Settings.parse(TestKind.WRITE_BW, own.flags()).find(Flags.GID_INDEX);
+        survey = new PortSurvey(wishes, gidIndex, channel.link().localAddress());
+        return new Message.Surveyed(survey.inventory(), wishes);
+    }
+
+    private Message open(Message.Open open, ControlChannel channel) {
+        open.tests().forEach(Member::requireTyped);
+        PortSurvey offered = survey;
+        if (offered == null || !rails.isEmpty()) {
+            throw Failure.garbled("an order to open ports at the wrong time");
+        }
+        Map<Integer, Port> ports =
+                open.ports().entrySet().stream()
+                        .collect(toMap(Map.Entry::getKey, rail -> offered.port(rail.getValue())));
+        var problems = new ConcurrentHashMap<Integer, String>();
+        // The ports share the JIT's work, so their warm-ups take no longer together than one alone.
+        try (var opening =
+                Executors.newThreadPerTaskExecutor(Thread.ofPlatform().daemon().factory())) {
+            ports.forEach(
+                    (index, port) ->
+                            opening.execute(
+                                    () -> {
+                                        try {
+                                            openRail(
+                                                    index,
+                                                    port,
+                                                    offered.pauses(port),
+                                                    open,
+                                                    channel);
+                                        } catch (RuntimeException e) {
+                                            problems.put(index, Rail.problem(e));
+                                        }
+                                    }));
+        }
+        return new Message.Opened(
+                rails.entrySet().stream()
+                        .collect(toMap(Map.Entry::getKey, rail -> rail.getValue().serverPort())),
+                problems);
+    }
+
+    private void openRail(
+            int index, Port port, PauseCounters pauses, Message.Open open, ControlChannel channel) {
+        var flags = new HashMap<>(own.flags());
+        InetAddress listenOn = own.bind();
+        for (TestSpec test : open.tests()) {
             // These hold for a server too, which does not take them from its clients.
-            for (TestSpec test : welcome.tests()) {
-                flags.putAll(test.settings().only(Flag.Scope.OWN).text());
-            }
-            if (!devices.isEmpty()) {
-                flags.put(Flags.DEVICE.name(), devices.get(position));
-            }
-            Rail rail =
-                    Rail.open(
-                            flags,
-                            channel.link().localAddress(),
-                            new InetSocketAddress(own.bind(), 0),
-                            welcome.clients(),
-                            () -> stopping,
-                            damage -> channel.send(new Message.ServedDamage(index, damage)));
-            rails.add(rail);
-            for (TestSpec test : welcome.tests()) {
-                rail.warmUp(test)
-                        .ifPresent(
-                                damage ->
-                                        channel.send(
-                                                new Message.WarmUpDamage(index, test, damage)));
+            flags.putAll(test.settings().only(Flag.Scope.OWN).text());
+            if (test.settings().hasSideChannelOverCm()) {
+                listenOn = Hosts.resolve(addressForCm(port));
+                flags.put(Flags.CM_SIDE_CHANNEL.name(), "true");
+                flags.put(Flags.SOURCE_ADDRESS.name(), addressForCm(port));
             }
         }
-        return new Message.Joined(
-                new NodeInventory(
-                        HostSurvey.hostname(),
-                        System.getProperty("os.name") + " " + System.getProperty("os.version"),
-                        Cli.version(),
-                        Memlock.limit().stream().boxed().findFirst().orElse(null),
-                        rails.stream().map(Rail::port).toList()),
-                rails.stream().map(Rail::serverPort).toList());
+        var rail =
+                new Rail(
+                        port,
+                        pauses,
+                        flags,
+                        new InetSocketAddress(listenOn, 0),
+                        open.clients(),
+                        () -> stopping,
+                        damage -> channel.send(new Message.ServedDamage(index, damage)));
+        rails.put(index, rail);
+        for (TestSpec test : open.tests()) {
+            rail.warmUp(test)
+                    .ifPresent(
+                            damage -> channel.send(new Message.WarmUpDamage(index, test, damage)));
+        }
+    }
+
+    private static String addressForCm(Port port) {
+        if (port.address() == null) {
+            throw Failure.broken(
+                    port.name() + " has no IP address, which rdma_cm needs.",
+                    "give its network interface one, or leave -R out.");
+        }
+        return port.address();
+    }
+
+    private Message readCounters() {
+        return new Message.Counters(
+                rails.entrySet().stream()
+                        .collect(
+                                toMap(Map.Entry::getKey, rail -> rail.getValue().countersMoved())));
     }
 
     /** Connects all at once, since the peers of an all-to-all are connecting to us meanwhile. */
     private Message connect(Message.Prepare prepare, ControlChannel channel) {
         for (Message.Order order : prepare.orders()) {
             requireTyped(order.test());
-            if (order.rail() < 0
-                    || order.rail() >= rails.size()
-                    || order.port() < 1
-                    || order.port() > 65535) {
+            if (!rails.containsKey(order.rail()) || order.port() < 1 || order.port() > 65535) {
                 throw Failure.garbled("a test for a rail or port that does not exist");
             }
         }
@@ -295,7 +337,9 @@ public final class Member {
                             order.port());
             var connected = new CompletableFuture<Boolean>();
             connections.add(connected);
-            outcomes.add(rails.get(order.rail()).run(order.test(), server, connected, start));
+            outcomes.add(
+                    requireNonNull(rails.get(order.rail()))
+                            .run(order.test(), server, connected, start));
         }
         connections.forEach(CompletableFuture::join);
         return new Message.Ready();
@@ -321,7 +365,7 @@ public final class Member {
             work.execute(
                     () -> {
                         finishTests(false);
-                        rails.forEach(Rail::close);
+                        rails.values().forEach(Rail::close);
                     });
             work.shutdown();
         }

@@ -1,11 +1,13 @@
 package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.Map;
 import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.result.ExitStatus;
@@ -13,19 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that rank 0 and another rank say to each other, as JSON on a side channel. A rank answers
- * {@link Welcome} with {@link Joined}, {@link Prepare} with {@link Ready}, {@link Start} with
- * {@link Done}, and {@link ReadCounters} with {@link Counters}.
+ * {@link Welcome} with {@link Surveyed}, {@link Open} with {@link Opened}, {@link Prepare} with
+ * {@link Ready}, {@link Start} with {@link Done}, and {@link ReadCounters} with {@link Counters}.
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 sealed interface Message {
     /** It rises when ranks of two releases can no longer work together. */
-    int PROTOCOL = 3;
+    int PROTOCOL = 4;
 
     /**
      * A rank's first message.
      *
      * @param address where its tests can be reached, if not at the address that this comes from
-     * @param rails how many adapters it was given; 0 if it follows rank 0
      * @param settings the flags that it was given and that all ranks must agree on
      */
     record Hello(
@@ -35,7 +36,6 @@ sealed interface Message {
             int ranks,
             String name,
             @Nullable String address,
-            int rails,
             Map<String, String> settings)
             implements Message {
         public Hello {
@@ -60,14 +60,35 @@ sealed interface Message {
     }
 
     /**
-     * Open the adapters, and warm up for these tests.
+     * List your ports.
      *
-     * @param devices rank 0's {@code -d}, for a rank without its own
-     * @param clients the most tests that one adapter will serve at once
+     * @param wishes rank 0's, for a rank without its own
      */
-    record Welcome(List<String> devices, List<TestSpec> tests, int clients) implements Message {
+    record Welcome(DeviceWishes wishes) implements Message {
         public Welcome {
-            devices = List.copyOf(devices);
+            requireNonNull(wishes);
+        }
+    }
+
+    /**
+     * All of a rank's ports, as its inventory's other ports, and which of them it was told to use.
+     */
+    record Surveyed(NodeInventory inventory, DeviceWishes wishes) implements Message {
+        public Surveyed {
+            requireNonNull(inventory);
+            requireNonNull(wishes);
+        }
+    }
+
+    /**
+     * Open these ports, and warm up for these tests.
+     *
+     * @param ports by rail, the name of a port that the rank has listed
+     * @param clients the most tests that one port will serve at once
+     */
+    record Open(Map<Integer, String> ports, List<TestSpec> tests, int clients) implements Message {
+        public Open {
+            ports = Map.copyOf(ports);
             tests = List.copyOf(tests);
         }
     }
@@ -75,12 +96,13 @@ sealed interface Message {
     /**
      * A rank is ready for tests.
      *
-     * @param ports for each rail, where it serves tests
+     * @param servers by rail, the port number at which it serves them
+     * @param problems by rail, why it cannot
      */
-    record Joined(NodeInventory inventory, List<Integer> ports) implements Message {
-        public Joined {
-            requireNonNull(inventory);
-            ports = List.copyOf(ports);
+    record Opened(Map<Integer, Integer> servers, Map<Integer, String> problems) implements Message {
+        public Opened {
+            servers = Map.copyOf(servers);
+            problems = Map.copyOf(problems);
         }
     }
 
@@ -142,9 +164,11 @@ sealed interface Message {
      *
      * @param rails what moved on each since the last reading
      */
-    record Counters(List<Map<String, Long>> rails) implements Message {
+    record Counters(Map<Integer, Map<String, Long>> rails) implements Message {
         public Counters {
-            rails = rails.stream().map(Map::copyOf).toList();
+            rails =
+                    rails.entrySet().stream()
+                            .collect(toMap(Map.Entry::getKey, rail -> Map.copyOf(rail.getValue())));
         }
     }
 

@@ -2,29 +2,29 @@ package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jperftest.api.TestSpec;
-import org.jperftest.channel.Link;
 import org.jperftest.cluster.plan.Cluster;
+import org.jperftest.cluster.plan.ClusterOptions;
+import org.jperftest.cluster.plan.FabricChoice;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.host.PortChoice;
 import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
-import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
 
 /** The ranks of a real job, as a fabric that tests can be run on. */
@@ -38,109 +38,93 @@ public final class RemoteNodes implements Cluster {
     /** With -n nobody knows how long a test takes. */
     private static final Duration NO_LIMIT = Duration.ofDays(365);
 
+    /** How often a step is tried if rank 0 is frozen in it. */
+    private static final int ATTEMPTS = 3;
+
     private final Coordinator coordinator;
-    private final List<Rank> peers;
+    private final List<NodeRanks> nodes;
+    private final Map<Rank, Integer> nodeOf = new HashMap<>();
+    private final int rails;
     private final Duration stepLimit;
     private final List<Flow> withoutReport = new ArrayList<>();
 
-    /** Waits for the inventory of every rank that has called. */
-    public RemoteNodes(Coordinator coordinator, Consumer<String> notices) {
+    /** Waits for the ports of every rank that has called, and chooses the fabric among them. */
+    public RemoteNodes(Coordinator coordinator) {
         this.coordinator = coordinator;
-        peers = coordinator.peers;
         stepLimit = PATIENCE.plus(coordinator.terms.timeout().multipliedBy(2));
-        int rails = coordinator.terms.rails();
-        coordinator
-                .awaitJoined(stepLimit.multipliedBy(coordinator.terms.tests().size() + 1))
-                .forEach(
-                        (peer, joined) -> {
-                            if (joined.inventory().adapters().size() == rails
-                                    && joined.ports().size() == rails) {
-                                peer.inventory = joined.inventory();
-                                peer.ports = joined.ports();
-                            } else {
-                                coordinator.lose(
-                                        peer,
-                                        "reported another number of adapters than rank 0 has");
-                            }
-                        });
-        makeNamesDistinct();
-        refuseSharedMemory(notices);
-    }
-
-    private void makeNamesDistinct() {
-        List<List<Rank>> alike;
-        do {
-            alike =
-                    peers.stream().collect(groupingBy(peer -> peer.name)).values().stream()
-                            .filter(named -> named.size() > 1)
-                            .toList();
-            alike.forEach(named -> named.forEach(peer -> peer.name += "-" + peer.rank));
-        } while (!alike.isEmpty());
-    }
-
-    /**
-     * A node without an adapter falls back to shm0, which does only if all are such, on one host.
-     */
-    private void refuseSharedMemory(Consumer<String> notices) {
-        List<Rank> joined = peers.stream().filter(peer -> peer.inventory != null).toList();
-        List<Rank> without =
-                joined.stream()
-                        .filter(
-                                peer ->
-                                        requireNonNull(peer.inventory).adapters().stream()
-                                                .allMatch(RemoteNodes::isSharedMemory))
-                        .toList();
-        boolean anyAdapter =
-                joined.stream()
-                        .flatMap(peer -> requireNonNull(peer.inventory).adapters().stream())
-                        .anyMatch(port -> port.problem() == null && !isSharedMemory(port));
-        if (!anyAdapter && without.stream().allMatch(RemoteNodes::isOnThisHost)) {
-            if (!without.isEmpty() && coordinator.terms.devices().isEmpty()) {
-                notices.accept(
-                        "This host has no RDMA device, so the run uses shm0, which is shared"
-                                + " memory.");
+        nodes =
+                NodeRanks.of(
+                        coordinator.peers,
+                        coordinator.awaitSurveys(stepLimit),
+                        !coordinator.terms.launch().expectedNames().isEmpty());
+        var offers = new LinkedHashMap<NodeRanks, FabricChoice.Offer>();
+        for (int index = 0; index < nodes.size(); index++) {
+            NodeRanks node = nodes.get(index);
+            node.offer().ifPresent(offer -> offers.put(node, offer));
+            for (Rank rank : node.ranks) {
+                nodeOf.put(rank, index);
             }
-            return;
         }
-        for (Rank peer : without) {
-            NodeInventory own = requireNonNull(peer.inventory);
-            var port =
-                    NodeInventory.Port.unusable(
-                            Devices.SHARED_MEMORY,
-                            "It has only shm0, which reaches no other host's adapter. `jperftest"
-                                    + " devices` there says why.");
-            peer.inventory =
-                    new NodeInventory(
-                            own.hostname(),
-                            own.kernel(),
-                            own.version(),
-                            own.memlockBytes(),
-                            Collections.nCopies(own.adapters().size(), port));
-        }
+        List<NodeInventory> chosen = FabricChoice.of(List.copyOf(offers.values()));
+        Iterator<NodeInventory> next = chosen.iterator();
+        offers.keySet().forEach(node -> node.shareOut(next.next()));
+        rails = chosen.isEmpty() ? 1 : chosen.getFirst().adapters().size();
     }
 
-    private static boolean isSharedMemory(NodeInventory.Port port) {
-        return port.problem() == null && port.device().equals(Devices.SHARED_MEMORY);
+    /** Has every rank open its ports, and warm up for these tests. */
+    public void open(ClusterOptions options) {
+        int senders = options.loaded() ? nodes.size() - 1 : 1;
+        // Each sender may have a probe too. One more place is for a test that is still ending.
+        int clients = senders * (options.probe() == null ? 1 : 2) + 1;
+        coordinator
+                .ask(
+                        coordinator.peers.stream()
+                                .filter(rank -> node(rank).inventory != null)
+                                .toList(),
+                        rank ->
+                                new Message.Open(
+                                        node(rank).portsOf(rank), options.allTests(), clients),
+                        Message.Opened.class,
+                        stepLimit.multipliedBy(options.allTests().size() + 1))
+                .forEach((rank, answer) -> node(rank).opened(rank, answer));
     }
 
-    private static boolean isOnThisHost(Rank peer) {
-        Link link = requireNonNull(peer.channel).link();
-        return PortChoice.sameHost(link.localAddress(), link.peerAddress());
+    private NodeRanks node(Rank rank) {
+        return nodes.get(requireNonNull(nodeOf.get(rank)));
     }
 
     @Override
     public List<NodeState> nodes() {
-        return peers.stream()
-                .map(peer -> new NodeState(peer.name, peer.inventory, coordinator.absence(peer)))
+        return nodes.stream()
+                .map(
+                        node ->
+                                new NodeState(
+                                        node.name,
+                                        node.host,
+                                        node.ranks.stream().map(peer -> peer.rank).toList(),
+                                        node.inventory,
+                                        absence(node)))
                 .toList();
     }
 
+    private @Nullable String absence(NodeRanks node) {
+        for (Rank peer : node.ranks) {
+            String absence = coordinator.absence(peer);
+            if (absence != null) {
+                return node.ranks.size() == 1 ? absence : "has a rank that " + absence;
+            }
+        }
+        return null;
+    }
+
     @Override
-    public boolean usable(int rank, int rail) {
-        Rank peer = peers.get(rank);
-        return coordinator.absence(peer) == null
-                && peer.inventory != null
-                && peer.inventory.adapters().get(rail).problem() == null;
+    public int rails() {
+        return rails;
+    }
+
+    @Override
+    public boolean usable(int node, int rail) {
+        return nodes.get(node).servers.containsKey(rail) && absence(nodes.get(node)) == null;
     }
 
     @Override
@@ -149,14 +133,57 @@ public final class RemoteNodes implements Cluster {
     }
 
     @Override
+    public List<String> notices() {
+        Duration frozen = coordinator.freezes.frozen();
+        if (frozen.isZero()) {
+            return List.of();
+        }
+        return List.of(
+                "Rank 0, on %s, was frozen for %s, and no node is blamed for that time. %s"
+                        .formatted(
+                                nodes.getFirst().name,
+                                ControlChannel.seconds(frozen),
+                                coordinator.deserted()
+                                        ? "The other ranks gave up on it."
+                                        : "Any tests that it missed were run again."));
+    }
+
+    /** Of a step in which rank 0 was frozen, only the damage counts. */
+    @Override
     public List<PairTest> run(List<Flow> flows) {
+        var kept = new ArrayList<PairTest>();
+        List<Flow> open = flows;
+        for (int attempt = 0;
+                attempt < ATTEMPTS && !open.isEmpty() && (attempt == 0 || !interrupted());
+                attempt++) {
+            Duration before = coordinator.freezes.frozen();
+            List<PairTest> samples = runOnce(open);
+            boolean watched = coordinator.freezes.frozen().equals(before);
+            Map<Boolean, List<PairTest>> counts =
+                    samples.stream()
+                            .collect(
+                                    partitioningBy(
+                                            sample ->
+                                                    watched
+                                                            || sample.result()
+                                                                    .ended(Problem.Kind.DAMAGE)));
+            kept.addAll(requireNonNull(counts.get(true)));
+            open = requireNonNull(counts.get(false)).stream().map(PairTest::flow).toList();
+        }
+        open.forEach(
+                flow ->
+                        kept.add(
+                                new PairTest(
+                                        flow,
+                                        PairResult.none(
+                                                Problem.Kind.INTERRUPTED, "Rank 0 was frozen."))));
+        return kept;
+    }
+
+    private List<PairTest> runOnce(List<Flow> flows) {
         Map<Rank, List<Flow>> byClient =
                 flows.stream()
-                        .collect(
-                                groupingBy(
-                                        flow -> peers.get(flow.client()),
-                                        LinkedHashMap::new,
-                                        Collectors.toList()));
+                        .collect(groupingBy(this::client, LinkedHashMap::new, Collectors.toList()));
         var testsOf = new HashMap<Integer, Integer>();
         for (Flow flow : flows) {
             testsOf.merge(flow.from(), 1, Integer::sum);
@@ -195,6 +222,14 @@ public final class RemoteNodes implements Cluster {
         return samples;
     }
 
+    private Rank client(Flow flow) {
+        return nodes.get(flow.client()).owner(flow.rail());
+    }
+
+    private Rank server(Flow flow) {
+        return nodes.get(flow.server()).owner(flow.rail());
+    }
+
     private PairTest sample(Flow flow, @Nullable PairResult figures) {
         if (figures == null) {
             withoutReport.add(flow);
@@ -202,12 +237,12 @@ public final class RemoteNodes implements Cluster {
                     flow,
                     PairResult.none(
                             Problem.Kind.INTERRUPTED,
-                            peers.get(flow.client()).name + " did not report it."));
+                            nodes.get(flow.client()).name + " did not report it."));
         }
-        Rank server = peers.get(flow.server());
         if (figures.ended(Problem.Kind.DAMAGE)) {
-            coordinator.takeServedDamage(server.rank, flow.rail()); // The same damage.
-        } else if (figures.ended(Problem.Kind.OTHER) && (interrupted() || !server.present())) {
+            coordinator.takeServedDamage(server(flow).rank, flow.rail()); // The same damage.
+        } else if (figures.ended(Problem.Kind.OTHER)
+                && (interrupted() || !server(flow).present())) {
             return new PairTest(
                     flow,
                     PairResult.none(
@@ -221,32 +256,30 @@ public final class RemoteNodes implements Cluster {
         TestSpec test = flow.test();
         long pools = test.settings().get(Flags.POOL_MEMORY);
         long share = pools;
-        for (int rank : List.of(flow.from(), flow.to())) {
-            int tests = requireNonNull(testsOf.get(rank));
+        for (int node : List.of(flow.from(), flow.to())) {
+            int tests = requireNonNull(testsOf.get(node));
             if (tests > 1) {
                 share =
                         Math.min(
                                 share,
-                                Math.min(
-                                                pools * coordinator.terms.rails(),
-                                                lockable(rank, flow.rail()))
+                                Math.min(pools * rails, lockable(nodes.get(node), flow.rail()))
                                         / tests);
             }
         }
-        Rank server = peers.get(flow.server());
+        NodeRanks server = nodes.get(flow.server());
         return new Message.Order(
                 share < pools ? test.with(Flags.POOL_MEMORY, Math.max(1, share)) : test,
                 flow.rail(),
-                server.address,
-                server.ports.get(flow.rail()));
+                test.settings().hasSideChannelOverCm()
+                        ? server.port(flow.rail()).address()
+                        : server(flow).address,
+                requireNonNull(server.servers.get(flow.rail())));
     }
 
     /** What the memlock limit leaves for pools, since queues are locked too. */
-    private long lockable(int rank, int rail) {
-        NodeInventory inventory = requireNonNull(peers.get(rank).inventory);
-        return inventory.memlockBytes() == null || isSharedMemory(inventory.adapters().get(rail))
-                ? Long.MAX_VALUE
-                : inventory.memlockBytes() / 4 * 3;
+    private static long lockable(NodeRanks node, int rail) {
+        Long limit = requireNonNull(node.inventory).memlockBytes();
+        return limit == null || node.port(rail).inSharedMemory() ? Long.MAX_VALUE : limit / 4 * 3;
     }
 
     private Duration runLimit(List<Flow> flows) {
@@ -258,24 +291,50 @@ public final class RemoteNodes implements Cluster {
 
     @Override
     public Map<Integer, List<Map<String, Long>>> counters() {
-        var counters = new TreeMap<Integer, List<Map<String, Long>>>();
-        coordinator
-                .ask(
-                        peers.stream().filter(peer -> peer.inventory != null).toList(),
+        Map<Rank, Message.Counters> answers =
+                coordinator.ask(
+                        nodes.stream()
+                                .flatMap(node -> node.owners.values().stream())
+                                .distinct()
+                                .toList(),
                         _ -> new Message.ReadCounters(),
                         Message.Counters.class,
-                        stepLimit)
-                .forEach((peer, answer) -> counters.put(peer.rank, answer.rails()));
-        counters.values().removeIf(rails -> rails.size() != coordinator.terms.rails());
+                        stepLimit);
+        var counters = new TreeMap<Integer, List<Map<String, Long>>>();
+        answers.forEach(
+                (rank, answer) -> {
+                    List<Map<String, Long>> own =
+                            counters.computeIfAbsent(
+                                    requireNonNull(nodeOf.get(rank)),
+                                    _ -> new ArrayList<>(Collections.nCopies(rails, Map.of())));
+                    node(rank)
+                            .portsOf(rank)
+                            .keySet()
+                            .forEach(
+                                    rail ->
+                                            own.set(
+                                                    rail,
+                                                    answer.rails().getOrDefault(rail, Map.of())));
+                });
         return counters;
     }
 
     @Override
     public List<PairTest> otherDamage() {
-        var samples = new ArrayList<>(coordinator.warmUpDamage);
+        var samples = new ArrayList<PairTest>();
+        for (var entry : coordinator.warmUpDamage) {
+            Message.WarmUpDamage damage = entry.getValue();
+            int node = requireNonNull(nodeOf.get(entry.getKey()));
+            if (nodes.get(node).owners.containsKey(damage.rail())) {
+                samples.add(
+                        new PairTest(
+                                new Flow(damage.test(), damage.rail(), node, node),
+                                damage.figures()));
+            }
+        }
         coordinator.warmUpDamage.clear();
         for (Flow flow : withoutReport) {
-            PairResult damage = coordinator.takeServedDamage(flow.server(), flow.rail());
+            PairResult damage = coordinator.takeServedDamage(server(flow).rank, flow.rail());
             if (damage != null) {
                 samples.add(new PairTest(flow, damage));
             }

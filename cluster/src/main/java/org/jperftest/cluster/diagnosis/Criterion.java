@@ -3,29 +3,33 @@ package org.jperftest.cluster.diagnosis;
 import static java.util.Comparator.comparingDouble;
 
 import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.cluster.result.Suspect;
+import org.jperftest.result.Latency;
 import org.jperftest.result.Problem;
+import org.jperftest.spec.Limit;
 
 /**
- * Tells a good test from a bad one, for one symptom.
+ * Tells a good test from a bad one, for one fault.
  *
- * @param reference the figure of a good pair; unused for damage and failures
+ * @param expected the figure of a good test; NaN for one that is not to be judged
+ * @param stallNanos a test stalled if its longest request took this much longer than its median
  */
-record Criterion(Suspect.Symptom symptom, double reference, double tolerance) {
-    /** How many times the reference a median latency may be. */
+record Criterion(
+        Fault fault, ToDoubleFunction<Flow> expected, double tolerance, double stallNanos) {
+    /** How many times the expected one a median latency may be. */
     static final double LATENCY_FACTOR = 2;
 
     /**
      * A test that has been judged.
      *
-     * @param ratio its figure over the reference; 1 for damage and failures
+     * @param ratio its figure over the expected one; 1 where figures are not compared
      */
-    record Judged(PairTest sample, boolean bad, double ratio) {
+    record Judged(PairTest sample, boolean bad, double ratio, boolean stalled) {
         int from() {
             return sample.flow().from();
         }
@@ -35,64 +39,70 @@ record Criterion(Suspect.Symptom symptom, double reference, double tolerance) {
         }
 
         Schedule.Pair pair() {
-            return new Schedule.Pair(from(), to());
+            return sample.flow().pair();
+        }
+
+        /** How many times worse than expected it is. */
+        double severity() {
+            return sample.flow().test().kind().isLatency() ? ratio : 1 / ratio;
         }
     }
 
-    /**
-     * Takes for the reference the median of the pairs that are as good as the best fifth. That is
-     * the plain median unless many pairs are bad: with three of eight nodes behind a slow uplink,
-     * most are, and the plain median would be one of them.
-     */
-    static Criterion ofGoodPairs(
-            Suspect.Symptom symptom, List<PairTest> samples, double tolerance) {
-        double best =
-                Quantiles.of(
-                        samples.stream().mapToDouble(PairTest::value),
-                        symptom == Suspect.Symptom.LATENCY ? 0.2 : 0.8);
-        var nearBest = new Criterion(symptom, best, tolerance);
-        return nearBest.relativeTo(
-                Quantiles.median(
-                        samples.stream()
-                                .mapToDouble(PairTest::value)
-                                .filter(value -> !nearBest.isBad(value / best))));
+    static final Comparator<Judged> WORST_FIRST = comparingDouble(test -> -test.severity());
+
+    /** For a fault that a test either has or has not. */
+    static Criterion of(Fault fault) {
+        return new Criterion(fault, _ -> Double.NaN, 0, Double.NaN);
     }
 
-    Criterion relativeTo(double other) {
-        return new Criterion(symptom, other, tolerance);
+    Criterion expecting(double figure) {
+        return new Criterion(fault, _ -> figure, tolerance, stallNanos);
     }
 
-    /** Whether the symptom is a matter of degree. */
-    boolean comparesFigures() {
-        return symptom == Suspect.Symptom.SLOW || symptom == Suspect.Symptom.LATENCY;
+    Criterion scaledBy(double factor) {
+        return new Criterion(
+                fault, flow -> factor * expected.applyAsDouble(flow), tolerance, stallNanos);
     }
 
     boolean isBad(double ratio) {
-        return symptom == Suspect.Symptom.LATENCY ? ratio > LATENCY_FACTOR : ratio < 1 - tolerance;
+        return fault == Fault.LATENCY ? ratio > LATENCY_FACTOR : ratio < 1 - tolerance;
     }
 
-    /** Empty if the test says nothing about this symptom. */
+    /** Empty if the test says nothing about this fault. */
     Optional<Judged> judge(PairTest sample) {
-        if (comparesFigures()) {
-            double ratio = sample.value() / reference;
+        PairResult result = sample.result();
+        if (fault.comparesFigures()) {
+            double ratio = sample.value() / expected.applyAsDouble(sample.flow());
             return Double.isNaN(ratio)
                     ? Optional.empty()
-                    : Optional.of(new Judged(sample, isBad(ratio), ratio));
+                    : Optional.of(
+                            new Judged(
+                                    sample, isBad(ratio), ratio, longestWait(result) > stallNanos));
         }
-        PairResult figures = sample.result();
-        boolean damaged = figures.ended(Problem.Kind.DAMAGE);
+        boolean damaged = result.ended(Problem.Kind.DAMAGE);
         boolean bad =
-                symptom == Suspect.Symptom.DAMAGE
-                        ? damaged
-                        : figures.ended(Problem.Kind.OTHER)
-                                || figures.ended(Problem.Kind.UNSUPPORTED);
-        return bad || damaged || figures.completed()
-                ? Optional.of(new Judged(sample, bad, 1))
+                switch (fault) {
+                    case DAMAGE -> damaged;
+                    case FAILURE -> result.failed();
+                    case LOSS -> losesTooMuch(sample);
+                    default -> result.ended(Problem.Kind.LIMIT);
+                };
+        return bad || damaged || result.completed()
+                ? Optional.of(new Judged(sample, bad, 1, false))
                 : Optional.empty();
     }
 
-    Comparator<Judged> worstFirst() {
-        return comparingDouble(
-                test -> symptom == Suspect.Symptom.LATENCY ? -test.ratio() : test.ratio());
+    /** With --max loss, that limit says how much is too much. */
+    static boolean losesTooMuch(PairTest sample) {
+        return sample.result().completed()
+                && sample.result().lost() > 0
+                && sample.flow().test().settings().limits().stream()
+                        .noneMatch(limit -> limit.figure() == Limit.Figure.LOSS);
+    }
+
+    /** By how many nanoseconds the longest request exceeded the median; NaN without samples. */
+    static double longestWait(PairResult result) {
+        Latency latency = result.latencyNanos();
+        return latency == null ? Double.NaN : (double) (latency.max() - latency.median());
     }
 }

@@ -1,105 +1,275 @@
 package org.jperftest.cluster.diagnosis;
 
-import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
-import org.jperftest.analysis.text.Text;
-import org.jperftest.cluster.diagnosis.Criterion.Judged;
-import org.jperftest.cluster.plan.Cluster;
-import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.PairTest;
-import org.jperftest.cluster.result.Suspect.Kind;
-import org.jperftest.cluster.result.Suspect.Symptom;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
-/**
- * Finds what explains one symptom in one test on one rail. The rounds give candidates, and only
- * retests turn a candidate into a finding. Damage is the exception: once seen it is always
- * reported.
- */
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jperftest.analysis.text.Text;
+import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.plan.Cluster;
+import org.jperftest.cluster.plan.ClusterOptions;
+import org.jperftest.cluster.plan.Flow;
+import org.jperftest.cluster.plan.NodeState;
+import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.result.Deviation;
+import org.jperftest.cluster.result.Grade;
+import org.jperftest.cluster.result.PairResult;
+import org.jperftest.cluster.result.Suspect;
+import org.jperftest.cluster.result.Suspect.Kind;
+import org.jperftest.cluster.result.Suspect.Way;
+import org.jperftest.result.Problem;
+
+/** Turns all that a run has seen into suspects, and into a grade for each test. */
 public final class Diagnosis {
     /**
      * What a diagnosis needs besides its samples.
      *
-     * @param loaded whether the samples come from tests that shared their nodes
-     * @param retests takes every further test that is run
+     * @param retest runs one step, of the flows that can still run
      */
     public record Context(
             Cluster fabric,
-            double tolerance,
-            boolean loaded,
-            Consumer<PairTest> retests,
-            Consumer<String> notices) {}
-
-    private Diagnosis() {}
-
-    /** Diagnoses samples that are all of one test on one rail. */
-    public static List<Finding> of(Symptom symptom, List<PairTest> all, Context context) {
-        // A node that has gone is a suspect already, and its last tests say nothing of its
-        // partners.
-        List<PairTest> samples =
-                all.stream()
-                        .filter(sample -> symptom == Symptom.DAMAGE || stillThere(sample, context))
-                        .toList();
-        if (samples.isEmpty()) {
-            return List.of();
+            ClusterOptions options,
+            Function<List<Flow>, List<PairTest>> retest,
+            Consumer<String> notices) {
+        List<PairTest> run(List<Flow> flows) {
+            return retest.apply(flows);
         }
-        var plain = new Criterion(symptom, Double.NaN, context.tolerance());
-        if (!plain.comparesFigures()) {
-            return samples.stream().allMatch(sample -> sample.result().completed())
-                    ? List.of()
-                    : run(new Investigation(context, plain, samples));
+
+        boolean loaded() {
+            return options.loaded();
         }
-        if (!context.loaded()) {
-            var state =
-                    new Investigation(
-                            context,
-                            Criterion.ofGoodPairs(symptom, samples, context.tolerance()),
-                            samples);
-            if (2 * state.candidates.size() <= state.graph.nodes().size()) {
-                return run(state);
+
+        /**
+         * A node that has gone is a suspect already, and its last tests say nothing of its
+         * partners.
+         */
+        boolean canRun(Flow flow) {
+            return fabric.usable(flow.from(), flow.rail()) && fabric.usable(flow.to(), flow.rail());
+        }
+    }
+
+    private final Context context;
+    private final KnownFaults findings = new KnownFaults();
+    private final Map<TestSpec, Speeds> speeds = new LinkedHashMap<>();
+
+    public Diagnosis(Context context) {
+        this.context = context;
+    }
+
+    /** Judges the figures of each port, in steps that are each of one test. */
+    public void judgePorts(List<List<PairTest>> steps) {
+        steps.stream()
+                .filter(step -> !step.isEmpty())
+                .collect(
+                        groupingBy(
+                                step -> step.getFirst().flow().test(),
+                                LinkedHashMap::new,
+                                Collectors.toList()))
+                .forEach((test, own) -> speeds.put(test, new Speeds(context, findings, test, own)));
+        speeds.values().forEach(Speeds::judgePorts);
+    }
+
+    /**
+     * Judges what no single port accounts for, in the rounds of pairs.
+     *
+     * @param passes the rails that were tested side by side
+     * @param busy steps of the first bandwidth test with all ports busy, if that is not one pass
+     */
+    public void judgeNodes(List<List<Integer>> passes, List<List<PairTest>> busy) {
+        for (TestSpec test : context.options().tests()) {
+            Speeds own = speeds.get(test);
+            if (own != null
+                    && (passes.size() == 1
+                            || context.options().bandwidthTest().equals(Optional.of(test)))) {
+                own.judgeWholeNodes(busy);
             }
-            // What most nodes show is this fabric's normal, as with oversubscribed uplinks.
-            state.notice("a minority of the pairs is clearly better than the median.");
         }
-        double median = Quantiles.median(samples.stream().mapToDouble(PairTest::value));
-        return run(new Investigation(context, plain.relativeTo(median), samples));
+        context.options().tests().stream()
+                .map(speeds::get)
+                .filter(Objects::nonNull)
+                .forEach(own -> own.judgeAllSamples(passes));
     }
 
-    private static boolean stillThere(PairTest sample, Context context) {
+    public void judgeFailures(List<PairTest> all) {
+        judge(all, _ -> Fault.FAILURE);
+        List<PairTest> left =
+                all.stream()
+                        .filter(
+                                sample ->
+                                        sample.result().failed()
+                                                && context.canRun(sample.flow())
+                                                && !findings.explain(sample.flow()))
+                        .toList();
+        if (!left.isEmpty() && !context.fabric().interrupted()) {
+            context.notices()
+                    .accept(
+                            "%s failed, but not when retested. The first: %s"
+                                    .formatted(
+                                            Text.count(left.size(), "test"),
+                                            requireNonNull(left.getFirst().result().problem())
+                                                    .cause()));
+        }
+    }
+
+    /** Only in the pattern's own tests and its probes is a limit the user's demand. */
+    public void judgeLimits(List<PairTest> limited) {
+        judge(limited, test -> test.kind().isLatency() ? Fault.LATENCY_LIMIT : Fault.RATE_LIMIT);
+    }
+
+    /** This comes after the other retests, since it may first show in them. */
+    public void judgeLossAndDamage(Supplier<List<PairTest>> all) {
+        judge(all.get(), _ -> Fault.LOSS);
+        judge(all.get(), _ -> Fault.DAMAGE);
+    }
+
+    /** For a fault that a test either has or has not: each test on each rail by itself. */
+    private void judge(List<PairTest> all, Function<TestSpec, Fault> faultOf) {
+        var series = new LinkedHashMap<TestSpec, Map<Integer, List<PairTest>>>();
+        for (PairTest sample : all) {
+            Flow flow = sample.flow();
+            series.computeIfAbsent(flow.test(), _ -> new TreeMap<>())
+                    .computeIfAbsent(flow.rail(), _ -> new ArrayList<>())
+                    .add(sample);
+        }
+        series.forEach(
+                (test, rails) ->
+                        rails.forEach(
+                                (rail, samples) -> {
+                                    Fault fault = faultOf.apply(test);
+                                    Criterion criterion = Criterion.of(fault);
+                                    var retester = new Retester(context, test, List.of(rail));
+                                    // A node that is known for it is left out: each further test
+                                    // might cost a timeout.
+                                    List<PairTest> open =
+                                            samples.stream()
+                                                    .filter(
+                                                            sample ->
+                                                                    sample.flow().from()
+                                                                            != sample.flow().to())
+                                                    .filter(
+                                                            sample ->
+                                                                    fault == Fault.DAMAGE
+                                                                            || context.canRun(
+                                                                                    sample.flow()))
+                                                    .filter(
+                                                            sample ->
+                                                                    !findings.explain(
+                                                                            sample.flow(),
+                                                                            found ->
+                                                                                    found.kind()
+                                                                                                    == Kind
+                                                                                                            .NODE
+                                                                                            && found
+                                                                                                            .fault()
+                                                                                                            .symptom
+                                                                                                    == fault.symptom))
+                                                    .toList();
+                                    Investigation.run(
+                                            context,
+                                            criterion,
+                                            retester,
+                                            retester.judge(open, criterion),
+                                            findings);
+                                }));
+    }
+
+    /**
+     * Adds what needs no retest, once no more tests will run.
+     *
+     * @param counters by node and rail, those that moved
+     */
+    public List<Suspect> conclude(
+            List<PairTest> all,
+            List<List<Map<String, Long>>> counters,
+            List<Deviation> differences) {
+        List<NodeState> nodes = context.fabric().nodes();
+        all.stream()
+                .filter(sample -> sample.result().ended(Problem.Kind.DAMAGE))
+                .forEach(this::addDamage);
+        PortStates.judge(nodes, context.fabric().rails(), findings);
+        // An interrupted test leaves requests unanswered, which an adapter counts too.
+        boolean quiet = !context.loaded() && !context.fabric().interrupted();
+        for (int rail = 0; rail < context.fabric().rails(); rail++) {
+            int position = rail;
+            new PortErrors(findings, rail, counters.stream().map(own -> own.get(position)).toList())
+                    .judge(quiet ? all.stream().map(PairTest::flow) : Stream.empty());
+        }
+        return new Suspects(nodes, context.options(), differences, context.fabric().rails())
+                .of(findings.all());
+    }
+
+    /**
+     * That of a warm-up, which has one node at both ends, or that which came too late for retests.
+     */
+    private void addDamage(PairTest sample) {
         Flow flow = sample.flow();
-        return context.fabric().usable(flow.from(), flow.rail())
-                && context.fabric().usable(flow.to(), flow.rail());
+        if (findings.explain(
+                flow,
+                found ->
+                        found.fault() == Fault.DAMAGE
+                                && (flow.from() != flow.to() || found.kind() == Kind.NODE))) {
+            return;
+        }
+        boolean warmUp = flow.from() == flow.to();
+        findings.add(
+                new Finding(
+                        warmUp ? Kind.NODE : Kind.LINK,
+                        warmUp ? List.of(flow.from()) : List.of(flow.from(), flow.to()),
+                        List.of(flow.rail()),
+                        Fault.DAMAGE,
+                        warmUp ? null : Way.SENDING,
+                        (warmUp ? "its warm-up, from its port to itself," : "one pair")
+                                + " had damaged or lost messages.",
+                        flow,
+                        1));
     }
 
-    private static List<Finding> run(Investigation state) {
-        List<Judged> all = state.graph.without(Set.of()).toList();
-        List<Judged> bad = all.stream().filter(Judged::bad).toList();
-        if (bad.isEmpty()) {
-            return List.of();
+    /** The figure that a test is held to; NaN if there is none. */
+    public double expected(Flow flow) {
+        Speeds own = speeds.get(flow.test());
+        return own == null ? Double.NaN : own.expected(flow);
+    }
+
+    /**
+     * What the verdict makes of one test.
+     *
+     * @param comparable whether it ran as the pattern's tests did, so that it can be held to them
+     */
+    public Grade grade(PairTest sample, boolean comparable) {
+        PairResult result = sample.result();
+        Flow flow = sample.flow();
+        if (result.ended(Problem.Kind.DAMAGE)) {
+            return Grade.DAMAGED;
+        } else if (result.failed()) {
+            return Grade.FAILED;
+        } else if (Criterion.losesTooMuch(sample)) {
+            return Grade.LOST;
+        } else if (result.ended(Problem.Kind.LIMIT)) {
+            return Grade.LIMIT;
+        } else if (!comparable || Double.isNaN(sample.value() / expected(flow))) {
+            return Grade.UNJUDGED;
+        } else if (requireNonNull(speeds.get(flow.test())).fellShort(sample)) {
+            return findings.explain(flow) ? Grade.BAD : Grade.SHORT;
         }
-        List<Integer> nodes = List.copyOf(state.graph.nodes());
-        if (bad.size() == all.size() && nodes.size() > 2 && bad.size() >= nodes.size()) {
-            // With no good pair to compare with, nothing can be narrowed down.
-            state.add(Kind.GROUP, nodes, null, all, "");
-            return state.findings;
-        }
-        var links = new LinkRetests(state);
-        links.crossTest();
-        state.chooseCandidates();
-        new NodeRetests(state).confirm();
-        links.confirm();
-        boolean ofDegree = state.inRounds.comparesFigures();
-        if (state.findings.isEmpty()
-                && !state.context.fabric().interrupted()
-                && !(state.context.loaded() && ofDegree)) {
-            state.notice(
-                    "%d of %s %s in the rounds, but not when retested.%s"
-                            .formatted(
-                                    bad.size(),
-                                    Text.count(all.size(), "pair"),
-                                    ofDegree ? "fell short" : "failed",
-                                    Evidence.cause(bad.getFirst())));
-        }
-        return state.findings;
+        return findings.explain(
+                        flow,
+                        found ->
+                                found.fault() == Fault.BELOW_PORT
+                                        && requireNonNull(found.example())
+                                                .test()
+                                                .equals(flow.test()))
+                ? Grade.BAD
+                : Grade.GOOD;
     }
 }

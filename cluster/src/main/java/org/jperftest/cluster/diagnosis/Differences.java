@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares the nodes' inventories, and keeps only what differs from the most common value. */
 public final class Differences {
+    public static final String UNKNOWN = "unknown";
+
     private static final List<Map.Entry<String, Function<NodeInventory, String>>> OF_HOST =
             List.of(
                     Map.entry("kernel", NodeInventory::kernel),
@@ -25,13 +27,14 @@ public final class Differences {
     private static final List<Map.Entry<String, Function<NodeInventory.Port, String>>> OF_PORT =
             List.of(
                     Map.entry("device", NodeInventory.Port::device),
+                    Map.entry("model", port -> Objects.toString(port.model(), UNKNOWN)),
                     Map.entry("firmware", NodeInventory.Port::firmware),
                     Map.entry(
                             "port rate",
                             port -> Text.number(port.portGigabitsPerSecond()) + " Gb/s"),
                     Map.entry("MTU", port -> Integer.toString(port.mtu())),
-                    Map.entry("PCIe link", port -> Objects.toString(port.pcieLink(), "unknown")),
-                    Map.entry("NUMA node", port -> Objects.toString(port.numaNode(), "unknown")));
+                    Map.entry("PCIe link", port -> Objects.toString(port.pcieLink(), UNKNOWN)),
+                    Map.entry("NUMA node", port -> Objects.toString(port.numaNode(), UNKNOWN)));
 
     /** What is compared: something of the host, or of the adapter on a rail. */
     public record Property(String name, @Nullable Integer rail) {}

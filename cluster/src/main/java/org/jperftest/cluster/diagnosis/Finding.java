@@ -6,14 +6,26 @@ import org.jperftest.cluster.result.Suspect;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One symptom that one test showed on one rail.
+ * One fault of a node, a link or a group.
  *
+ * @param rails those that show it
  * @param example a test that shows it, for the user to repeat
+ * @param severity how many times worse it is than it should be; 1 if that has no measure
  */
-public record Finding(
+record Finding(
         Suspect.Kind kind,
         List<Integer> nodes,
-        Suspect.Symptom symptom,
+        List<Integer> rails,
+        Fault fault,
         Suspect.@Nullable Way direction,
         String evidence,
-        Flow example) {}
+        @Nullable Flow example,
+        double severity) {
+
+    /** A fault that takes no test to show. */
+    static Finding ofNode(
+            int node, List<Integer> rails, Fault fault, String evidence, double severity) {
+        return new Finding(
+                Suspect.Kind.NODE, List.of(node), rails, fault, null, evidence, null, severity);
+    }
+}

@@ -2,19 +2,21 @@ package org.jperftest.cluster.diagnosis;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
-import org.jperftest.cluster.plan.Flow;
-import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule.Pair;
+import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.cluster.result.Suspect.Kind;
-import org.jperftest.cluster.result.Suspect.Symptom;
 import org.jperftest.cluster.result.Suspect.Way;
 import org.jspecify.annotations.Nullable;
 
-/** What is known so far of one symptom in one test on one rail, and the means to test more. */
+/**
+ * Finds what explains one fault in one test. The rounds give candidates, and retests turn a
+ * candidate into a finding.
+ */
 final class Investigation {
     static final int ATTEMPTS = 3;
     static final List<Way> EACH_WAY = List.of(Way.SENDING, Way.RECEIVING);
@@ -22,28 +24,59 @@ final class Investigation {
     final Diagnosis.Context context;
     final Criterion inRounds;
     final Retester retester;
-    final PairGraph graph = new PairGraph();
-    final List<Finding> findings = new ArrayList<>();
+    final PairGraph graph;
 
     /** The nodes that would explain the bad tests. */
     Set<Integer> candidates = Set.of();
 
     List<Integer> goodNodes = List.of();
-    private final String test;
+
+    private final KnownFaults findings;
     private @Nullable Criterion inRetests;
 
-    Investigation(Diagnosis.Context context, Criterion criterion, List<PairTest> samples) {
+    private Investigation(
+            Diagnosis.Context context,
+            Criterion criterion,
+            Retester retester,
+            List<Judged> tests,
+            KnownFaults findings) {
         this.context = context;
         this.inRounds = criterion;
-        Flow any = samples.getFirst().flow();
-        test = any.test().kind().tool();
-        retester = new Retester(context.fabric(), any.test(), any.rail(), context.retests());
-        samples.forEach(sample -> criterion.judge(sample).ifPresent(graph::add));
+        this.retester = retester;
+        this.findings = findings;
+        graph = new PairGraph(tests, criterion.fault().comparesFigures());
         chooseCandidates();
     }
 
+    /** Adds to {@code findings} what these tests come to. */
+    static void run(
+            Diagnosis.Context context,
+            Criterion criterion,
+            Retester retester,
+            List<Judged> tests,
+            KnownFaults findings) {
+        if (PairGraph.bad(tests) > 0) {
+            new Investigation(context, criterion, retester, tests, findings).run();
+        }
+    }
+
+    private void run() {
+        List<Judged> all = graph.without(Set.of()).toList();
+        List<Integer> nodes = List.copyOf(graph.nodes());
+        if (PairGraph.bad(all) == all.size() && nodes.size() > 2 && all.size() >= nodes.size()) {
+            // With no good pair to compare with, nothing can be narrowed down.
+            add(inRounds.fault(), Kind.GROUP, nodes, null, all, "");
+            return;
+        }
+        var links = new LinkRetests(this);
+        links.crossTest();
+        chooseCandidates();
+        new NodeRetests(this).confirm();
+        links.confirm();
+    }
+
     /** Chooses the candidates, and their partners for retests: nodes without a bad test first. */
-    void chooseCandidates() {
+    private void chooseCandidates() {
         candidates = graph.worstNodes();
         List<Integer> others =
                 graph.nodes().stream()
@@ -68,7 +101,7 @@ final class Investigation {
      */
     Criterion retestCriterion() {
         if (inRetests == null) {
-            inRetests = inRounds.comparesFigures() ? measureControls() : inRounds;
+            inRetests = inRounds.fault().comparesFigures() ? measureControls() : inRounds;
         }
         return inRetests;
     }
@@ -87,42 +120,59 @@ final class Investigation {
             // No good pair was left, or none could run. Retests still need a reference.
             return inRounds;
         }
-        return inRounds.relativeTo(
-                Quantiles.median(
-                        controls.stream().mapToDouble(control -> control.sample().value())));
+        return inRounds.scaledBy(Quantiles.median(controls.stream().mapToDouble(Judged::ratio)));
     }
 
     static Pair pair(int node, Way way, int partner) {
         return way == Way.SENDING ? new Pair(node, partner) : new Pair(partner, node);
     }
 
-    boolean isDamage() {
-        return inRounds.symptom() == Symptom.DAMAGE;
+    boolean needsNoRetest() {
+        return inRounds.fault().needsNoRetest();
+    }
+
+    /**
+     * It is intermittent if the bad tests are stalls, or a good part of the tests is as fast as
+     * any.
+     */
+    Fault faultOf(List<Judged> tests) {
+        long stalls = tests.stream().filter(test -> test.bad() && test.stalled()).count();
+        long full =
+                tests.stream()
+                        .filter(test -> test.severity() < 1 + inRounds.tolerance() / 4)
+                        .count();
+        boolean comesAndGoes = 2 * stalls > PairGraph.bad(tests) || 4 * full >= tests.size();
+        return inRounds.fault().comparesFigures() && !context.loaded() && comesAndGoes
+                ? Fault.INTERMITTENT
+                : inRounds.fault();
     }
 
     String alone() {
-        return retester.ranAlone() ? " alone" : "";
+        return retester.ranAlone() && retester.rails.size() == 1 ? " alone" : "";
     }
 
     void add(
+            Fault fault,
             Kind kind,
             List<Integer> nodes,
             @Nullable Way direction,
             List<Judged> shown,
             String retests) {
-        Judged example =
-                shown.stream().filter(Judged::bad).min(inRounds.worstFirst()).orElseThrow();
+        List<Judged> bad = shown.stream().filter(Judged::bad).toList();
+        Judged example = Collections.min(bad, Criterion.WORST_FIRST);
         findings.add(
                 new Finding(
                         kind,
                         nodes,
-                        inRounds.symptom(),
+                        retester.rails,
+                        fault,
                         direction,
-                        Evidence.of(inRounds, shown) + retests + "." + Evidence.cause(example),
-                        example.sample().flow()));
+                        Evidence.of(fault, shown) + retests + "." + Evidence.cause(example),
+                        example.sample().flow(),
+                        Quantiles.median(bad.stream().mapToDouble(Judged::severity))));
     }
 
     void notice(String text) {
-        context.notices().accept(test + ": " + text);
+        context.notices().accept(retester.test.kind().tool() + ": " + text);
     }
 }

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
 import org.jperftest.cluster.plan.Schedule.Pair;
+import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.cluster.result.Suspect.Kind;
 import org.jperftest.cluster.result.Suspect.Way;
 
@@ -39,12 +40,12 @@ final class LinkRetests {
         return state.graph
                 .without(state.candidates)
                 .filter(Judged::bad)
-                .sorted(state.inRounds.worstFirst())
+                .sorted(Criterion.WORST_FIRST)
                 .toList();
     }
 
     private int maxLinks() {
-        return state.context.loaded() && state.inRounds.comparesFigures()
+        return state.context.loaded() && state.inRounds.fault().comparesFigures()
                 ? MAX_LINKS_UNDER_LOAD
                 : MAX_LINKS;
     }
@@ -58,7 +59,7 @@ final class LinkRetests {
         for (Judged bad : singlePairs().stream().limit(maxLinks()).toList()) {
             for (Way direction : Investigation.EACH_WAY) {
                 int node = direction == Way.SENDING ? bad.from() : bad.to();
-                if (state.isDamage() || state.tests(node, direction).size() < ENOUGH_TESTS) {
+                if (state.needsNoRetest() || state.tests(node, direction).size() < ENOUGH_TESTS) {
                     partners(node)
                             .filter(partner -> partner != bad.from() && partner != bad.to())
                             .limit(ENOUGH_TESTS - 1)
@@ -81,8 +82,18 @@ final class LinkRetests {
         suspicious.stream()
                 .limit(maxLinks())
                 .forEach(bad -> retests.put(bad.pair(), new ArrayList<>()));
+        if (retests.size() > Investigation.ATTEMPTS && state.inRounds.fault().comparesFigures()) {
+            // On a large cluster most of them are noise, which one step together clears.
+            state
+                    .retester
+                    .inSteps(retests.keySet(), state.retestCriterion(), maxLinks())
+                    .values()
+                    .stream()
+                    .filter(result -> !result.bad())
+                    .forEach(result -> retests.remove(result.pair()));
+        }
         for (int attempt = 0;
-                attempt < (state.isDamage() ? 1 : Investigation.ATTEMPTS);
+                attempt < (state.needsNoRetest() ? 1 : Investigation.ATTEMPTS);
                 attempt++) {
             retests.values().removeIf(results -> PairGraph.bad(results) < results.size());
             state.retest(retests.keySet())
@@ -90,13 +101,13 @@ final class LinkRetests {
         }
         var links = new ArrayList<Judged>();
         for (Judged bad : suspicious) {
-            if (state.isDamage()
+            if (state.needsNoRetest()
                     || PairGraph.bad(retests.getOrDefault(bad.pair(), List.of()))
                             == Investigation.ATTEMPTS) {
                 links.add(bad);
             }
         }
-        if (suspicious.size() > maxLinks() && !state.context.loaded() && !state.isDamage()) {
+        if (suspicious.size() > maxLinks() && !state.context.loaded() && !state.needsNoRetest()) {
             state.notice(
                     "only the worst %d of %d single pairs that fell short were retested."
                             .formatted(maxLinks(), suspicious.size()));
@@ -110,6 +121,7 @@ final class LinkRetests {
         for (List<Judged> ways : byEnds.values()) {
             List<Integer> ends = List.of(ways.getFirst().from(), ways.getFirst().to());
             state.add(
+                    state.faultOf(ways),
                     Kind.LINK,
                     ways.size() == 1 ? ends : ends.stream().sorted().toList(),
                     ways.size() == 1 ? Way.SENDING : Way.BOTH,
@@ -120,7 +132,7 @@ final class LinkRetests {
 
     /** A node near the limit has some pairs past it, and none of those is a link's fault. */
     private boolean worseThanItsEnds(Judged bad) {
-        return !state.inRounds.comparesFigures()
+        return !state.inRounds.fault().comparesFigures()
                 || Stream.of(
                                 state.tests(bad.from(), Way.SENDING),
                                 state.tests(bad.to(), Way.RECEIVING))
@@ -140,7 +152,10 @@ final class LinkRetests {
             }
             var most =
                     partners.entrySet().stream()
-                            .filter(entry -> entry.getValue().size() >= (state.isDamage() ? 2 : 3))
+                            .filter(
+                                    entry ->
+                                            entry.getValue().size()
+                                                    >= (state.needsNoRetest() ? 2 : 3))
                             .max(comparingInt(entry -> entry.getValue().size()));
             if (most.isEmpty()) {
                 return;
@@ -157,6 +172,7 @@ final class LinkRetests {
                             .reduce(Way::and)
                             .orElseThrow();
             state.add(
+                    state.faultOf(own),
                     Kind.NODE,
                     List.of(node),
                     direction,

@@ -19,6 +19,9 @@ import org.jperftest.cluster.result.Suspect.Way;
 final class NodeRetests {
     private static final int MAX_GROUPING_ROUNDS = 12;
 
+    /** So many tests in one direction that are all bad are no chance. */
+    private static final int BEYOND_DOUBT = 5;
+
     private final Investigation state;
 
     NodeRetests(Investigation state) {
@@ -136,7 +139,13 @@ final class NodeRetests {
                             requireNonNull(retests.get(node))
                                     .computeIfAbsent(way, _ -> new ArrayList<>());
                     int bad = PairGraph.bad(soFar);
-                    if (bad < 2 && soFar.size() - bad < 2) {
+                    boolean decided =
+                            soFar.size() - bad >= 2
+                                    || bad
+                                            >= (bad == soFar.size()
+                                                    ? retestsToConvict(node, way)
+                                                    : 2);
+                    if (!decided) {
                         planned.put(Investigation.pair(node, way, partner), soFar);
                     }
                 }
@@ -152,6 +161,18 @@ final class NodeRetests {
                 });
     }
 
+    /**
+     * One is enough if the rounds leave no doubt. It shows that the fault is there without them.
+     */
+    private int retestsToConvict(int node, Way way) {
+        List<Judged> before = state.tests(node, way);
+        return !state.context.loaded()
+                        && before.size() >= BEYOND_DOUBT
+                        && PairGraph.bad(before) == before.size()
+                ? 1
+                : 2;
+    }
+
     /** Keeps the directions that the retests bear out, or that the rounds leave no doubt of. */
     private void conclude(
             Kind kind, List<Integer> nodes, Map<Way, List<Judged>> retests, String manner) {
@@ -163,7 +184,7 @@ final class NodeRetests {
                     nodes.stream().flatMap(node -> state.tests(node, way).stream()).toList();
             List<Judged> after = retests.getOrDefault(way, List.of());
             boolean holds =
-                    state.isDamage()
+                    state.needsNoRetest()
                             ? PairGraph.bad(before) + PairGraph.bad(after) > 0
                             : after.isEmpty()
                                     ? PairGraph.mostlyBad(before) && PairGraph.bad(before) >= 2
@@ -175,7 +196,14 @@ final class NodeRetests {
             }
         }
         if (direction != null) {
-            state.add(kind, nodes, direction, shown, Evidence.retests(again, manner));
+            List<Judged> all = Stream.concat(shown.stream(), again.stream()).toList();
+            state.add(
+                    state.faultOf(all),
+                    kind,
+                    nodes,
+                    direction,
+                    shown,
+                    Evidence.retests(again, manner));
         }
     }
 

@@ -1,26 +1,49 @@
 package org.jperftest.cluster.diagnosis;
 
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
 import org.jperftest.cluster.plan.Schedule.Pair;
 import org.jperftest.cluster.result.Suspect.Way;
 import org.jspecify.annotations.Nullable;
 
-/** The judged tests by node: one for each directed pair, and a bad one in preference to a good. */
+/** The judged tests by node, with one for each directed pair. */
 final class PairGraph {
     private final Map<Pair, Judged> tests = new LinkedHashMap<>();
     private final Map<Integer, List<Pair>> pairsOf = new TreeMap<>();
 
+    /**
+     * @param typical whether a pair that ran several times gets its median test, and not its worst
+     */
+    PairGraph(List<Judged> all, boolean typical) {
+        if (!typical) {
+            all.forEach(this::add);
+            return;
+        }
+        for (List<Judged> own :
+                all.stream()
+                        .collect(groupingBy(Judged::pair, LinkedHashMap::new, Collectors.toList()))
+                        .values()) {
+            own.sort(Criterion.WORST_FIRST);
+            add(own.get((own.size() - 1) / 2));
+        }
+    }
+
+    /** A bad test that the pair has already stays. */
     void add(Judged test) {
         Judged earlier = tests.get(test.pair());
         if (earlier == null) {
@@ -75,29 +98,38 @@ final class PairGraph {
      */
     Set<Integer> worstNodes() {
         var taken = new TreeSet<Integer>();
-        var shares = new TreeMap<Integer, Double>();
-        nodes().forEach(node -> rate(node, taken, shares));
-        while (!shares.isEmpty()) {
-            int worst =
-                    Collections.max(shares.descendingMap().entrySet(), Map.Entry.comparingByValue())
-                            .getKey();
+        var shares = new HashMap<Integer, Double>();
+        var waiting =
+                new TreeSet<>(
+                        Comparator.<Integer>comparingDouble(node -> shares.getOrDefault(node, 0.0))
+                                .thenComparing(naturalOrder()));
+        IntConsumer rate =
+                node -> {
+                    waiting.remove(node);
+                    shares.put(node, badShare(node, taken));
+                    if (shares.getOrDefault(node, 0.0) > 0) {
+                        waiting.add(node);
+                    }
+                };
+        nodes().forEach(rate::accept);
+        while (!waiting.isEmpty()) {
+            int worst = waiting.removeLast();
             taken.add(worst);
-            shares.remove(worst);
-            for (Judged test : of(worst, Way.BOTH, taken)) {
-                rate(test.from() == worst ? test.to() : test.from(), taken, shares);
-            }
+            of(worst, Way.BOTH, taken)
+                    .forEach(test -> rate.accept(test.from() == worst ? test.to() : test.from()));
         }
         return taken;
     }
 
     /** One bad test could be the fault of either end, so a node needs two. */
-    private void rate(int node, Set<Integer> taken, Map<Integer, Double> shares) {
-        shares.remove(node);
-        for (Way direction : List.of(Way.SENDING, Way.RECEIVING)) {
+    private double badShare(int node, Set<Integer> taken) {
+        double share = 0;
+        for (Way direction : Investigation.EACH_WAY) {
             List<Judged> own = of(node, direction, taken);
             if (bad(own) >= 2 && mostlyBad(own)) {
-                shares.merge(node, (double) bad(own) / own.size(), Math::max);
+                share = Math.max(share, (double) bad(own) / own.size());
             }
         }
+        return share;
     }
 }

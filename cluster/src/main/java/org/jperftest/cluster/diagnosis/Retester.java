@@ -1,5 +1,7 @@
 package org.jperftest.cluster.diagnosis;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -7,11 +9,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.diagnosis.Criterion.Judged;
-import org.jperftest.cluster.plan.Cluster;
-import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule.Pair;
 
@@ -20,23 +21,25 @@ final class Retester {
     /**
      * Up to this many retests of a batch run one at a time. More share steps, to bound the time.
      */
-    static final int MAX_STEPS = 24;
+    private static final int MOST_ALONE = 24;
 
-    private final Cluster fabric;
-    private final TestSpec test;
-    private final int rail;
-    private final Consumer<PairTest> log;
+    /** With few good partners, a batch that would take more steps than this is cut short. */
+    private static final int MOST_STEPS = 48;
+
+    final TestSpec test;
+    final List<Integer> rails;
+    private final Diagnosis.Context context;
     private boolean shared;
 
-    Retester(Cluster fabric, TestSpec test, int rail, Consumer<PairTest> log) {
-        this.fabric = fabric;
+    /** Each pair runs on all of these rails at once. */
+    Retester(Diagnosis.Context context, TestSpec test, List<Integer> rails) {
+        this.context = context;
         this.test = test;
-        this.rail = rail;
-        this.log = log;
+        this.rails = rails;
     }
 
     boolean usable(int node) {
-        return fabric.usable(node, rail);
+        return rails.stream().anyMatch(rail -> context.fabric().usable(node, rail));
     }
 
     /** Whether every call of {@link #separately} has run its tests one at a time. */
@@ -44,13 +47,23 @@ final class Retester {
         return !shared;
     }
 
-    /** No node is in two tests at once. Tests that cannot run or be judged are left out. */
+    /**
+     * One at a time where that bears on the fault. Tests that cannot run or be judged are left out.
+     */
     Map<Pair, Judged> separately(Collection<Pair> pairs, Criterion criterion) {
-        var waiting = new LinkedHashSet<>(pairs);
-        int width = Math.ceilDiv(waiting.size(), MAX_STEPS);
+        int width =
+                criterion.fault().comparesFigures()
+                        ? Math.ceilDiv(pairs.size(), MOST_ALONE)
+                        : Integer.MAX_VALUE;
         shared |= width > 1;
+        return inSteps(pairs, criterion, width);
+    }
+
+    /** Up to {@code width} at a time, with no node in two of them. */
+    Map<Pair, Judged> inSteps(Collection<Pair> pairs, Criterion criterion, int width) {
+        var waiting = new LinkedHashSet<>(pairs);
         var results = new LinkedHashMap<Pair, Judged>();
-        while (!waiting.isEmpty()) {
+        for (int steps = 0; steps < MOST_STEPS && !waiting.isEmpty(); steps++) {
             var step = new ArrayList<Pair>();
             var busy = new HashSet<Integer>();
             for (Pair pair : waiting) {
@@ -63,22 +76,34 @@ final class Retester {
                 }
             }
             step.forEach(waiting::remove);
-            together(step, criterion).forEach(test -> results.put(test.pair(), test));
+            together(step, criterion).forEach(judged -> results.put(judged.pair(), judged));
         }
         return results;
     }
 
     List<Judged> together(List<Pair> pairs, Criterion criterion) {
-        List<Flow> flows =
-                pairs.stream()
-                        .filter(pair -> usable(pair.from()) && usable(pair.to()))
-                        .map(pair -> pair.flow(test, rail))
-                        .toList();
-        if (flows.isEmpty() || fabric.interrupted()) {
-            return List.of();
+        return judge(
+                context.run(
+                        pairs.stream()
+                                .flatMap(pair -> rails.stream().map(rail -> pair.flow(test, rail)))
+                                .toList()),
+                criterion);
+    }
+
+    /**
+     * One verdict for each pair of a step. On several rails it is that of the second worst port: a
+     * bottleneck that the ports share slows more than one, and chance seldom does.
+     */
+    List<Judged> judge(List<PairTest> step, Criterion criterion) {
+        Stream<Judged> judged = step.stream().flatMap(sample -> criterion.judge(sample).stream());
+        if (rails.size() == 1) {
+            return judged.toList();
         }
-        List<PairTest> samples = fabric.run(flows);
-        samples.forEach(log);
-        return samples.stream().flatMap(sample -> criterion.judge(sample).stream()).toList();
+        return judged
+                .collect(groupingBy(Judged::pair, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .flatMap(ports -> ports.stream().sorted(Criterion.WORST_FIRST).skip(1).limit(1))
+                .toList();
     }
 }

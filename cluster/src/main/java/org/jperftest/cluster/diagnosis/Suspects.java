@@ -1,233 +1,244 @@
 package org.jperftest.cluster.diagnosis;
 
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.groupingBy;
 
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jperftest.analysis.text.Text;
-import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.launch.HostList;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.result.Deviation;
-import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.cluster.result.Suspect.Kind;
-import org.jperftest.cluster.result.Suspect.Symptom;
+import org.jperftest.cluster.result.Suspect.PortOnNode;
 import org.jperftest.cluster.result.Suspect.Way;
-import org.jperftest.spec.Flag;
-import org.jperftest.spec.Flags;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one suspect of all that the tests and rails say about the same nodes. */
-public final class Suspects {
-    private static final Duration REPEAT_TIME = Duration.ofSeconds(5);
+record Suspects(
+        List<NodeState> nodes, ClusterOptions options, List<Deviation> differences, int rails) {
+    private static final Comparator<Finding> WORST_FIRST =
+            comparing(Finding::fault).thenComparingDouble(found -> -found.severity());
 
-    /** One symptom, from a finding or from a node's state. */
-    private record Sign(
-            Symptom symptom,
-            @Nullable Way direction,
-            @Nullable String device,
-            String verb,
-            String evidence,
-            @Nullable Flow example) {
-        boolean saysTheSameAs(Sign other) {
-            return symptom == other.symptom
-                    && direction == other.direction
-                    && Objects.equals(device, other.device);
+    private record Subject(Kind kind, List<Integer> nodes) {}
+
+    /** The gravest symptom first, and within it the worst figure. */
+    List<Suspect> of(List<Finding> findings) {
+        var bySubject = new LinkedHashMap<Subject, List<Finding>>();
+        for (Finding found : findings) {
+            boolean turned =
+                    found.kind() == Kind.LINK
+                            && bySubject.containsKey(
+                                    new Subject(Kind.LINK, found.nodes().reversed()));
+            Finding own = turned ? turned(found) : found;
+            bySubject
+                    .computeIfAbsent(new Subject(own.kind(), own.nodes()), _ -> new ArrayList<>())
+                    .add(own);
         }
-    }
-
-    private record Subject(Kind kind, List<Integer> ranks) {}
-
-    private final List<NodeState> nodes;
-    private final List<Deviation> differences;
-    private final int rails;
-    private final Map<Subject, List<Sign>> signs = new LinkedHashMap<>();
-
-    private Suspects(List<NodeState> nodes, List<Deviation> differences, int rails) {
-        this.nodes = nodes;
-        this.differences = differences;
-        this.rails = rails;
-    }
-
-    /** The gravest first. */
-    public static List<Suspect> of(
-            List<Finding> findings, List<NodeState> nodes, List<Deviation> differences, int rails) {
-        var suspects = new Suspects(nodes, differences, rails);
-        IntStream.range(0, nodes.size()).forEach(suspects::addState);
-        findings.stream()
-                .filter(finding -> !explainedByANode(finding, findings))
-                .forEach(suspects::add);
-        return suspects.signs.entrySet().stream()
-                .sorted(comparingInt(entry -> entry.getKey().ranks().getFirst()))
-                .map(entry -> suspects.suspect(entry.getKey(), entry.getValue()))
-                .sorted(comparing(Suspect::symptom))
+        return bySubject.values().stream()
+                .map(all -> all.stream().sorted(comparing(Finding::fault)).toList())
+                .sorted(
+                        comparing((List<Finding> all) -> all.getFirst().fault().symptom)
+                                .thenComparingDouble(
+                                        all -> -Collections.min(all, WORST_FIRST).severity())
+                                .thenComparingInt(all -> all.getFirst().nodes().getFirst()))
+                .map(this::suspect)
                 .toList();
     }
 
-    /** A test that saw only one pair of a bad node must not add that pair as a link. */
-    private static boolean explainedByANode(Finding link, List<Finding> findings) {
-        return link.kind() == Kind.LINK
-                && findings.stream()
-                        .anyMatch(
-                                other ->
-                                        other.kind() == Kind.NODE
-                                                && other.symptom() == link.symptom()
-                                                && link.nodes().containsAll(other.nodes()));
+    private static Finding turned(Finding link) {
+        Way direction = link.direction() == Way.SENDING ? Way.RECEIVING : link.direction();
+        return new Finding(
+                link.kind(),
+                link.nodes().reversed(),
+                link.rails(),
+                link.fault(),
+                direction,
+                link.evidence(),
+                link.example(),
+                link.severity());
     }
 
-    private void addState(int rank) {
-        NodeState node = nodes.get(rank);
-        var subject = new Subject(Kind.NODE, List.of(rank));
-        if (node.absence() != null) {
-            add(
-                    subject,
-                    new Sign(
-                            Symptom.MISSING,
-                            null,
-                            null,
-                            "is missing",
-                            "it " + node.absence() + ".",
-                            null));
-        }
-        for (int rail = 0; rail < rails; rail++) {
-            NodeInventory.Port port = node.port(rail);
-            if (port != null && port.problem() != null) {
-                add(
-                        subject,
-                        new Sign(
-                                Symptom.UNREACHABLE,
-                                null,
-                                null,
-                                "has no usable device",
-                                port.problem(),
-                                null));
-            }
-        }
-    }
-
-    private void add(Finding finding) {
-        Flow example = finding.example();
-        var subject = new Subject(finding.kind(), finding.nodes());
-        Way direction = finding.direction();
-        if (finding.kind() == Kind.LINK
-                && signs.containsKey(new Subject(Kind.LINK, finding.nodes().reversed()))) {
-            subject = new Subject(Kind.LINK, finding.nodes().reversed());
-            direction = direction == Way.SENDING ? Way.RECEIVING : direction;
-        }
-        add(
-                subject,
-                new Sign(
-                        finding.symptom(),
-                        direction,
-                        device(finding.nodes().getFirst(), example.rail()),
-                        verb(finding.symptom()),
-                        "in " + example.test().kind().tool() + ", " + finding.evidence(),
-                        example));
-    }
-
-    private void add(Subject subject, Sign sign) {
-        signs.computeIfAbsent(subject, _ -> new ArrayList<>()).add(sign);
-    }
-
-    private Suspect suspect(Subject subject, List<Sign> all) {
-        all.sort(comparing(Sign::symptom));
-        Sign first = all.getFirst();
-        List<Sign> same = all.stream().filter(sign -> sign.symptom() == first.symptom()).toList();
+    private Suspect suspect(List<Finding> all) {
+        Finding first = all.getFirst();
+        List<Finding> same = all.stream().filter(found -> found.fault() == first.fault()).toList();
         Way direction =
                 same.stream()
-                        .map(Sign::direction)
+                        .map(Finding::direction)
                         .filter(Objects::nonNull)
                         .reduce(Way::and)
                         .orElse(null);
-        List<String> devices =
-                same.stream().map(Sign::device).filter(Objects::nonNull).distinct().toList();
-        Optional<Flow> example =
-                all.stream().map(Sign::example).filter(Objects::nonNull).findFirst();
-        var evidence = new StringBuilder(first.evidence());
-        Sign previous = first;
-        for (Sign sign : all.subList(1, all.size())) {
-            if (sign.example() != null && sign.saysTheSameAs(previous)) {
-                evidence.append(" The same shows in " + sign.example().test().kind().tool() + ".");
-            } else {
-                evidence.append(
-                        " It also %s%s%s: %s"
-                                .formatted(
-                                        sign.verb(),
-                                        rails > 1 && sign.device() != null
-                                                ? " on " + sign.device()
-                                                : "",
-                                        manner(subject, sign.symptom(), sign.direction()),
-                                        sign.evidence()));
-            }
-            previous = sign;
+        List<PortOnNode> shown = ports(same);
+        String where = String.join(",", devices(shown));
+        if (first.kind() == Kind.NODE
+                && shown.size() == 1
+                && !shown.getFirst().identity().isEmpty()) {
+            where += " (" + shown.getFirst().identity() + ")";
         }
+        Flow example =
+                all.stream()
+                        .map(Finding::example)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .or(() -> anyTestOf(first))
+                        .orElse(null);
         return new Suspect(
-                subject.kind(),
-                names(subject),
-                first.symptom(),
+                first.kind(),
+                names(first),
+                first.fault().symptom,
                 direction,
-                example.map(flow -> flow.test().kind().tool()).orElse(null),
-                example.map(Flow::rail).orElse(null),
-                devices,
-                describe(subject, devices, direction)
+                example == null ? null : example.test().kind().tool(),
+                example == null ? null : example.rail(),
+                shown.stream().map(PortOnNode::device).distinct().toList(),
+                ports(all),
+                describe(first, where, direction)
                         + " "
-                        + first.verb()
-                        + manner(subject, first.symptom(), direction),
-                evidence.toString(),
-                differencesOf(subject),
-                example.map(this::commands).orElse(List.of()));
+                        + first.fault().verb
+                        + manner(first, direction),
+                evidence(all),
+                differencesOf(first),
+                example == null ? List.of() : new RepeatCommands(nodes).of(example, first.fault()));
     }
 
-    private List<String> names(Subject subject) {
-        return subject.ranks().stream().map(rank -> nodes.get(rank).name()).toList();
+    /**
+     * For a port that the inventory or a counter has shown: the first test, with any node that
+     * works.
+     */
+    private Optional<Flow> anyTestOf(Finding found) {
+        int node = found.nodes().getFirst();
+        int rail = found.rails().getFirst();
+        return IntStream.range(0, ports(List.of(found)).isEmpty() ? 0 : nodes.size())
+                .filter(
+                        other ->
+                                other != node
+                                        && nodes.get(other).absence() == null
+                                        && nodes.get(other).usablePort(rail).isPresent())
+                .mapToObj(other -> new Flow(options.tests().getFirst(), rail, node, other))
+                .findFirst();
     }
 
-    private String describe(Subject subject, List<String> devices, @Nullable Way direction) {
-        List<String> names = names(subject);
-        String adapters = devices.isEmpty() ? "" : " " + String.join(",", devices);
-        return switch (subject.kind()) {
-            case NODE -> names.getFirst() + adapters;
+    /** One sentence for each fault and direction, and a short one for its other ports and tests. */
+    private String evidence(List<Finding> all) {
+        var sentences = new ArrayList<String>();
+        for (List<Finding> alike :
+                all.stream()
+                        .collect(
+                                groupingBy(
+                                        Suspects::sameness,
+                                        LinkedHashMap::new,
+                                        Collectors.toList()))
+                        .values()) {
+            Finding first = alike.getFirst();
+            List<String> own = devices(ports(List.of(first)));
+            List<String> others =
+                    devices(ports(alike)).stream().filter(device -> !own.contains(device)).toList();
+            boolean onePort = devices(ports(all)).size() < 2 || own.size() != 1;
+            String test = first.example() == null ? "" : "in " + tool(first) + ", ";
+            sentences.add(
+                    sentences.isEmpty()
+                            ? (onePort || first.example() == null
+                                            ? ""
+                                            : "on " + own.getFirst() + " ")
+                                    + test
+                                    + first.evidence()
+                            : "%s also %s%s: %s%s"
+                                    .formatted(
+                                            onePort ? "It" : own.getFirst(),
+                                            first.fault().verb,
+                                            manner(first, first.direction()),
+                                            test,
+                                            first.evidence()));
+            List<String> tests =
+                    alike.stream()
+                            .filter(found -> found.example() != null)
+                            .map(Suspects::tool)
+                            .distinct()
+                            .skip(1)
+                            .toList();
+            if (!others.isEmpty() || !tests.isEmpty()) {
+                sentences.add(
+                        "The same shows"
+                                + (others.isEmpty() ? "" : " on " + String.join(", ", others))
+                                + (tests.isEmpty() ? "" : " in " + String.join(", ", tests))
+                                + ".");
+            }
+        }
+        return String.join(" ", sentences);
+    }
+
+    /** What the inventory or a counter shows has its own words for each port. */
+    private static List<Object> sameness(Finding found) {
+        return List.of(
+                found.fault(),
+                String.valueOf(found.direction()),
+                found.example() == null ? found.evidence() : "");
+    }
+
+    private static String tool(Finding found) {
+        return requireNonNull(found.example()).test().kind().tool();
+    }
+
+    /** A node that is missing as a whole, or has no device at all, has no port to name. */
+    private List<PortOnNode> ports(List<Finding> findings) {
+        var ports = new TreeMap<Long, PortOnNode>();
+        for (Finding found : findings) {
+            for (int node : found.nodes()) {
+                NodeState state = nodes.get(node);
+                for (int rail : found.rails()) {
+                    Port port = state.port(rail);
+                    boolean whole =
+                            found.fault() == Fault.NO_DEVICE
+                                    || (found.fault() == Fault.MISSING && state.absence() != null);
+                    if (port != null && port.fitted() && !whole) {
+                        ports.put((long) node * rails + rail, PortOnNode.of(state.name(), port));
+                    }
+                }
+            }
+        }
+        return List.copyOf(ports.values());
+    }
+
+    private static List<String> devices(List<PortOnNode> ports) {
+        return ports.stream().map(PortOnNode::name).distinct().toList();
+    }
+
+    private List<String> names(Finding found) {
+        return found.nodes().stream().map(node -> nodes.get(node).name()).toList();
+    }
+
+    private String describe(Finding found, String where, @Nullable Way direction) {
+        List<String> names = names(found);
+        String ports = where.isEmpty() ? "" : " " + where;
+        return switch (found.kind()) {
+            case NODE -> names.getFirst() + ports;
             case LINK ->
-                    "the link between %s and %s%s"
-                            .formatted(
-                                    names.getFirst(),
-                                    names.getLast(),
-                                    adapters.isEmpty() ? "" : " on" + adapters);
+                    "the link between %s and %s on%s"
+                            .formatted(names.getFirst(), names.getLast(), ports);
             case GROUP ->
                     "the group "
                             + HostList.compress(names)
-                            + adapters
+                            + ports
                             + (direction == null
                                     ? ""
                                     : " is fine within itself, but with the rest it");
         };
     }
 
-    private static String verb(Symptom symptom) {
-        return switch (symptom) {
-            case DAMAGE -> "damages data";
-            case MISSING -> "is missing";
-            case UNREACHABLE -> "cannot finish a test";
-            case SLOW -> "is slow";
-            case LATENCY -> "has high latency";
-        };
-    }
-
-    private String manner(Subject subject, Symptom symptom, @Nullable Way direction) {
+    private String manner(Finding found, @Nullable Way direction) {
         if (direction == null) {
             return "";
         }
@@ -235,17 +246,17 @@ public final class Suspects {
             return " in both directions";
         }
         boolean sends = direction == Way.SENDING;
-        if (subject.kind() == Kind.LINK) {
-            List<String> ends = sends ? names(subject) : names(subject).reversed();
+        if (found.kind() == Kind.LINK) {
+            List<String> ends = sends ? names(found) : names(found).reversed();
             return " from " + ends.getFirst() + " to " + ends.getLast();
         }
-        if (symptom == Symptom.LATENCY) {
+        if (found.example() != null && found.example().test().kind().isLatency()) {
             return sends ? " when it posts" : " when it answers";
         }
         return " when " + direction;
     }
 
-    private List<String> differencesOf(Subject subject) {
+    private List<String> differencesOf(Finding subject) {
         Set<String> own = new HashSet<>(names(subject));
         var found = new ArrayList<String>();
         for (Deviation difference : differences) {
@@ -257,59 +268,5 @@ public final class Suspects {
             }
         }
         return found;
-    }
-
-    private String device(int rank, int rail) {
-        return requireNonNull(nodes.get(rank).port(rail)).device();
-    }
-
-    private List<Suspect.CommandOnNode> commands(Flow flow) {
-        NodeState server = nodes.get(flow.server());
-        TestSpec test = flow.test();
-        if (!test.settings().has(Flags.ITERATIONS) && !test.settings().has(Flags.MARGIN)) {
-            test = test.with(Flags.DURATION, REPEAT_TIME);
-        }
-        var serving = command(flow, flow.server());
-        var asking = command(flow, flow.client());
-        new TreeMap<>(test.flags())
-                .forEach(
-                        (name, value) -> {
-                            Flag<?> flag = requireNonNull(Flags.named(name));
-                            String shortest =
-                                    flag.names().getLast().length() == 2
-                                            ? flag.names().getLast()
-                                            : flag.toString();
-                            List<String> words =
-                                    flag.label().isEmpty()
-                                            ? List.of(shortest)
-                                            : List.of(shortest, value);
-                            asking.addAll(words);
-                            if (flag.scope() == Flag.Scope.OWN) {
-                                serving.addAll(words);
-                            }
-                        });
-        serving.add("--server");
-        asking.add(requireNonNull(server.inventory()).hostname());
-        return List.of(
-                new Suspect.CommandOnNode(server.name(), shell(serving)),
-                new Suspect.CommandOnNode(nodes.get(flow.client()).name(), shell(asking)));
-    }
-
-    private List<String> command(Flow flow, int rank) {
-        NodeInventory.Port port = requireNonNull(nodes.get(rank).port(flow.rail()));
-        var words =
-                new ArrayList<>(
-                        List.of("jperftest", flow.test().kind().tool(), "-d", port.device()));
-        if (port.port() != 1) {
-            words.addAll(List.of("-i", Integer.toString(port.port())));
-        }
-        if (port.gidIndex() != null) {
-            words.addAll(List.of("-x", port.gidIndex().toString()));
-        }
-        return words;
-    }
-
-    private static String shell(List<String> words) {
-        return words.stream().map(Text::shellWord).collect(joining(" "));
     }
 }

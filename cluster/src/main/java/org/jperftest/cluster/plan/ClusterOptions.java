@@ -1,17 +1,22 @@
 package org.jperftest.cluster.plan;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jperftest.api.TestSpec;
+import org.jperftest.spec.Flag;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What rank 0 is to run.
  *
  * @param target an incast's receiver, by name or rank
- * @param byteCheck a test with every byte checked, if the others check only a counter
- * @param tolerance how far below the median a bandwidth may lie, as a fraction
+ * @param burnIn for how long the rounds are repeated; zero to run them once
+ * @param together whether all ports run side by side, whatever that does to their figures
+ * @param tolerance how far below its like a bandwidth may lie, as a fraction
  * @param settings the flags that were given, for the result file
  */
 public record ClusterOptions(
@@ -19,18 +24,45 @@ public record ClusterOptions(
         TrafficPattern pattern,
         String target,
         int rounds,
+        Duration burnIn,
         @Nullable TestSpec probe,
-        @Nullable TestSpec byteCheck,
-        int rails,
         boolean together,
         double tolerance,
         Map<String, String> settings) {
-    public static final int DEFAULT_ROUNDS = 32;
-    public static final int MAX_RAILS = 16;
 
-    /** The rails that are tested at once, for each pass through the rounds. */
-    public List<List<Integer>> passes() {
-        List<Integer> all = IntStream.range(0, rails).boxed().toList();
-        return together ? List.of(all) : all.stream().map(List::of).toList();
+    public static final int DEFAULT_ROUNDS = 32;
+
+    /** The tests, and the probe if there is one. */
+    public List<TestSpec> allTests() {
+        return Stream.concat(tests.stream(), Stream.ofNullable(probe)).toList();
+    }
+
+    /** The test that loads the fabric for probes, and each node with all of its ports. */
+    public Optional<TestSpec> bandwidthTest() {
+        return tests.stream().filter(test -> !test.kind().isLatency()).findFirst();
+    }
+
+    /** Whether the tests share their nodes with each other. */
+    public boolean loaded() {
+        return pattern != TrafficPattern.PAIRS;
+    }
+
+    public boolean usesCm() {
+        return tests.getFirst().settings().hasSideChannelOverCm();
+    }
+
+    public ClusterOptions withoutCm() {
+        UnaryOperator<TestSpec> overTcp =
+                test -> TestSpec.of(test.settings().only(flag -> !flag.is(Flag.Trait.USES_CM)));
+        return new ClusterOptions(
+                tests.stream().map(overTcp).toList(),
+                pattern,
+                target,
+                rounds,
+                burnIn,
+                probe == null ? null : overTcp.apply(probe),
+                together,
+                tolerance,
+                settings);
     }
 }

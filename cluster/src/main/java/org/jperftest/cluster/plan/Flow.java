@@ -4,12 +4,16 @@ import org.jperftest.api.TestSpec;
 import org.jperftest.spec.TestKind;
 
 /**
- * One test between two ranks.
+ * One test between two nodes.
  *
- * @param rail the position of the adapter in each node's {@code -d} list
+ * @param rail the position of the port among each node's fabric ports
  * @param from whose data is measured; in a latency test, who posts
  */
 public record Flow(TestSpec test, int rail, int from, int to) {
+    public Schedule.Pair pair() {
+        return new Schedule.Pair(from, to);
+    }
+
     public int client() {
         return pulls() ? to : from;
     }

@@ -3,7 +3,6 @@ package org.jperftest.cluster.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,6 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
 import org.jperftest.result.Failure;
-import org.jperftest.result.Level;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flag.Trait;
 import org.jperftest.spec.Flags;
@@ -83,24 +81,6 @@ public final class TestSpecs {
         return checked(probe.has(Flags.RATE) ? probe : probe.with(Flags.RATE, PROBES_PER_SECOND));
     }
 
-    /**
-     * The first bandwidth test again with every byte checked, unless the user chose the level. The
-     * measured tests check only a counter, since reading every byte would slow a fast link. Its
-     * speed is not judged, so it needs no warm-up.
-     */
-    public @Nullable TestSpec byteCheck(List<TestSpec> tests) {
-        return tests.stream()
-                .filter(test -> !test.kind().isLatency() && test.kind() != TestKind.ATOMIC_BW)
-                .filter(test -> !test.settings().has(Flags.VALIDATE))
-                .findFirst()
-                .map(
-                        test ->
-                                TestSpec.of(test.settings().without(Flags.MIN, Flags.MAX))
-                                        .with(Flags.VALIDATE, Level.FULL)
-                                        .with(Flags.WARMUP, Duration.ZERO))
-                .orElse(null);
-    }
-
     /** Throws if a flag has gone to none of the tests. */
     public void requireAllUsed() {
         if (!unused.isEmpty()) {
@@ -164,9 +144,7 @@ public final class TestSpecs {
         if (flag.equals(Flags.ALL_SIZES) || flag.equals(Flags.INFINITE)) {
             return "each of its tests has one size and an end";
         }
-        if (flag.is(Trait.USES_CM)) {
-            return "its nodes connect over TCP, without rdma_cm";
-        }
+
         if (flag.scope() == Flag.Scope.OUTPUT && !LIMITS.contains(flag)) {
             return "its output is the verdict and the files of --out, and its limits are --min and"
                     + " --max";

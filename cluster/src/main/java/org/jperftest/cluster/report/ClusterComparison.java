@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jperftest.analysis.compare.Compared;
 import org.jperftest.analysis.compare.OtherResults;
@@ -36,7 +37,7 @@ public final class ClusterComparison implements OtherResults {
 
     /** These choose how much is tested or how it is judged, and not what a pair measures. */
     private static final Set<String> NO_BEARING =
-            Set.of("rounds", "tolerance", "timeout", "min", "max", "test");
+            Set.of("rounds", "burn-in", "tolerance", "timeout", "min", "max", "test");
 
     @Override
     public boolean recognises(Path path) {
@@ -57,8 +58,8 @@ public final class ClusterComparison implements OtherResults {
                         "give two " + ClusterFile.NAME + " files, or the folders of --out.");
             }
         }
-        ClusterResult baseline = ClusterFile.read(baselinePath);
         ClusterResult candidate = ClusterFile.read(candidatePath);
+        ClusterResult baseline = RailMatch.renumbered(ClusterFile.read(baselinePath), candidate);
         if (!force && onSoftware(baseline) != onSoftware(candidate)) {
             throw Failure.usage(
                     "One side ran on software devices and the other on hardware, so a change says"
@@ -262,10 +263,16 @@ public final class ClusterComparison implements OtherResults {
     }
 
     private static Stream<String> suspectsOnlyIn(ClusterResult one, ClusterResult other) {
-        Set<String> known = other.suspects().stream().map(Suspect::headline).collect(toSet());
+        Function<Suspect, List<Object>> identity =
+                suspect ->
+                        List.of(
+                                suspect.nodes(),
+                                String.valueOf(suspect.symptom()),
+                                String.valueOf(suspect.devices()));
+        Set<List<Object>> known = other.suspects().stream().map(identity).collect(toSet());
         return one.suspects().stream()
-                .map(Suspect::headline)
-                .filter(headline -> !known.contains(headline));
+                .filter(suspect -> !known.contains(identity.apply(suspect)))
+                .map(Suspect::headline);
     }
 
     private static List<String> inventoryChanges(ClusterResult baseline, ClusterResult candidate) {
@@ -282,7 +289,9 @@ public final class ClusterComparison implements OtherResults {
                 Differences.properties(node.inventory())
                         .forEach(
                                 (property, now) -> {
-                                    if (!then.getOrDefault(property, now).equals(now)) {
+                                    if (!then.getOrDefault(property, Differences.UNKNOWN)
+                                                    .equals(Differences.UNKNOWN)
+                                            && !now.equals(then.get(property))) {
                                         nodesByChange
                                                 .computeIfAbsent(
                                                         "%s changed from %s to %s"

@@ -1,120 +1,126 @@
 package org.jperftest.cluster.report;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
-import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiFunction;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jperftest.analysis.conclusion.Statement.Tone;
 import org.jperftest.analysis.page.Html;
+import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.Load;
+import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.cluster.result.ProblemJson;
+import org.jperftest.cluster.result.Probe;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.host.PortCounters;
 import org.jperftest.result.Latency;
-import org.jperftest.result.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * report.html: all that it shows. Its script builds the page from this, and sets text only as text.
+ * report.html: all that it shows, in the order in which it shows it. Its script decides nothing,
+ * and sets text only as text.
  */
 public record ClusterPage(
-        boolean passed,
-        boolean partial,
+        Tone tone,
+        String headline,
         String version,
         String startedAt,
         String command,
-        String extent,
+        List<String> coverage,
         List<String> figures,
-        List<String> details,
         List<String> notices,
-        List<Suspect> suspects,
-        String healthy,
+        List<Copyable> hostLists,
+        List<PageSuspect> suspects,
         List<String> differences,
-        double tolerancePercent,
-        int firstSeries,
+        Map<Shade, Shade.Look> grades,
         List<PageNode> nodes,
-        List<Series> series) {
+        List<PageSeries> series,
+        List<SenderTable> senders) {
+
     public static final String NAME = "report.html";
+
+    /** Text with a copy button. */
+    record Copyable(String label, String text) {}
+
+    /**
+     * @param ranks its nodes' places
+     * @param series the place of the test and rail that show it
+     */
+    record PageSuspect(
+            String headline,
+            List<String> evidence,
+            List<Copyable> commands,
+            List<Integer> ranks,
+            int series) {}
 
     /**
      * @param facts its inventory, and the counters of trouble that moved
      */
-    record PageNode(String name, @Nullable String absence, Map<String, String> facts) {}
+    record PageNode(String name, List<String> problems, Map<String, String> facts) {}
 
-    /** One test on one rail. */
-    record Series(String label, TestSummary summary, List<Row> pairs, List<Row> retests) {}
+    /** The senders of a load or a probe on one rail, worst first. */
+    record SenderTable(String title, List<String> lines, List<Sender> senders) {}
 
-    /**
-     * A pair, written as an array because there may be 131,072 in a series.
-     *
-     * @param value in the series' unit
-     */
-    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-    record Row(
-            int from,
-            int to,
-            @Nullable Float value,
-            @Nullable Long checked,
-            @Nullable Long p99Nanos,
-            @Nullable Long maxNanos,
-            @JsonSerialize(converter = ProblemJson.ToFile.class) @Nullable Problem problem) {}
+    record Sender(
+            int rank,
+            Load.@Nullable Share share,
+            @Nullable Latency idle,
+            @Nullable Latency loaded) {}
 
     public static ClusterPage of(ClusterResult result) {
         var text = new VerdictText(result);
-        Map<String, Integer> ranks =
-                result.nodes().stream()
-                        .collect(
-                                toMap(
-                                        ClusterResult.NodeResult::name,
-                                        ClusterResult.NodeResult::rank));
+        var places = new HashMap<String, Integer>();
+        result.nodes().forEach(node -> places.put(node.name(), places.size()));
         int rails = result.nodes().getFirst().counters().size();
-        // Damage that only the byte check or a probe's load saw belongs on the map too.
-        List<PairResult> mapped =
-                Stream.concat(
-                                result.pairs().stream(),
-                                result.otherTests().stream()
-                                        .filter(
-                                                pair ->
-                                                        pair.problem() != null
-                                                                && pair.problem().kind()
-                                                                        == Problem.Kind.DAMAGE))
-                        .toList();
+        List<SuspectText> suspects = SuspectText.of(result);
+        var problems = new HashMap<String, List<String>>();
+        result.suspects()
+                .forEach(
+                        suspect ->
+                                suspect.nodes()
+                                        .forEach(
+                                                node ->
+                                                        problems.computeIfAbsent(
+                                                                        node,
+                                                                        _ -> new ArrayList<>())
+                                                                .add(
+                                                                        sentence(suspect.headline())
+                                                                                + ".")));
+        var grades = new EnumMap<Shade, Shade.Look>(Shade.class);
+        Stream.of(Shade.values()).forEach(shade -> grades.put(shade, shade.look));
         return new ClusterPage(
-                result.passed(),
-                result.partial(),
+                result.passed() ? Tone.GOOD : Tone.BAD,
+                text.headline(),
                 result.version(),
                 result.startedAt(),
-                result.settings().entrySet().stream()
-                        .map(
-                                flag ->
-                                        " --"
-                                                + flag.getKey()
-                                                + (flag.getValue().equals("true")
-                                                        ? ""
-                                                        : " " + flag.getValue()))
-                        .collect(joining("", "jperftest cluster", "")),
-                text.extent(),
+                command(result),
+                text.coverage(),
                 text.figures(),
-                Stream.concat(
-                                result.loads().stream().map(text::load),
-                                result.probes().stream().map(text::probe))
-                        .map(lines -> String.join("\n", lines).strip())
-                        .toList(),
                 result.notices(),
-                result.suspects(),
-                result.healthy(),
+                text.hostLists().entrySet().stream()
+                        .map(list -> new Copyable(list.getKey(), list.getValue()))
+                        .toList(),
+                suspects.stream().map(suspect -> suspect(suspect, result, places)).toList(),
                 result.differences().stream()
                         .map(
                                 difference ->
@@ -122,77 +128,201 @@ public record ClusterPage(
                                                 + ": "
                                                 + Differences.describe(difference, rails))
                         .toList(),
-                result.tolerancePercent(),
-                firstSeries(result),
-                result.nodes().stream().map(ClusterPage::node).toList(),
-                result.tests().stream()
+                grades,
+                result.nodes().stream()
                         .map(
-                                summary ->
-                                        new Series(
-                                                text.label(summary),
-                                                summary,
-                                                rows(summary, mapped, ranks),
-                                                rows(summary, result.retests(), ranks)))
+                                node ->
+                                        new PageNode(
+                                                node.name(),
+                                                problems.getOrDefault(node.name(), List.of()),
+                                                facts(node)))
+                        .toList(),
+                series(result, places),
+                IntStream.range(0, rails)
+                        .boxed()
+                        .flatMap(rail -> senders(result, rail, places))
                         .toList());
     }
 
-    private static PageNode node(ClusterResult.NodeResult node) {
+    private static String command(ClusterResult result) {
+        return result.settings().entrySet().stream()
+                .map(
+                        flag ->
+                                " --"
+                                        + flag.getKey()
+                                        + (flag.getValue().equals("true")
+                                                ? ""
+                                                : " " + Text.shellWord(flag.getValue())))
+                .collect(joining("", "jperftest cluster", ""));
+    }
+
+    /** A node's name keeps its case. */
+    private static String sentence(String headline) {
+        return headline.replaceFirst("^the (?=link |group )", "The ")
+                .replaceFirst("^each of ", "Each of ");
+    }
+
+    private static PageSuspect suspect(
+            SuspectText text, ClusterResult result, Map<String, Integer> places) {
+        Suspect suspect = text.suspect();
+        // A probe has no series of its own, so its suspect gets the first on its rail.
+        TestSummary shown =
+                result.tests().stream()
+                        .filter(test -> Objects.equals(test.rail(), suspect.rail()))
+                        .max(comparing(test -> test.test().equals(suspect.test())))
+                        .orElse(null);
+        return new PageSuspect(
+                sentence(text.headline()),
+                Stream.concat(
+                                Stream.of(
+                                        suspect.evidence()
+                                                .replaceFirst("^i(?=[nt]s? )", "I")
+                                                .replaceFirst("^on ", "On ")),
+                                text.details().stream())
+                        .toList(),
+                suspect.repeat().stream()
+                        .map(step -> new Copyable("On " + step.node() + ":", step.command()))
+                        .toList(),
+                text.nodes().stream().map(node -> requireNonNull(places.get(node))).toList(),
+                shown == null ? 0 : result.tests().indexOf(shown));
+    }
+
+    private static Map<String, String> facts(ClusterResult.NodeResult node) {
         var facts = new LinkedHashMap<String, String>();
-        BiFunction<String, @Nullable Integer, String> label =
-                (name, rail) ->
-                        rail != null && node.counters().size() > 1 ? name + ", rail " + rail : name;
-        if (node.inventory() != null) {
-            Differences.properties(node.inventory())
+        NodeInventory inventory = node.inventory();
+        if (inventory == null) {
+            return facts;
+        }
+        Map<Differences.Property, String> properties = Differences.properties(inventory);
+        for (int rail = 0; rail < inventory.adapters().size(); rail++) {
+            Port port = inventory.adapters().get(rail);
+            var words = new StringJoiner(", ");
+            int position = rail;
+            properties.forEach(
+                    (property, value) -> {
+                        if (Objects.equals(property.rail(), position)
+                                && !property.name().equals("device")
+                                && !value.equals(Differences.UNKNOWN)) {
+                            words.add(property.name() + " " + value);
+                        }
+                    });
+            Stream.of(
+                            Suspect.PortOnNode.of(node.name(), port).identity(),
+                            requireNonNullElse(port.problem(), ""))
+                    .filter(more -> !more.isEmpty())
+                    .forEach(words::add);
+            node.counters()
+                    .get(rail)
                     .forEach(
-                            (property, value) ->
-                                    facts.put(
-                                            label.apply(property.name(), property.rail()), value));
-        }
-        for (int rail = 0; rail < node.counters().size(); rail++) {
-            for (var counter : node.counters().get(rail).entrySet()) {
-                if (PortCounters.countsTrouble(counter.getKey())) {
-                    facts.put(
-                            label.apply(counter.getKey(), rail),
-                            "%+,d".formatted(counter.getValue()));
-                }
+                            (counter, change) -> {
+                                if (PortCounters.countsTrouble(counter)) {
+                                    words.add("%s %+,d".formatted(counter, change));
+                                }
+                            });
+            if (port.fitted()) {
+                facts.put(
+                        port.name() + (inventory.adapters().size() > 1 ? ", rail " + rail : ""),
+                        words.toString());
             }
         }
-        return new PageNode(node.name(), node.absence(), facts);
+        properties.forEach(
+                (property, value) -> {
+                    if (property.rail() == null) {
+                        facts.put(property.name(), value);
+                    }
+                });
+        return facts;
     }
 
-    private static List<Row> rows(
-            TestSummary summary, List<PairResult> pairs, Map<String, Integer> ranks) {
-        var rows = new ArrayList<Row>();
-        for (PairResult pair : pairs) {
-            if (summary.covers(pair)) {
-                double value = summary.valueOf(pair);
-                Latency latency = pair.latencyNanos();
-                rows.add(
-                        new Row(
-                                requireNonNull(ranks.get(pair.from())),
-                                requireNonNull(ranks.get(pair.to())),
-                                Double.isNaN(value) ? null : (float) value,
-                                pair.validation() == null ? null : pair.validation().checked(),
-                                latency == null ? null : latency.knownP99(),
-                                latency == null ? null : latency.max(),
-                                pair.problem()));
-            }
-        }
-        return rows;
+    private static List<PageSeries> series(ClusterResult result, Map<String, Integer> places) {
+        Function<PairResult, List<Object>> key = pair -> List.of(pair.test(), pair.rail());
+        Map<List<Object>, List<PairResult>> pairs =
+                result.pairs().stream().collect(groupingBy(key));
+        Map<List<Object>, List<PairResult>> others =
+                Stream.concat(
+                                result.retests().stream(),
+                                result.otherTests().stream()
+                                        .filter(pair -> Shade.of(pair).isTrouble()))
+                        .collect(groupingBy(key));
+        return result.tests().stream()
+                .map(
+                        test -> {
+                            List<Object> own = List.of(test.test(), test.rail());
+                            return PageSeries.of(
+                                    result,
+                                    test,
+                                    pairs.getOrDefault(own, List.of()),
+                                    others.getOrDefault(own, List.of()),
+                                    places);
+                        })
+                .toList();
     }
 
-    /** The map opens on the test that the first suspect failed. */
-    private static int firstSeries(ClusterResult result) {
-        for (Suspect suspect : result.suspects()) {
-            for (int i = 0; i < result.tests().size(); i++) {
-                TestSummary summary = result.tests().get(i);
-                if (summary.test().equals(suspect.test())
-                        && Objects.equals(summary.rail(), suspect.rail())) {
-                    return i;
-                }
+    /** One table for each load. The probes ran under the first, and are shown with it. */
+    private static Stream<SenderTable> senders(
+            ClusterResult result, int rail, Map<String, Integer> places) {
+        var text = new LoadText(result);
+        Probe probe =
+                result.probes().stream()
+                        .filter(each -> each.rail() == rail)
+                        .findFirst()
+                        .orElse(null);
+        var tables = new ArrayList<SenderTable>();
+        for (Load load : result.loads()) {
+            if (load.rail() == rail) {
+                tables.add(
+                        table(
+                                text.total(load),
+                                load.senders(),
+                                tables.isEmpty() ? probe : null,
+                                text,
+                                places));
             }
         }
-        return 0;
+        return tables.isEmpty() && probe != null
+                ? Stream.of(table("Probes", List.of(), probe, text, places))
+                : tables.stream();
+    }
+
+    private static SenderTable table(
+            String title,
+            List<Load.Share> shares,
+            @Nullable Probe probe,
+            LoadText text,
+            Map<String, Integer> places) {
+        var senders = new LinkedHashMap<String, Sender>();
+        shares.forEach(
+                share ->
+                        senders.put(
+                                share.node(),
+                                new Sender(
+                                        requireNonNull(places.get(share.node())),
+                                        share,
+                                        null,
+                                        null)));
+        for (Probe.Sender own :
+                probe == null || probe.senders() == null
+                        ? List.<Probe.Sender>of()
+                        : probe.senders()) {
+            Sender known = senders.get(own.node());
+            senders.put(
+                    own.node(),
+                    new Sender(
+                            requireNonNull(places.get(own.node())),
+                            known == null ? null : known.share(),
+                            own.idleNanos(),
+                            own.loadedNanos()));
+        }
+        Comparator<Sender> worstFirst =
+                comparingLong(
+                                (Sender sender) ->
+                                        sender.idle() == null ? 0 : -sender.idle().median())
+                        .thenComparingDouble(
+                                sender -> sender.share() == null ? 0 : sender.share().share());
+        return new SenderTable(
+                title,
+                probe == null ? List.of() : text.probe(probe).stream().skip(1).toList(),
+                senders.values().stream().sorted(worstFirst).toList());
     }
 
     public String html() {

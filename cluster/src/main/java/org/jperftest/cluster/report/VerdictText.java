@@ -1,38 +1,37 @@
 package org.jperftest.cluster.report;
 
-import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.reverseOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jperftest.analysis.text.Text;
-import org.jperftest.analysis.text.TextTable;
-import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
-import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.TrafficPattern;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.Deviation;
-import org.jperftest.cluster.result.Load;
-import org.jperftest.cluster.result.NodeInventory;
-import org.jperftest.cluster.result.Probe;
-import org.jperftest.cluster.result.Suspect;
+import org.jperftest.cluster.result.Coverage;
+import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.host.PortCounters;
-import org.jperftest.result.Latency;
-import org.jperftest.result.Problem;
+import org.jperftest.result.ExitStatus;
 import org.jperftest.spec.Flags;
-import org.jspecify.annotations.Nullable;
+import org.jperftest.spec.TestKind;
 
 /** A result in a few lines, for the terminal and the top of the page. */
 public final class VerdictText {
     private static final int MOST_SUSPECTS = 20;
-    private static final int MOST_SENDERS = 16;
     private static final int MOST_COUNTERS = 12;
 
     private final ClusterResult result;
@@ -41,115 +40,171 @@ public final class VerdictText {
         this.result = result;
     }
 
-    /** What is printed before the first test. */
-    public static List<String> inventory(List<NodeState> nodes, int rails) {
-        long known = nodes.stream().filter(node -> node.inventory() != null).count();
-        List<Deviation> differences = Differences.among(nodes);
-        var lines = new ArrayList<String>();
-        lines.add(
-                "Inventory of "
-                        + Text.count(known, "node")
-                        + (differences.isEmpty() ? ": all alike" : ", where they differ:"));
-        for (Deviation difference : differences) {
-            lines.add(
-                    "  "
-                            + HostList.compress(difference.nodes())
-                            + ": "
-                            + Differences.describe(difference, rails));
-        }
-        return lines.stream().map(Text::plain).toList();
-    }
-
-    /** A notice if any node has counters that cannot move, and so would seem free of errors. */
-    public static List<String> stuckCounters(List<NodeState> nodes) {
-        var holders = new TreeMap<String, List<String>>();
-        for (NodeState node : nodes) {
-            if (node.inventory() == null) {
-                continue;
-            }
-            for (NodeInventory.Port port : node.inventory().adapters()) {
-                for (String name : requireNonNullElse(port.stuckCounters(), List.<String>of())) {
-                    holders.computeIfAbsent(name + " of " + port.device(), _ -> new ArrayList<>())
-                            .add(node.name());
-                }
-            }
-        }
-        if (holders.isEmpty()) {
-            return List.of();
-        }
-        String stuck =
-                holders.entrySet().stream()
-                        .map(each -> each.getKey() + " on " + HostList.compress(each.getValue()))
-                        .collect(joining("; "));
-        return List.of(
-                "Counters that are stuck at their maximum show nothing of this run: %s. Fix: %s"
-                        .formatted(stuck, PortCounters.RESET_ADVICE));
-    }
-
     public List<String> lines() {
-        var lines = new ArrayList<String>();
-        lines.add(extent());
+        var lines = new ArrayList<>(coverage());
         lines.addAll(figures());
-        result.loads().forEach(load -> lines.addAll(load(load)));
-        result.probes().forEach(probe -> lines.addAll(probe(probe)));
+        var loads = new LoadText(result);
+        result.loads().forEach(load -> lines.addAll(loads.load(load)));
+        result.probes().forEach(probe -> lines.addAll(loads.probe(probe)));
         lines.add("");
         result.notices().forEach(notice -> lines.add("Note: " + notice));
-        result.suspects().stream()
-                .limit(MOST_SUSPECTS)
-                .forEach(suspect -> lines.addAll(suspect(suspect)));
-        if (result.suspects().size() > MOST_SUSPECTS) {
+        List<SuspectText> suspects = SuspectText.of(result);
+        suspects.stream().limit(MOST_SUSPECTS).forEach(suspect -> lines.addAll(suspect.lines()));
+        if (suspects.size() > MOST_SUSPECTS) {
             lines.add(
                     "And "
-                            + Text.count(result.suspects().size() - MOST_SUSPECTS, "more suspect")
+                            + Text.count(suspects.size() - MOST_SUSPECTS, "more suspect")
                             + ", which the files of --out have.");
         }
-        if (result.suspects().isEmpty()) {
+        if (suspects.isEmpty()) {
             lines.add(result.partial() ? "No suspect so far." : "No suspect.");
         }
-        lines.add(
-                (result.partial() ? "Healthy so far: " : "Healthy: ")
-                        + (result.healthy().isEmpty() ? "none" : result.healthy()));
+        hostLists()
+                .forEach(
+                        (label, hosts) ->
+                                lines.add(label + " " + (hosts.isEmpty() ? "none" : hosts)));
         return lines.stream().map(Text::plain).toList();
     }
 
-    /** How much was tested. */
-    String extent() {
-        long nodes = result.nodes().size();
-        long pairs =
-                result.pairs().stream()
-                        .filter(
-                                pair ->
-                                        pair.problem() == null
-                                                || pair.problem().kind()
-                                                        != Problem.Kind.INTERRUPTED)
-                        .map(pair -> List.of(pair.from(), pair.to()))
-                        .distinct()
-                        .count();
-        return "%,d nodes, %s, %,d of %,d directed pairs, %s"
-                .formatted(
-                        nodes,
-                        result.pattern().equals(TrafficPattern.PAIRS.toString())
-                                ? Text.count(result.rounds().size(), "round")
-                                : result.pattern(),
-                        pairs,
-                        nodes * (nodes - 1),
-                        "off".equalsIgnoreCase(result.settings().get(Flags.VALIDATE.name()))
-                                ? "no message checked"
-                                : "every message checked");
+    /** The verdict in a few words. */
+    String headline() {
+        if (result.passed()) {
+            return "Passed";
+        }
+        String suspects =
+                result.suspects().isEmpty()
+                        ? "not every port was tested"
+                        : Text.count(result.suspects().size(), "suspect");
+        return (result.exitCode() == ExitStatus.DAMAGED.code()
+                        ? "Damaged data: "
+                        : result.partial() ? "Incomplete: " : "Failed: ")
+                + suspects;
     }
 
-    /** A line for each test on each rail. */
+    /** The lists for a scheduler, by their labels. */
+    Map<String, String> hostLists() {
+        var lists = new LinkedHashMap<String, String>();
+        lists.put(result.partial() ? "Healthy so far:" : "Healthy:", result.healthy());
+        if (result.suspectNodes() != null && !result.suspectNodes().isEmpty()) {
+            lists.put("Suspect:", result.suspectNodes());
+        }
+        return lists;
+    }
+
+    /** What was tested, and what was not. */
+    List<String> coverage() {
+        Coverage coverage = result.coverage();
+        if (coverage == null) {
+            return List.of(Text.count(result.nodes().size(), "node"));
+        }
+        String tested =
+                "%,d nodes, %,d of %,d %s, %s%,d of %,d directed pairs, %s"
+                        .formatted(
+                                result.nodes().size(),
+                                coverage.portsTested(),
+                                coverage.ports(),
+                                fabric(),
+                                result.pattern().equals(TrafficPattern.PAIRS.toString())
+                                        ? ""
+                                        : result.pattern() + " on ",
+                                coverage.pairsTested(),
+                                coverage.pairs(),
+                                bytes(coverage));
+        return coverage.untested().isEmpty()
+                ? List.of(tested)
+                : List.of(tested, "Not tested: " + String.join("; ", coverage.untested()));
+    }
+
+    /** Such as {@code InfiniBand ports (mlx5_[0-7], 400 Gb/s)}. */
+    private String fabric() {
+        List<Port> ports =
+                result.nodes().stream()
+                        .map(ClusterResult.NodeResult::inventory)
+                        .filter(Objects::nonNull)
+                        .flatMap(node -> node.adapters().stream())
+                        .filter(port -> port.linkLayer() != null)
+                        .toList();
+        if (ports.isEmpty()) {
+            return "ports";
+        }
+        String rates =
+                ports.stream()
+                        .filter(port -> port.usable() && !port.inSharedMemory())
+                        .map(Port::portGigabitsPerSecond)
+                        .filter(rate -> rate > 0)
+                        .distinct()
+                        .sorted(reverseOrder())
+                        .map(rate -> BigDecimal.valueOf(rate).stripTrailingZeros().toPlainString())
+                        .collect(joining(" and "));
+        return "%s ports (%s%s)"
+                .formatted(
+                        ports.stream()
+                                .map(
+                                        port ->
+                                                port.inSharedMemory()
+                                                        ? "shared memory"
+                                                        : port.linkLayer())
+                                .distinct()
+                                .collect(joining(" and ")),
+                        HostList.compress(ports.stream().map(Port::name).toList()),
+                        rates.isEmpty() ? "" : ", " + rates + " Gb/s");
+    }
+
+    private static String bytes(Coverage coverage) {
+        if (coverage.pairsByteChecked() == 0) {
+            return "bytes compared on none";
+        }
+        Double least = coverage.bytesCheckedPercent();
+        return (coverage.pairsByteChecked() == coverage.pairsTested()
+                        ? "bytes compared on each"
+                        : "bytes compared on %,d".formatted(coverage.pairsByteChecked()))
+                + (least == null || least >= 100
+                        ? ""
+                        : " (the least share: " + Text.share(least) + ")");
+    }
+
+    /** A line for each test, or for each of its rails if they differ; then the counters. */
     List<String> figures() {
-        return result.tests().stream()
-                .map(summary -> "%-10s %s".formatted(label(summary), figures(summary)))
-                .toList();
+        var lines = new ArrayList<String>();
+        for (List<TestSummary> rails :
+                result.tests().stream()
+                        .collect(
+                                groupingBy(
+                                        TestSummary::test, LinkedHashMap::new, Collectors.toList()))
+                        .values()) {
+            TestSummary first = rails.getFirst();
+            if (rails.size() > 1 && areAlike(rails)) {
+                TestSummary all =
+                        TestSummary.of(
+                                TestKind.named(first.test()).orElseThrow(),
+                                0,
+                                "",
+                                first.portGigabitsPerSecond(),
+                                result.pairs().stream()
+                                        .filter(pair -> pair.test().equals(first.test())));
+                lines.add("%-10s %s".formatted(first.test(), figures(all)));
+            } else {
+                rails.forEach(rail -> lines.add("%-10s %s".formatted(label(rail), figures(rail))));
+            }
+        }
+        lines.addAll(counters());
+        return lines;
+    }
+
+    private boolean areAlike(List<TestSummary> rails) {
+        DoubleSummaryStatistics medians =
+                rails.stream()
+                        .mapToDouble(rail -> requireNonNullElse(rail.median(), 0.0))
+                        .summaryStatistics();
+        return medians.getMin() >= (1 - result.tolerancePercent() / 100) * medians.getMax()
+                && rails.stream().map(TestSummary::portGigabitsPerSecond).distinct().count() == 1;
     }
 
     String label(TestSummary summary) {
         return label(summary.test(), summary.rail());
     }
 
-    private String label(String test, int rail) {
+    String label(String test, int rail) {
         if (result.tests().stream().allMatch(summary -> summary.rail() == 0)) {
             return test;
         }
@@ -159,7 +214,7 @@ public final class VerdictText {
                         .findFirst()
                         .orElseThrow()
                         .device();
-        return "%s on rail %d (%s)".formatted(test, rail, device);
+        return "%s on rail %d%s".formatted(test, rail, device.isEmpty() ? "" : " (" + device + ")");
     }
 
     private String figures(TestSummary summary) {
@@ -175,149 +230,74 @@ public final class VerdictText {
         }
         boolean alone = result.pattern().equals(TrafficPattern.PAIRS.toString());
         return median
+                + (result.settings().containsKey(Flags.BIDIRECTIONAL.name()) ? " each way" : "")
                 + (alone ? ofThePort(summary.median(), summary) : " a pair")
                 + ", 5th percentile "
                 + Text.number(summary.fifthWorstPercentile());
     }
 
-    private static String ofThePort(double gigabits, TestSummary summary) {
-        Double port = summary.portGigabitsPerSecond();
-        return port == null ? "" : " (" + summary.shareOfPort(gigabits) + " of the port)";
+    static String ofThePort(double gigabits, TestSummary summary) {
+        return summary.portGigabitsPerSecond() == null
+                ? ""
+                : " (" + summary.shareOfPort(gigabits) + " of the port)";
     }
 
-    List<String> load(Load load) {
-        var lines = new ArrayList<String>();
-        lines.add("");
-        TestSummary summary =
-                result.tests().stream()
-                        .filter(
-                                test ->
-                                        test.test().equals(load.test())
-                                                && test.rail() == load.rail())
-                        .findFirst()
-                        .orElseThrow();
-        lines.add(
-                "%s from %s to %s: %s Gb/s in all%s, Jain's fairness index %.3f"
-                        .formatted(
-                                label(summary),
-                                Text.count(load.senders().size(), "sender"),
-                                requireNonNullElse(load.target(), "each other"),
-                                Text.number(load.gigabitsPerSecond()),
-                                load.target() == null
-                                        ? ""
-                                        : ofThePort(load.gigabitsPerSecond(), summary),
-                                load.fairness()));
-        boolean all = load.senders().size() <= MOST_SENDERS;
-        var table =
-                new TextTable(
-                        TextTable.Column.words(all ? "sender" : "slowest senders"),
-                        TextTable.Column.numbers("Gb/s"),
-                        TextTable.Column.numbers("share"));
-        (all
-                        ? load.senders().stream()
-                        : load.senders().stream().sorted(comparingDouble(Load.Share::share)))
-                .limit(MOST_SENDERS)
-                .forEach(
-                        share ->
-                                table.add(
-                                        share.node(),
-                                        Text.number(share.gigabitsPerSecond()),
-                                        "%.1f%%".formatted(100 * share.share())));
-        table.plain().lines().forEach(line -> lines.add("  " + line));
-        lines.addAll(counters(load.counters()));
-        return lines;
-    }
-
-    /** Each counter's sum, and the nodes where it moved. */
-    private static List<String> counters(Map<String, Map<String, Long>> byNode) {
+    /** Each counter of trouble that moved, with its sum and its ports. */
+    private List<String> counters() {
         var totals = new TreeMap<String, Long>();
         var nodes = new HashMap<String, List<String>>();
-        byNode.forEach(
-                (node, moved) ->
-                        moved.forEach(
+        var devices = new HashMap<String, List<String>>();
+        boolean any = false;
+        for (ClusterResult.NodeResult node : result.nodes()) {
+            for (int rail = 0; node.inventory() != null && rail < node.counters().size(); rail++) {
+                Port port = node.inventory().adapters().get(rail);
+                any |=
+                        port.usable()
+                                && (port.unread() == null || !node.counters().get(rail).isEmpty());
+                node.counters()
+                        .get(rail)
+                        .forEach(
                                 (name, change) -> {
-                                    if (PortCounters.countsTrouble(name)) {
+                                    if (change != 0 && PortCounters.countsTrouble(name)) {
                                         totals.merge(name, change, Long::sum);
                                         nodes.computeIfAbsent(name, _ -> new ArrayList<>())
-                                                .add(node);
+                                                .add(node.name());
+                                        devices.computeIfAbsent(name, _ -> new ArrayList<>())
+                                                .add(port.name());
                                     }
-                                }));
+                                });
+            }
+        }
         if (totals.isEmpty()) {
-            return List.of(
-                    byNode.isEmpty()
-                            ? "  These devices have no port counters."
-                            : "  No counter of pauses, congestion, retransmits or errors moved.");
+            return any
+                    ? List.of("No counter of pauses, congestion, retransmits or errors moved.")
+                    : List.of();
         }
-        return totals.entrySet().stream()
-                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+        var lines = new ArrayList<>(List.of("Counters that moved:"));
+        totals.entrySet().stream()
+                .sorted(
+                        comparing(
+                                        (Map.Entry<String, Long> total) ->
+                                                !PortCounters.countsErrors(total.getKey()))
+                                .thenComparingLong(total -> -total.getValue()))
                 .limit(MOST_COUNTERS)
-                .map(
+                .forEach(
                         total ->
-                                "  %s %+,d on %s"
-                                        .formatted(
-                                                total.getKey(),
-                                                total.getValue(),
-                                                HostList.compress(
-                                                        requireNonNull(nodes.get(total.getKey())))))
-                .toList();
-    }
-
-    List<String> probe(Probe probe) {
-        var table =
-                new TextTable(
-                        TextTable.Column.words("us"),
-                        TextTable.Column.numbers("p50"),
-                        TextTable.Column.numbers("p99"),
-                        TextTable.Column.numbers("p99.9"),
-                        TextTable.Column.numbers("max"),
-                        TextTable.Column.numbers("samples"));
-        addRow(table, "idle", probe.idleNanos());
-        addRow(table, "under load", probe.loadedNanos());
-        var lines =
-                new ArrayList<>(
-                        List.of(
-                                "",
-                                "%s probes, each at %s a second"
-                                        .formatted(
-                                                label(probe.test(), probe.rail()),
-                                                Text.number(probe.perSecond()))));
-        table.plain().lines().forEach(line -> lines.add("  " + line));
-        return lines;
-    }
-
-    private static void addRow(TextTable table, String name, @Nullable Latency latency) {
-        if (latency == null) {
-            table.add(name, "", "", "", "", "0");
-        } else {
-            table.add(
-                    name,
-                    micros(latency.median()),
-                    micros(latency.knownP99()),
-                    micros(latency.knownP999()),
-                    micros(latency.max()),
-                    Long.toString(latency.samples()));
-        }
-    }
-
-    private static String micros(@Nullable Long nanos) {
-        return nanos == null ? "" : Text.number(nanos / 1e3);
-    }
-
-    private static List<String> suspect(Suspect suspect) {
-        var lines = new ArrayList<String>();
-        lines.add("SUSPECT " + suspect.headline() + ": " + suspect.evidence());
-        if (!suspect.differences().isEmpty()) {
-            lines.add(
-                    "  It differs from the others: "
-                            + String.join("; ", suspect.differences())
-                            + ".");
-        }
-        if (!suspect.repeat().isEmpty()) {
-            lines.add(
-                    "  To repeat: "
-                            + suspect.repeat().stream()
-                                    .map(step -> step.command() + " on " + step.node())
-                                    .collect(joining("; ")));
+                                lines.add(
+                                        "  %s %+,d on %s %s"
+                                                .formatted(
+                                                        total.getKey(),
+                                                        total.getValue(),
+                                                        HostList.compress(
+                                                                requireNonNull(
+                                                                        nodes.get(total.getKey()))),
+                                                        HostList.compress(
+                                                                requireNonNull(
+                                                                        devices.get(
+                                                                                total
+                                                                                        .getKey()))))));
+        if (totals.size() > MOST_COUNTERS) {
+            lines.add("  and " + (totals.size() - MOST_COUNTERS) + " more, which cluster.json has");
         }
         return lines;
     }

@@ -9,10 +9,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * cluster.json. docs/cluster.md describes the fields.
  *
- * @param healthy the nodes that were tested and are under no suspicion, as a Slurm host list
+ * @param coverage absent in the files of release 0.1.0, like {@code suspectNodes}
+ * @param healthy the hosts whose every port was tested and is under no suspicion, as a Slurm host
+ *     list
+ * @param suspectNodes the hosts of all suspects, likewise
  * @param pairs the pattern's tests
  * @param retests the tests that the diagnosis asked for
- * @param otherTests the probes, their load, and the check of every byte
+ * @param otherTests the probes and their load, and the tests with all ports busy or one alone
  */
 public record ClusterResult(
         int format,
@@ -25,8 +28,10 @@ public record ClusterResult(
         String pattern,
         double tolerancePercent,
         Map<String, String> settings,
+        @Nullable Coverage coverage,
         List<Suspect> suspects,
         String healthy,
+        @Nullable String suspectNodes,
         List<String> notices,
         List<TestSummary> tests,
         List<Load> loads,
@@ -59,12 +64,15 @@ public record ClusterResult(
     /**
      * A node.
      *
+     * @param rank the first, if it has several
+     * @param healthy absent in the files of release 0.1.0
      * @param absence why it did not take part to the end
      * @param counters for each rail, the port counters that moved in the whole run
      */
     public record NodeResult(
             String name,
             int rank,
+            @Nullable Boolean healthy,
             @Nullable String absence,
             @Nullable NodeInventory inventory,
             List<Map<String, Long>> counters) {

@@ -1,10 +1,12 @@
 package org.jperftest.cluster.result;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jperftest.result.ExitStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param symptom the gravest, if there are several; the evidence has them all
  * @param test the first that shows it, on {@code rail}
  * @param devices the adapters that show it
+ * @param ports every port that is in it; absent in the files of release 0.1.0
  * @param headline a sentence's beginning, which the evidence ends
  * @param differences how its inventory differs from that of most nodes
  * @param repeat the server's command, then the client's
@@ -27,6 +30,7 @@ public record Suspect(
         @Nullable String test,
         @Nullable Integer rail,
         List<String> devices,
+        @Nullable List<PortOnNode> ports,
         String headline,
         String evidence,
         List<String> differences,
@@ -56,8 +60,11 @@ public record Suspect(
         DAMAGE(ExitStatus.DAMAGED),
         MISSING(ExitStatus.BROKEN),
         UNREACHABLE(ExitStatus.BROKEN),
+        LOSS(ExitStatus.LIMIT_MISSED),
         SLOW(ExitStatus.LIMIT_MISSED),
-        LATENCY(ExitStatus.LIMIT_MISSED);
+        LATENCY(ExitStatus.LIMIT_MISSED),
+        INTERMITTENT(ExitStatus.LIMIT_MISSED),
+        ERRORS(ExitStatus.LIMIT_MISSED);
 
         private final ExitStatus status;
 
@@ -90,6 +97,31 @@ public record Suspect(
         @Override
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** What finds a port in a rack and in the fabric. */
+    public record PortOnNode(
+            String node,
+            String device,
+            int port,
+            @Nullable String guid,
+            @Nullable String pciAddress) {
+        public static PortOnNode of(String node, NodeInventory.Port port) {
+            return new PortOnNode(node, port.device(), port.port(), port.guid(), port.pciAddress());
+        }
+
+        /** The device, with the port's number unless it is the first. */
+        public String name() {
+            return port > 1 ? device + ":" + port : device;
+        }
+
+        /** Such as {@code GUID 0xa088c20300a1b2c4, PCI 0000:5e:00.0}; empty if it has neither. */
+        public String identity() {
+            return Stream.concat(
+                            Stream.ofNullable(guid).map(known -> "GUID " + known),
+                            Stream.ofNullable(pciAddress).map(known -> "PCI " + known))
+                    .collect(joining(", "));
         }
     }
 

@@ -1,24 +1,18 @@
 package org.jperftest.cluster.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.diagnosis.Diagnosis;
-import org.jperftest.cluster.diagnosis.Finding;
-import org.jperftest.cluster.diagnosis.Quantiles;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.ClusterOptions;
@@ -30,20 +24,21 @@ import org.jperftest.cluster.plan.Schedule.Pair;
 import org.jperftest.cluster.plan.TrafficPattern;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.PairResult;
-import org.jperftest.cluster.result.Suspect;
-import org.jperftest.cluster.result.Suspect.Symptom;
+import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Problem;
+import org.jspecify.annotations.Nullable;
 
-/** One run on nodes that have joined: the pattern, the probes, the byte check and the diagnosis. */
+/** One run on nodes that have joined: the pattern, the probes and the diagnosis. */
 public final class ClusterRun {
     private final ClusterOptions options;
     private final Cluster fabric;
     private final Consumer<String> progress;
     private final TestLog log;
     private final Instant started = Instant.now();
-    private final List<Finding> findings = new ArrayList<>();
-    private int target = -1;
+    private final List<List<PairTest>> idleProbes = new ArrayList<>();
+    private List<List<PairTest>> busy = List.of();
+    private @Nullable TestSpec retesting;
 
     public ClusterRun(ClusterOptions options, Cluster fabric, Consumer<String> progress) {
         this.options = options;
@@ -52,72 +47,103 @@ public final class ClusterRun {
         log = new TestLog(fabric);
     }
 
-    public ClusterResult run(List<String> notices) {
+    /**
+     * Runs all of it.
+     *
+     * @param untested what is known to be left out before the run begins
+     */
+    public ClusterResult run(List<String> notices, List<String> untested) {
         log.notices.addAll(notices);
-        if (options.pattern() == TrafficPattern.INCAST) {
-            target = findTarget();
-        }
+        int target = options.pattern() == TrafficPattern.INCAST ? findTarget() : -1;
         log.readCounters();
-        for (List<Integer> pass : options.passes()) {
-            if (options.pattern() == TrafficPattern.PAIRS) {
-                runPairs(pass);
-            } else {
-                runAllAtOnce(pass);
-            }
+        List<List<Integer>> passes = Passes.choose(log, options, fabric.nodes());
+        if (options.loaded()) {
+            passes.forEach(pass -> runAllAtOnce(pass, target));
+        } else {
+            runPairs(passes);
         }
+        var diagnosis =
+                new Diagnosis(
+                        new Diagnosis.Context(fabric, options, this::retest, log.notices::add));
         boolean refused = refusedEverywhere();
         if (!refused) {
-            checkEveryByte();
-            diagnose();
+            diagnose(diagnosis, passes);
         }
         log.readCounters();
-        addLateDamage();
-        return new Results(options, fabric, log).assemble(findings, started, refused);
+        log.others.addAll(fabric.otherDamage());
+        log.notices.addAll(fabric.notices());
+        return new Results(options, fabric, log, diagnosis).assemble(started, refused, untested);
     }
 
     /** Negative if the target may be a node that never told us its name. */
     private int findTarget() {
-        List<String> names = fabric.nodes().stream().map(NodeState::name).toList();
-        int rank = names.indexOf(options.target());
-        if (rank < 0
-                && options.target().matches("\\d{1,9}")
-                && Integer.parseInt(options.target()) < names.size()) {
-            rank = Integer.parseInt(options.target());
+        List<NodeState> nodes = fabric.nodes();
+        List<String> names = nodes.stream().map(NodeState::name).toList();
+        int node = names.indexOf(options.target());
+        if (node < 0 && options.target().matches("\\d{1,9}")) {
+            int rank = Integer.parseInt(options.target());
+            node =
+                    IntStream.range(0, nodes.size())
+                            .filter(each -> nodes.get(each).ranks().contains(rank))
+                            .findFirst()
+                            .orElse(-1);
         }
-        if (rank < 0 && fabric.nodes().stream().allMatch(node -> node.inventory() != null)) {
+        if (node < 0 && nodes.stream().allMatch(each -> each.inventory() != null)) {
             throw Failure.usage(
                     "No node is called " + Text.plain(options.target()) + ".",
                     "give --target a rank, or one of " + HostList.compress(names) + ".");
         }
-        return rank;
+        return node;
     }
 
-    private void runPairs(List<Integer> pass) {
-        var rounds = new PairRounds(log, options, pass);
-        int passesLeft = options.passes().size() - 1 - options.passes().indexOf(pass);
-        for (int round = 0; round < rounds.count() && !fabric.interrupted(); round++) {
+    private void runPairs(List<List<Integer>> passes) {
+        var rounds = new PairRounds(log, options, passes);
+        Duration longest = rounds.leastTime().multipliedBy(rounds.most());
+        if (!longest.isZero() && options.burnIn().compareTo(longest) > 0) {
+            throw Failure.usage(
+                    "A burn-in of this cluster passes the limit of %,d tests after %s."
+                            .formatted(PairRounds.MOST_TESTS, time((double) longest.toSeconds())),
+                    "make each test longer with -D, or shorten --burn-in.");
+        }
+        double burnIn = options.burnIn().toNanos() / 1e9;
+        for (int round = 0; round < rounds.count() || (rounds.count() > 0 && burnIn > 0); round++) {
+            if (round == rounds.most()) {
+                log.notices.add(
+                        "The burn-in ended early, at the limit of %,d tests."
+                                .formatted(PairRounds.MOST_TESTS));
+                break;
+            }
             int current = round;
             log.round(() -> rounds.run(current));
             if (fabric.interrupted() || (round == 0 && refusedEverywhere())) {
                 return;
             }
+            ClusterResult.Round last = log.rounds.getLast();
+            // Once no test can run any more, a burn-in has nothing to wait for.
+            burnIn =
+                    last.measuringSeconds() == 0 && round >= rounds.count()
+                            ? 0
+                            : burnIn - Math.max(last.seconds(), last.measuringSeconds());
             // The median, so that the timeout of a node that froze is not expected again.
-            double left =
-                    Quantiles.median(log.rounds.stream().mapToDouble(ClusterResult.Round::seconds))
-                            * (rounds.count() * (passesLeft + 1) - round - 1);
+            double usual =
+                    Quantiles.median(
+                            log.rounds.reversed().stream()
+                                    .limit(ClusterOptions.DEFAULT_ROUNDS)
+                                    .mapToDouble(ClusterResult.Round::seconds));
+            double left = Math.max(burnIn, usual * (rounds.count() - round - 1));
             progress.accept(
-                    "%sRound %d of %d done%s"
+                    "Round %d%s done%s"
                             .formatted(
-                                    label(pass),
                                     round + 1,
-                                    rounds.count(),
+                                    options.burnIn().isZero() ? " of " + rounds.count() : "",
                                     left > 0 ? ", about " + time(left) + " left" : ""));
         }
         rounds.catchUp();
-        probe(pass, rail -> rounds.pairs(rail, 0), rail -> rounds.pairs(rail, 0));
+        busy = rounds.runBusy();
+        passes.forEach(pass -> probe(pass, rounds.pairs(0), rounds.pairs(0)));
     }
 
-    private void runAllAtOnce(List<Integer> pass) {
+    private void runAllAtOnce(List<Integer> pass, int target) {
         boolean incast = options.pattern() == TrafficPattern.INCAST;
         if (incast && target < 0) {
             log.notices.add(
@@ -126,98 +152,49 @@ public final class ClusterRun {
                             + ", so the incast did not run.");
             return;
         }
-        IntFunction<List<Pair>> pairs =
-                rail ->
-                        incast
-                                ? Schedule.incast(log.usableNodes(rail), target)
-                                : Schedule.allToAll(log.usableNodes(rail));
-        log.round(
-                () -> {
-                    for (TestSpec test : options.tests()) {
-                        progress.accept(
-                                label(pass)
-                                        + "Running "
-                                        + test.kind().tool()
-                                        + " as "
-                                        + options.pattern());
-                        List<PairTest> step = log.run(flows(test, pass, pairs));
-                        log.pairs.addAll(step);
-                        var counters = log.readCounters();
-                        List<NodeState> nodes = fabric.nodes();
-                        for (int rail : pass) {
-                            Loads.of(
-                                            step.stream()
-                                                    .filter(sample -> sample.flow().rail() == rail)
-                                                    .toList(),
-                                            incast ? nodes.get(target).name() : null,
-                                            nodes,
-                                            counters)
-                                    .ifPresent(log.loads::add);
-                        }
-                    }
-                });
-        probe(pass, pairs, incast ? pairs : rail -> Schedule.ring(log.usableNodes(rail)));
+        List<Integer> usable = log.usableNodes(pass);
+        List<Pair> pairs = incast ? Schedule.incast(usable, target) : Schedule.allToAll(usable);
+        log.round(() -> options.tests().forEach(test -> runLoad(test, pass, pairs, target)));
+        probe(pass, pairs, incast ? pairs : Schedule.ring(usable));
+    }
+
+    private void runLoad(TestSpec test, List<Integer> pass, List<Pair> pairs, int target) {
+        progress.accept(label(pass) + "Running " + test.kind().tool() + " as " + options.pattern());
+        List<PairTest> step = log.run(TestLog.flows(test, pass, pairs));
+        log.steps.add(step);
+        var counters = log.readCounters();
+        List<NodeState> nodes = fabric.nodes();
+        for (int rail : pass) {
+            Loads.of(
+                            step.stream().filter(sample -> sample.flow().rail() == rail).toList(),
+                            target < 0 ? null : nodes.get(target).name(),
+                            nodes,
+                            counters)
+                    .ifPresent(log.loads::add);
+        }
     }
 
     /** The load runs once more for this, so that the probes take nothing from its figures. */
-    private void probe(
-            List<Integer> pass, IntFunction<List<Pair>> load, IntFunction<List<Pair>> probed) {
+    private void probe(List<Integer> pass, List<Pair> load, List<Pair> probed) {
         TestSpec probe = options.probe();
         if (probe == null || fabric.interrupted()) {
             return;
         }
         progress.accept(label(pass) + "Probing latency, idle and under load");
-        List<Flow> probes = flows(probe, pass, probed);
-        List<PairTest> idle = log.run(probes);
-        TestSpec bandwidth =
-                options.tests().stream()
-                        .filter(test -> !test.kind().isLatency())
-                        .findFirst()
-                        .orElseThrow();
+        List<Flow> probes = TestLog.flows(probe, pass, probed);
+        List<PairTest> idle = log.runOther(probes);
+        List<Flow> flows = TestLog.flows(options.bandwidthTest().orElseThrow(), pass, load);
         List<PairTest> loaded =
-                log.run(
-                        Stream.concat(flows(bandwidth, pass, load).stream(), probes.stream())
-                                .toList());
-        log.others.addAll(idle);
-        log.others.addAll(loaded);
-        pass.forEach(rail -> log.probes.add(Probes.of(probe, rail, idle, loaded)));
-    }
-
-    /** It comes last, so that what the JIT compiles for it cannot disturb a measured test. */
-    private void checkEveryByte() {
-        TestSpec check = options.byteCheck();
-        if (check == null || fabric.interrupted()) {
-            return;
-        }
-        progress.accept("Checking every byte, once from and once to each node");
-        for (List<Integer> pass : options.passes()) {
-            log.others.addAll(
-                    log.run(flows(check, pass, rail -> Schedule.ring(connectedNodes(rail)))));
-        }
-    }
-
-    private List<Integer> connectedNodes(int rail) {
-        return log.pairs.stream()
-                .filter(sample -> sample.flow().rail() == rail && sample.result().completed())
-                .flatMap(sample -> Stream.of(sample.flow().from(), sample.flow().to()))
-                .filter(rank -> fabric.usable(rank, rail))
-                .distinct()
-                .sorted()
-                .toList();
-    }
-
-    private static List<Flow> flows(
-            TestSpec test, List<Integer> pass, IntFunction<List<Pair>> pairs) {
-        return pass.stream()
-                .flatMap(rail -> pairs.apply(rail).stream().map(pair -> pair.flow(test, rail)))
-                .toList();
+                log.runOther(Stream.concat(flows.stream(), probes.stream()).toList());
+        idleProbes.add(idle);
+        pass.forEach(rail -> log.probes.add(Probes.of(probe, rail, idle, loaded, fabric.nodes())));
     }
 
     /** Options that no node can run are the user's to change, and no node's fault. */
     private boolean refusedEverywhere() {
         for (TestSpec test : options.tests()) {
             List<PairResult> all =
-                    log.pairs.stream()
+                    log.pairs()
                             .filter(sample -> sample.flow().test().equals(test))
                             .map(PairTest::result)
                             .toList();
@@ -234,97 +211,33 @@ public final class ClusterRun {
         return false;
     }
 
-    /** Failures and damage come after speed, since they may first show in its retests. */
-    private void diagnose() {
+    private void diagnose(Diagnosis diagnosis, List<List<Integer>> passes) {
         log.others.addAll(fabric.otherDamage());
-        for (List<PairTest> series : series(log.pairs.stream())) {
-            Flow any = series.getFirst().flow();
-            if (SharedCores.leaveSpeedUnjudged(options, fabric.nodes(), any.rail())) {
-                log.notices.add(SharedCores.NOTICE);
-            } else {
-                diagnose(any.test().kind().isLatency() ? Symptom.LATENCY : Symptom.SLOW, series);
-            }
+        diagnosis.judgePorts(Stream.concat(log.steps.stream(), idleProbes.stream()).toList());
+        diagnosis.judgeFailures(log.all());
+        if (!options.loaded()) {
+            diagnosis.judgeNodes(passes, busy);
         }
-        for (Symptom symptom : List.of(Symptom.UNREACHABLE, Symptom.DAMAGE)) {
-            for (List<PairTest> series : series(log.all())) {
-                // Every further test of a node that cannot be reached would cost a timeout.
-                int rail = series.getFirst().flow().rail();
-                Set<Integer> blamed =
-                        findings.stream()
-                                .filter(
-                                        found ->
-                                                found.symptom() == symptom
-                                                        && found.example().rail() == rail)
-                                .filter(found -> found.kind() == Suspect.Kind.NODE)
-                                .map(found -> found.nodes().getFirst())
-                                .collect(toSet());
-                series.removeIf(sample -> sample.flow().from() == sample.flow().to());
-                series.removeIf(
-                        sample ->
-                                blamed.contains(sample.flow().from())
-                                        || blamed.contains(sample.flow().to()));
-                diagnose(symptom, series);
-            }
-        }
+        diagnosis.judgeLimits(Results.limited(log, options));
+        diagnosis.judgeLossAndDamage(log::all);
     }
 
-    /** A warm-up has one node at both ends, so its damage needs no diagnosis. */
-    private void addLateDamage() {
-        log.others.addAll(fabric.otherDamage());
-        for (PairTest sample : log.others) {
-            Flow flow = sample.flow();
-            List<Integer> node = List.of(flow.from());
-            if (flow.from() == flow.to()
-                    && findings.stream()
-                            .noneMatch(
-                                    found ->
-                                            found.symptom() == Symptom.DAMAGE
-                                                    && found.nodes().equals(node))) {
-                findings.add(
-                        new Finding(
-                                Suspect.Kind.NODE,
-                                node,
-                                Symptom.DAMAGE,
-                                null,
-                                "its warm-up, from its port to itself, had damaged or lost"
-                                        + " messages.",
-                                flow));
-            }
+    private List<PairTest> retest(List<Flow> flows) {
+        if (!flows.isEmpty()
+                && !fabric.interrupted()
+                && !flows.getFirst().test().equals(retesting)) {
+            retesting = flows.getFirst().test();
+            progress.accept("Retesting what stood out in " + retesting.kind().tool());
         }
-    }
-
-    private void diagnose(Symptom symptom, List<PairTest> series) {
-        int before = log.retests.size();
-        Consumer<PairTest> retests =
-                sample -> {
-                    if (log.retests.size() == before) {
-                        progress.accept(
-                                "Retesting what stood out in "
-                                        + sample.flow().test().kind().tool());
-                    }
-                    log.retests.add(sample);
-                };
-        boolean loaded = options.pattern() != TrafficPattern.PAIRS;
-        findings.addAll(
-                Diagnosis.of(
-                        symptom,
-                        series,
-                        new Diagnosis.Context(
-                                fabric, options.tolerance(), loaded, retests, log.notices::add)));
-    }
-
-    /** The samples of each test on each rail. */
-    private static Collection<List<PairTest>> series(Stream<PairTest> samples) {
-        return samples.collect(
-                        groupingBy(
-                                sample -> List.of(sample.flow().test(), sample.flow().rail()),
-                                LinkedHashMap::new,
-                                Collectors.<PairTest, List<PairTest>>toCollection(ArrayList::new)))
-                .values();
+        List<PairTest> samples = log.run(flows);
+        log.retests.addAll(samples);
+        return samples;
     }
 
     private String label(List<Integer> pass) {
-        return options.passes().size() > 1 ? "Rail " + pass.getFirst() + ": " : "";
+        return pass.size() < fabric.rails()
+                ? "Rail " + pass.stream().map(String::valueOf).collect(joining(",")) + ": "
+                : "";
     }
 
     private static String time(double seconds) {

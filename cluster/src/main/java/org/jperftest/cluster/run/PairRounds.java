@@ -1,18 +1,13 @@
 package org.jperftest.cluster.run;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.ArrayDeque;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
@@ -21,28 +16,32 @@ import org.jperftest.cluster.plan.Schedule;
 import org.jperftest.cluster.plan.Schedule.Pair;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.result.Problem;
+import org.jperftest.spec.Flags;
 
-/** The rounds of the pairs pattern, on rails that are tested at once. */
+/** The rounds of the pairs pattern. In a step, all ports of a node face the same partner. */
 final class PairRounds {
+    /** What rank 0 keeps and writes has to end somewhere. This many make a file of under 1 GiB. */
+    static final long MOST_TESTS = 2_500_000;
+
     /**
-     * A node whose every test has failed, with this many partners, would only cost more timeouts.
+     * A port whose every test has failed, with this many partners, would only cost more timeouts.
      */
     private static final int PARTNERS_BEFORE_SKIPPING = 3;
 
+    /** The rounds with all ports busy, where the ordinary ones are not. */
+    private static final int BUSY_ROUNDS = 3;
+
     private final TestLog log;
     private final ClusterOptions options;
-    private final Map<Integer, Rail> rails = new LinkedHashMap<>();
+    private final List<List<Integer>> passes;
+    private final List<Integer> nodes;
+    private final List<RailState> rails;
 
-    /** The nodes on a rail, and how they have fared. */
-    private static final class Rail {
-        final List<Integer> nodes;
+    /** How the ports on a rail have fared. */
+    private static final class RailState {
         final BitSet scheduled = new BitSet();
         final BitSet connected = new BitSet();
         final Map<Integer, Set<Integer>> failedWith = new HashMap<>();
-
-        Rail(List<Integer> nodes) {
-            this.nodes = nodes;
-        }
 
         void note(int node, int partner, PairResult figures) {
             if (figures.ended(Problem.Kind.OTHER)) {
@@ -61,69 +60,107 @@ final class PairRounds {
         }
     }
 
-    PairRounds(TestLog log, ClusterOptions options, List<Integer> pass) {
+    PairRounds(TestLog log, ClusterOptions options, List<List<Integer>> passes) {
         this.log = log;
         this.options = options;
-        pass.forEach(rail -> rails.put(rail, new Rail(log.usableNodes(rail))));
+        this.passes = passes;
+        nodes = log.usableNodes(log.allRails());
+        rails = log.allRails().stream().map(_ -> new RailState()).toList();
     }
 
+    /** The rounds that stay within {@link #MOST_TESTS}. */
+    int most() {
+        return (int)
+                Math.max(
+                        1,
+                        MOST_TESTS
+                                / Math.max(
+                                        1L,
+                                        (long) nodes.size()
+                                                * rails.size()
+                                                * options.tests().size()));
+    }
+
+    /** The rounds without a burn-in. */
     int count() {
-        return rails.values().stream()
-                .mapToInt(
-                        rail ->
-                                Math.min(
-                                        options.rounds(), Schedule.roundsForAll(rail.nodes.size())))
-                .max()
-                .orElse(0);
+        return Math.min(Math.min(options.rounds(), most()), Schedule.roundsForAll(nodes.size()));
     }
 
-    List<Pair> pairs(int rail, int round) {
-        Rail state = requireNonNull(rails.get(rail));
-        return Schedule.round(state.nodes, round, options.rounds()).stream()
-                .filter(pair -> state.worthTrying(pair.from()) && state.worthTrying(pair.to()))
-                .toList();
+    /** The least time that a round takes; zero with -n. */
+    Duration leastTime() {
+        return options.tests().stream()
+                .map(test -> test.settings().get(Flags.DURATION))
+                .reduce(Duration.ZERO, Duration::plus)
+                .multipliedBy(2L * passes.size());
+    }
+
+    List<Pair> pairs(int round) {
+        return Schedule.round(nodes, round, count());
     }
 
     void run(int round) {
-        run(rail -> pairs(rail, round));
+        passes.forEach(pass -> run(pass, pairs(round)));
     }
 
-    /** Gives a partner to the nodes that had none: an odd one out, or one whose partners died. */
+    /**
+     * Gives a partner to the ports that had none: an odd one out, one whose partners died, or one
+     * on a rail that few nodes have.
+     */
     void catchUp() {
-        run(
-                rail -> {
-                    Rail state = requireNonNull(rails.get(rail));
-                    List<Integer> usable = log.usableNodes(rail);
-                    var partners =
-                            new ArrayDeque<>(usable.stream().filter(state.connected::get).toList());
-                    var pairs = new ArrayList<Pair>();
-                    for (int node : usable) {
-                        if (!state.scheduled.get(node) && !partners.isEmpty()) {
-                            pairs.add(new Pair(node, partners.pop()));
-                        }
-                    }
-                    return pairs;
-                });
+        for (int rail : log.allRails()) {
+            RailState state = rails.get(rail);
+            List<Integer> usable = log.usableNodes(List.of(rail));
+            var waiting =
+                    new ArrayList<>(
+                            usable.stream().filter(node -> !state.scheduled.get(node)).toList());
+            if (waiting.size() % 2 == 1) {
+                usable.stream().filter(state.connected::get).findFirst().ifPresent(waiting::add);
+            }
+            run(List.of(rail), Schedule.neighbours(waiting));
+        }
     }
 
-    private void run(IntFunction<List<Pair>> pairsOnRail) {
-        var pairs = new LinkedHashMap<Integer, List<Pair>>();
-        rails.keySet().forEach(rail -> pairs.put(rail, pairsOnRail.apply(rail)));
+    /**
+     * A few rounds of the first bandwidth test with all ports busy, unless the rounds were such.
+     */
+    List<List<PairTest>> runBusy() {
+        var steps = new ArrayList<List<PairTest>>();
+        int count = passes.size() == 1 ? 0 : Math.min(BUSY_ROUNDS, count());
+        for (int round = 0; round < count; round++) {
+            List<Pair> pairs = Schedule.round(nodes, round, count);
+            for (List<Pair> way : List.of(pairs, pairs.stream().map(Pair::reversed).toList())) {
+                steps.add(
+                        log.runOther(
+                                worthTrying(
+                                        TestLog.flows(
+                                                options.bandwidthTest().orElseThrow(),
+                                                log.allRails(),
+                                                way))));
+            }
+        }
+        return steps;
+    }
+
+    private void run(List<Integer> pass, List<Pair> pairs) {
         for (TestSpec test : options.tests()) {
-            for (UnaryOperator<Pair> way :
-                    List.<UnaryOperator<Pair>>of(pair -> pair, Pair::reversed)) {
-                var flows = new ArrayList<Flow>();
-                pairs.forEach(
-                        (rail, own) ->
-                                own.forEach(pair -> flows.add(way.apply(pair).flow(test, rail))));
-                for (PairTest sample : log.run(flows)) {
-                    log.pairs.add(sample);
+            for (List<Pair> way : List.of(pairs, pairs.stream().map(Pair::reversed).toList())) {
+                List<PairTest> step = log.run(worthTrying(TestLog.flows(test, pass, way)));
+                log.steps.add(step);
+                for (PairTest sample : step) {
                     Flow flow = sample.flow();
-                    Rail state = requireNonNull(rails.get(flow.rail()));
-                    state.note(flow.from(), flow.to(), sample.result());
-                    state.note(flow.to(), flow.from(), sample.result());
+                    rails.get(flow.rail()).note(flow.from(), flow.to(), sample.result());
+                    rails.get(flow.rail()).note(flow.to(), flow.from(), sample.result());
                 }
             }
         }
+    }
+
+    private List<Flow> worthTrying(List<Flow> flows) {
+        return flows.stream()
+                .filter(
+                        flow ->
+                                rails.get(flow.rail()).worthTrying(flow.from())
+                                        && rails.get(flow.rail()).worthTrying(flow.to()))
+                .toList();
     }
 }

@@ -1,11 +1,19 @@
 package org.jperftest.cluster.run;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Probe;
@@ -18,23 +26,47 @@ import org.jspecify.annotations.Nullable;
 final class Probes {
     private Probes() {}
 
-    static Probe of(TestSpec probe, int rail, List<PairTest> idle, List<PairTest> loaded) {
+    static Probe of(
+            TestSpec probe,
+            int rail,
+            List<PairTest> idle,
+            List<PairTest> loaded,
+            List<NodeState> nodes) {
+        Predicate<PairTest> own =
+                sample -> sample.flow().test().equals(probe) && sample.flow().rail() == rail;
+        Map<Integer, List<PairTest>> idleOf =
+                idle.stream()
+                        .filter(own)
+                        .collect(
+                                groupingBy(
+                                        sample -> sample.flow().from(),
+                                        TreeMap::new,
+                                        Collectors.toList()));
+        Map<Integer, List<PairTest>> loadedOf =
+                loaded.stream().filter(own).collect(groupingBy(sample -> sample.flow().from()));
+        var senders = new ArrayList<Probe.Sender>();
+        idleOf.forEach(
+                (node, samples) ->
+                        senders.add(
+                                new Probe.Sender(
+                                        nodes.get(node).name(),
+                                        merged(samples),
+                                        merged(loadedOf.getOrDefault(node, List.of())))));
         return new Probe(
                 probe.kind().tool(),
                 rail,
                 probe.settings().get(Flags.RATE),
-                merged(probe, rail, idle),
-                merged(probe, rail, loaded));
+                merged(idle.stream().filter(own).toList()),
+                merged(loaded.stream().filter(own).toList()),
+                senders);
     }
 
-    private static @Nullable Latency merged(TestSpec probe, int rail, List<PairTest> samples) {
+    private static @Nullable Latency merged(List<PairTest> samples) {
         var all = new Histogram(3);
         long max = 0;
         for (PairTest sample : samples) {
             PairResult figures = sample.result();
-            if (sample.flow().test().equals(probe)
-                    && sample.flow().rail() == rail
-                    && figures.completed()
+            if (figures.completed()
                     && figures.latencyNanos() != null
                     && figures.latencyNanos().histogram() != null) {
                 all.add(decode(figures.latencyNanos().histogram()));

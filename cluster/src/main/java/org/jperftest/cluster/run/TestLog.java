@@ -3,7 +3,6 @@ package org.jperftest.cluster.run;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,16 +10,20 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.plan.Schedule.Pair;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Load;
 import org.jperftest.cluster.result.Probe;
 
 /** Runs steps on the fabric, and keeps all that a run has seen. */
 final class TestLog {
-    final List<PairTest> pairs = new ArrayList<>();
+    /** The pattern's steps, each of one test. */
+    final List<List<PairTest>> steps = new ArrayList<>();
+
     final List<PairTest> retests = new ArrayList<>();
     final List<PairTest> others = new ArrayList<>();
     final List<Load> loads = new ArrayList<>();
@@ -28,15 +31,24 @@ final class TestLog {
     final List<ClusterResult.Round> rounds = new ArrayList<>();
     final Set<String> notices = new LinkedHashSet<>();
 
+    /** By node and rail, the counters that have moved. */
+    final List<List<Map<String, Long>>> counters = new ArrayList<>();
+
     private final Cluster fabric;
-    private final Map<List<Integer>, Map<String, Long>> counters = new HashMap<>();
     private double measuringSeconds;
 
     TestLog(Cluster fabric) {
         this.fabric = fabric;
+        fabric.nodes()
+                .forEach(
+                        _ ->
+                                counters.add(
+                                        Stream.<Map<String, Long>>generate(TreeMap::new)
+                                                .limit(fabric.rails())
+                                                .toList()));
     }
 
-    /** Runs those of the flows whose nodes are still there, together. */
+    /** Runs those of the flows whose ports still work, together. */
     List<PairTest> run(List<Flow> flows) {
         List<Flow> possible =
                 flows.stream()
@@ -51,11 +63,18 @@ final class TestLog {
         return samples;
     }
 
+    /** The same for a step that is no part of the pattern. */
+    List<PairTest> runOther(List<Flow> flows) {
+        List<PairTest> samples = run(flows);
+        others.addAll(samples);
+        return samples;
+    }
+
     /** Runs the steps as one round, and notes how long they took. */
-    void round(Runnable steps) {
+    void round(Runnable round) {
         long start = System.nanoTime();
         double before = measuringSeconds;
-        steps.run();
+        round.run();
         if (!fabric.interrupted()) {
             rounds.add(
                     new ClusterResult.Round(
@@ -70,21 +89,25 @@ final class TestLog {
                 .orElse(0);
     }
 
-    List<Integer> usableNodes(int rail) {
-        return IntStream.range(0, fabric.nodes().size())
-                .filter(rank -> fabric.usable(rank, rail))
+    /** The nodes with a port that works on any of these rails. */
+    List<Integer> usableNodes(List<Integer> rails) {
+        return IntStream.range(0, counters.size())
+                .filter(node -> rails.stream().anyMatch(rail -> fabric.usable(node, rail)))
                 .boxed()
                 .toList();
     }
 
-    /** What moved since the last reading, which is also added to each node's total. */
+    List<Integer> allRails() {
+        return IntStream.range(0, fabric.rails()).boxed().toList();
+    }
+
+    /** What moved since the last reading, which is also added to each port's total. */
     Map<Integer, List<Map<String, Long>>> readCounters() {
         Map<Integer, List<Map<String, Long>>> moved = fabric.counters();
         moved.forEach(
-                (rank, rails) -> {
+                (node, rails) -> {
                     for (int rail = 0; rail < rails.size(); rail++) {
-                        Map<String, Long> total =
-                                counters.computeIfAbsent(List.of(rank, rail), _ -> new TreeMap<>());
+                        Map<String, Long> total = counters.get(node).get(rail);
                         rails.get(rail)
                                 .forEach((name, change) -> total.merge(name, change, Long::sum));
                     }
@@ -92,11 +115,19 @@ final class TestLog {
         return moved;
     }
 
-    Map<String, Long> totalCounters(int rank, int rail) {
-        return counters.getOrDefault(List.of(rank, rail), Map.of());
+    Stream<PairTest> pairs() {
+        return steps.stream().flatMap(List::stream);
     }
 
-    Stream<PairTest> all() {
-        return Stream.of(pairs, others, retests).flatMap(List::stream);
+    List<PairTest> all() {
+        return Stream.concat(steps.stream(), Stream.of(others, retests))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    static List<Flow> flows(TestSpec test, List<Integer> rails, List<Pair> pairs) {
+        return pairs.stream()
+                .flatMap(pair -> rails.stream().map(rail -> pair.flow(test, rail)))
+                .toList();
     }
 }

@@ -9,10 +9,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Service;
 import org.jperftest.channel.TcpListener;
 import org.jperftest.cluster.launch.Launch;
+import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.plan.TestSpecs;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.result.Problem;
@@ -32,7 +34,7 @@ class ProtocolTest {
         var test = TestSpec.of(TestKind.WRITE_BW, Map.of("size", "4K"));
         for (Message message :
                 List.of(
-                        new Message.Hello(1, "job", 1, 2, "node", null, 0, Map.of("size", "4K")),
+                        new Message.Hello(1, "job", 1, 2, "node", null, Map.of("size", "4K")),
                         new Message.Prepare(List.of(new Message.Order(test, 0, "192.0.2.1", 9))),
                         new Message.Done(List.of(PairResult.none(Problem.Kind.OTHER, "No."))))) {
             assertThat(MessageCodec.decode(MessageCodec.encode(message))).isEqualTo(message);
@@ -57,7 +59,7 @@ class ProtocolTest {
                     new Member(
                             new Member.Own(
                                     launch,
-                                    List.of("shm0"),
+                                    new DeviceWishes(List.of("shm0"), null),
                                     Map.of(),
                                     Map.of(),
                                     LOOPBACK,
@@ -73,8 +75,8 @@ class ProtocolTest {
                             false,
                             LONG)) {
                 rankZero.send(
-                        new Message.Welcome(
-                                List.of(),
+                        new Message.Open(
+                                Map.of(),
                                 List.of(
                                         TestSpec.of(
                                                 TestKind.WRITE_BW,
@@ -88,6 +90,20 @@ class ProtocolTest {
         assertThat(Flags.all())
                 .filteredOn(TestSpecs::mayTravel)
                 .noneMatch(flag -> flag.syntax().equals(Syntax.TEXT));
+    }
+
+    @Test
+    void timeInWhichRankZeroWasFrozenIsNotWatched() {
+        var clock = new AtomicLong();
+        try (var watch = new FreezeWatch(clock::get)) {
+            clock.addAndGet(500_000_000);
+            assertThat(watch.frozen()).isZero();
+            clock.addAndGet(15_000_000_000L);
+            assertThat(watch.watchedNanos()).isEqualTo(500_000_000);
+            assertThat(watch.freezeWithin(Duration.ofMillis(100))).hasSeconds(15);
+            clock.addAndGet(500_000_000);
+            assertThat(watch.freezeWithin(Duration.ofMillis(100))).isZero();
+        }
     }
 
     @Test

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 final class KeySpoiler implements AutoCloseable {
     private static final int GREETING_BYTES = 16;
     private static final int HEADER_BYTES = 8;
-    private static final int KEY_BYTES = 56;
+    private static final int KEY_BYTES = 44;
     private static final int REMOTE_KEY_OFFSET = 16;
 
     private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());

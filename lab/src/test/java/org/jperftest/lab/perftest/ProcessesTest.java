@@ -33,7 +33,7 @@ class ProcessesTest {
     @TestFactory
     @Tag("rxe")
     List<DynamicTest> eachJarRunsUnderTheUsualMemlockLimit() {
-        cases.add("send-bw", () -> runUnprivileged("send-bw", "", 1000));
+        cases.add("send-bw", () -> runUnprivileged("send-bw", "-n 1000", 1000));
         cases.add("write-bw -q 4", () -> runUnprivileged("write-bw", "-q 4 -n 128", 512));
         cases.add("read-lat", () -> runJars("read-lat", 100, "rxe0", Program::unprivileged));
         cases.add(

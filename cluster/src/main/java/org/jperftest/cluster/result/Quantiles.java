@@ -1,4 +1,4 @@
-package org.jperftest.cluster.diagnosis;
+package org.jperftest.cluster.result;
 
 import java.util.stream.DoubleStream;
 import org.apache.commons.math3.stat.descriptive.rank.Percentile;

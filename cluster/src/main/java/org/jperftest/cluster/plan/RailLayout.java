@@ -1,0 +1,145 @@
+package org.jperftest.cluster.plan;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
+import org.jperftest.cluster.result.NodeInventory.Port;
+
+/** The fabric ports that each node of one class should have, in the order of their rails. */
+public final class RailLayout {
+    private static final Pattern DIGITS = Pattern.compile("\\d+");
+
+    /** Puts mlx5_2 before mlx5_10. */
+    private static final Comparator<Port> BY_NAME =
+            comparing(
+                    port ->
+                            DIGITS.matcher(port.name())
+                                    .replaceAll(number -> "%20s".formatted(number.group())));
+
+    private final double leastRate;
+    private final List<Port> usual;
+
+    /**
+     * @param nodes each node's ports of the fabric's link layer, in any state
+     * @param onlyFastest whether slower ports are another network
+     */
+    RailLayout(List<List<Port>> nodes, boolean onlyFastest) {
+        leastRate =
+                onlyFastest
+                        ? reachedByTwo(
+                                nodes.stream()
+                                        .mapToDouble(
+                                                own ->
+                                                        own.stream()
+                                                                .filter(Port::usable)
+                                                                .mapToDouble(
+                                                                        Port::portGigabitsPerSecond)
+                                                                .max()
+                                                                .orElse(0)))
+                        : 0;
+        List<List<Port>> working =
+                nodes.stream().map(own -> own.stream().filter(this::isFabric).toList()).toList();
+        boolean any = working.stream().anyMatch(own -> !own.isEmpty());
+        usual = usualPorts(any ? working : nodes);
+    }
+
+    /** The highest value that two nodes have; of one or two nodes, the highest. */
+    public static double reachedByTwo(DoubleStream values) {
+        double[] sorted = values.sorted().toArray();
+        return sorted.length == 0 ? 0 : sorted[sorted.length - (sorted.length > 2 ? 2 : 1)];
+    }
+
+    private boolean isFabric(Port port) {
+        return port.usable() && port.portGigabitsPerSecond() >= leastRate;
+    }
+
+    /**
+     * The commonest names: as many as two nodes have ports, or more if the nodes lack different
+     * ones. Never more than any one node has, since names may differ with the slot.
+     */
+    private static List<Port> usualPorts(List<List<Port>> nodes) {
+        Collection<List<Port>> byName =
+                nodes.stream().flatMap(List::stream).collect(groupingBy(Port::name)).values();
+        long shared = byName.stream().filter(holders -> holders.size() > 1).count();
+        int most = nodes.stream().mapToInt(List::size).max().orElse(0);
+        long count =
+                Math.max(
+                        (long) reachedByTwo(nodes.stream().mapToDouble(List::size)),
+                        Math.min(shared, most));
+        return byName.stream()
+                .sorted(
+                        Comparator.<List<Port>>comparingInt(holders -> -holders.size())
+                                .thenComparing(List::getFirst, BY_NAME))
+                .limit(Math.max(1, count))
+                .map(
+                        holders ->
+                                Collections.max(
+                                                holders.stream()
+                                                        .collect(groupingBy(RailLayout::slot))
+                                                        .values(),
+                                                comparingInt(List::size))
+                                        .getFirst())
+                .sorted(BY_NAME)
+                .toList();
+    }
+
+    private static String slot(Port port) {
+        return port.pciAddress() + "/" + port.port();
+    }
+
+    /**
+     * One node's port on each rail.
+     *
+     * @param problem what to say of a port that it lacks
+     */
+    List<Port> match(List<Port> own, String problem) {
+        if (usual.isEmpty()) {
+            return List.of(Port.missing("", 0, null, problem));
+        }
+        // When an adapter vanishes, the kernel gives its name to the next. Slots stay as they are.
+        Set<String> slots = usual.stream().map(RailLayout::slot).collect(toSet());
+        boolean bySlot =
+                slots.size() == usual.size()
+                        && own.stream()
+                                .filter(this::isFabric)
+                                .allMatch(
+                                        port ->
+                                                port.pciAddress() != null
+                                                        && slots.contains(slot(port)))
+                        && usual.stream().allMatch(port -> port.pciAddress() != null);
+        Function<Port, String> key = bySlot ? RailLayout::slot : Port::name;
+        Set<String> keys = usual.stream().map(key).collect(toSet());
+        Iterator<Port> spare =
+                own.stream()
+                        .filter(port -> isFabric(port) && !keys.contains(key.apply(port)))
+                        .sorted(BY_NAME)
+                        .iterator();
+        var rails = new ArrayList<Port>();
+        for (Port wanted : usual) {
+            Port same =
+                    own.stream()
+                            .filter(port -> key.apply(port).equals(key.apply(wanted)))
+                            .findFirst()
+                            .orElse(
+                                    Port.missing(
+                                            wanted.device(),
+                                            wanted.port(),
+                                            wanted.pciAddress(),
+                                            problem));
+            rails.add(!isFabric(same) && spare.hasNext() ? spare.next() : same);
+        }
+        return rails;
+    }
+}
