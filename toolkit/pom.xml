@@ -55,6 +55,13 @@
     </dependency>
     <dependency>
       <groupId>org.jperftest</groupId>
+      <artifactId>cluster</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jperftest</groupId>
       <artifactId>perf-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -72,7 +72,7 @@ class ClusterAcceptanceTest {
         assertThat(ClusterFile.read(folder).tests())
                 .filteredOn(test -> !test.measuresLatency())
                 .hasSize(4)
-                .allSatisfy(rail -> assertThat(rail.median()).isBetween(0.24, 0.251));
+                .allSatisfy(rail -> assertThat(rail.median()).isBetween(0.48, 0.501));
     }
 
     @Test
@@ -82,7 +82,7 @@ class ClusterAcceptanceTest {
                 node2) SIMNIC_PORTS=up,down,up,up,ethernet;;
                 node3) SIMNIC_PORTS=up,up,absent,up,ethernet;;
                 node4) SIMNIC_PORTS=up,up,up,1xNDR,ethernet;;
-                node5) SIMNIC_GBPS=0.125,0.25;;
+                node5) SIMNIC_GBPS=0.25,0.5;;
                 node6) SIMNIC_PORTS=absent,absent,absent,absent,ethernet;;
                 node7) SIMNIC_ERRORS=0,0,50,0;;
                 node8) SIMNIC_PEER_FAULT=node1:corrupt:25;;
@@ -111,8 +111,8 @@ class ClusterAcceptanceTest {
     void aBusyHostAndAStallingNodeAreNamedAndAnOlderModelIsNot() {
         String faults =
                 """
-                node[12]) SIMNIC_PART_ID=4123 SIMNIC_GBPS=0.2 SIMNIC_RX_GBPS=0.2;;
-                node4) SIMNIC_HOST_GBPS=0.5;;
+                node[12]) SIMNIC_PART_ID=4123 SIMNIC_GBPS=0.4 SIMNIC_RX_GBPS=0.4;;
+                node4) SIMNIC_HOST_GBPS=1;;
                 node7) SIMNIC_SPIKE=9000:400000000;;
                 """;
         assertThat(srun(faults).expect(4).out())

@@ -208,14 +208,16 @@ class ClusterProcessesTest {
 
     /** The stand-in for ethtool counts up, as a port in a pause storm does. */
     @Test
-    void pauseFramesAreReadFromTheAdaptersOwnInterface(@TempDir Path files) throws IOException {
+    void hardwareIsHeldToItsPortAndHasItsPauseFramesRead(@TempDir Path files) throws IOException {
         Path sysfs = files.resolve("sys");
         Files.createDirectories(sysfs.resolve("devices/pci0000:00/0000:10:00.0/net/ens1np0"));
         Path ethtool =
                 Files.writeString(
                         files.resolve("ethtool"),
-                        "#!/bin/sh\n"
-                            + "[ $2 = ens1np0 ] && echo \"     rx_prio3_pause: $(date +%s%3N)\"\n");
+                        """
+                        #!/bin/sh
+                        [ $2 = ens1np0 ] && echo "     rx_prio3_pause: $(date +%s%3N)"
+                        """);
         assertThat(ethtool.toFile().setExecutable(true)).isTrue();
         Outcome run =
                 cluster("--local 2 " + BRIEF)
@@ -223,8 +225,13 @@ class ClusterProcessesTest {
                         .env("SIMNIC_SYSFS", sysfs)
                         .env("PATH", files + ":" + System.getenv("PATH"))
                         .run();
-        assertThat(run.expect(0).out())
-                .contains("Ethernet ports (simnic0, 100 Gb/s)", "ethtool/rx_prio3_pause +")
+        // A profile poses as hardware, so its 0.1 Gb/s are held against its port's rate.
+        assertThat(run.expect(4).out())
+                .contains(
+                        "Ethernet ports (simnic0, 100 Gb/s)",
+                        "ethtool/rx_prio3_pause +",
+                        "is far below what the port allows",
+                        "Healthy: none")
                 .doesNotContain("pause frames (");
     }
 

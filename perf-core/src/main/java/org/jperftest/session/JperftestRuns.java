@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  * each they trade reports, and so come to the same row and verdict.
  */
 final class JperftestRuns extends Runs implements RunPeer.Mailbox {
-    private static final long LONGEST_LAP_NANOS = 1_000_000_000;
+    /** A link that needs longer for the pools is so slow that a new page costs it nothing. */
+    private static final long LONGEST_LAP_NANOS = 250_000_000;
+
     private static final int ORDER_NUMBERS = 5;
     private static final int MOST_SLOTS = 16384;
     private static final int MOST_FLUSHES = 10;

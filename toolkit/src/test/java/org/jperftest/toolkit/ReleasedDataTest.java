@@ -9,6 +9,11 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import org.jperftest.cluster.PortBuilder;
+import org.jperftest.cluster.SimulatedFabric;
+import org.jperftest.cluster.report.ClusterFile;
+import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.recipes.mcast.SegmentFile;
 import org.jperftest.report.Json;
 import org.jperftest.result.TestResult;
@@ -47,6 +52,37 @@ class ReleasedDataTest {
         assertThat(run("compare", stored, stored).expect(0).out()).contains(test);
         run("report", stored, "--out", page).expect(0);
         assertThat(page).content().contains(test);
+    }
+
+    @Test
+    void aClustersResultIsReadWholeAndMeetsANewOneOnTheSameDevice() throws IOException {
+        Path stored = RELEASED.resolve("cluster");
+        ClusterResult read = ClusterFile.read(stored);
+        assertHolds(
+                Json.mapper().readTree(ClusterFile.json(read)),
+                Json.mapper().readTree(stored.resolve(ClusterFile.NAME).toFile()),
+                "cluster");
+        assertThat(run("compare", stored, stored).expect(4).err())
+                .contains("node2 simnic1 is slow");
+
+        // The stored run had simnic1 as its only rail. A run on every port has it as the second.
+        var fabric =
+                new SimulatedFabric(3, 2, 1)
+                        .noise(0)
+                        .slow(flow -> flow.rail() == 1, 1 / SimulatedFabric.GIGABITS)
+                        .late(_ -> true, 20.17 / 3.4);
+        List.of(0, 1)
+                .forEach(
+                        rail ->
+                                fabric.port(
+                                        _ -> true,
+                                        rail,
+                                        _ -> new PortBuilder("simnic" + rail).software(true)));
+        Files.writeString(folder.resolve(ClusterFile.NAME), ClusterFile.json(fabric.run()));
+        assertThat(run("compare", stored, folder, "--skip-bad").expect(0).out())
+                .containsPattern(
+                        "node2 +write-bw on rail 1 \\(simnic1\\) +sending +0.5000 +1.000 .* better")
+                .contains("Only the candidate has write-bw on rail 0 (simnic0)");
     }
 
     @Test

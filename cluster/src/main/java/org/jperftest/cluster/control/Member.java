@@ -9,10 +9,10 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -79,7 +79,7 @@ public final class Member {
             Executors.newSingleThreadExecutor(
                     Thread.ofPlatform().daemon().name("cluster-rank").factory());
 
-    private final Map<Integer, Rail> rails = new ConcurrentHashMap<>();
+    private final Map<Integer, Rail> rails = new HashMap<>();
     private @Nullable PortSurvey survey;
     private List<CompletableFuture<PairResult>> outcomes = List.of();
     private CompletableFuture<Boolean> start = new CompletableFuture<>();
@@ -245,33 +245,36 @@ public final class Member {
         Map<Integer, Port> ports =
                 open.ports().entrySet().stream()
                         .collect(toMap(Map.Entry::getKey, rail -> offered.port(rail.getValue())));
-        var problems = new ConcurrentHashMap<Integer, String>();
-        // The ports share the JIT's work, so their warm-ups take no longer together than one alone.
-        try (var opening =
-                Executors.newThreadPerTaskExecutor(Thread.ofPlatform().daemon().factory())) {
-            ports.forEach(
-                    (index, port) ->
-                            opening.execute(
-                                    () -> {
-                                        try {
-                                            openRail(
-                                                    index,
-                                                    port,
-                                                    offered.pauses(port),
-                                                    open,
-                                                    channel);
-                                        } catch (RuntimeException e) {
-                                            problems.put(index, Rail.problem(e));
-                                        }
-                                    }));
-        }
+        var problems = new HashMap<Integer, String>();
+        var warmModels = new HashSet<String>();
+        ports.forEach(
+                (index, port) -> {
+                    try {
+                        Rail rail = openRail(index, port, offered.pauses(port), open, channel);
+                        rails.put(index, rail);
+                        // The ports of one model run the same code, so one warm-up serves them all.
+                        for (TestSpec test :
+                                warmModels.add(String.valueOf(port.model()))
+                                        ? open.tests()
+                                        : List.<TestSpec>of()) {
+                            rail.warmUp(test)
+                                    .ifPresent(
+                                            damage ->
+                                                    channel.send(
+                                                            new Message.WarmUpDamage(
+                                                                    index, test, damage)));
+                        }
+                    } catch (RuntimeException e) {
+                        problems.put(index, Rail.problem(e));
+                    }
+                });
         return new Message.Opened(
                 rails.entrySet().stream()
                         .collect(toMap(Map.Entry::getKey, rail -> rail.getValue().serverPort())),
                 problems);
     }
 
-    private void openRail(
+    private Rail openRail(
             int index, Port port, PauseCounters pauses, Message.Open open, ControlChannel channel) {
         var flags = new HashMap<>(own.flags());
         InetAddress listenOn = own.bind();
@@ -284,21 +287,14 @@ public final class Member {
                 flags.put(Flags.SOURCE_ADDRESS.name(), addressForCm(port));
             }
         }
-        var rail =
-                new Rail(
-                        port,
-                        pauses,
-                        flags,
-                        new InetSocketAddress(listenOn, 0),
-                        open.clients(),
-                        () -> stopping,
-                        damage -> channel.send(new Message.ServedDamage(index, damage)));
-        rails.put(index, rail);
-        for (TestSpec test : open.tests()) {
-            rail.warmUp(test)
-                    .ifPresent(
-                            damage -> channel.send(new Message.WarmUpDamage(index, test, damage)));
-        }
+        return new Rail(
+                port,
+                pauses,
+                flags,
+                new InetSocketAddress(listenOn, 0),
+                open.clients(),
+                () -> stopping,
+                damage -> channel.send(new Message.ServedDamage(index, damage)));
     }
 
     private static String addressForCm(Port port) {

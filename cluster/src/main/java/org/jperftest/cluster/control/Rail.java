@@ -1,6 +1,7 @@
 package org.jperftest.cluster.control;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -23,7 +24,7 @@ import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
 import org.jperftest.verbs.Resource;
 
-/** One port of this node. It is opened and warmed up once, and serves until the run ends. */
+/** One port of this node. It is opened once, and serves until the run ends. */
 final class Rail implements Resource {
     private final Node node;
     private final int serverPort;
@@ -104,7 +105,7 @@ final class Rail implements Resource {
             CompletableFuture<Boolean> start) {
         Supplier<PairResult> client =
                 () -> {
-                    try (ConnectedTest ready = node.connect(test, server)) {
+                    try (ConnectedTest ready = node.connect(warm(test), server)) {
                         connected.complete(true);
                         if (!start.join()) {
                             ready.stop();
@@ -114,6 +115,13 @@ final class Rail implements Resource {
                 };
         return CompletableFuture.supplyAsync(client, Thread.ofVirtual().name("cluster-test")::start)
                 .whenComplete((_, _) -> connected.complete(false));
+    }
+
+    /** Both nodes have warmed up their JIT, so only the lap of the pools is left. */
+    private static TestSpec warm(TestSpec test) {
+        return test.settings().get(Flags.WARMUP).isZero()
+                ? test
+                : test.with(Flags.WARMUP, Duration.ZERO).with(Flags.WARM_LAP, true);
     }
 
     /** The counters that changed since the last call, and by how much. */

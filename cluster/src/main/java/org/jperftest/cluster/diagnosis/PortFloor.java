@@ -1,6 +1,7 @@
 package org.jperftest.cluster.diagnosis;
 
 import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,9 @@ import org.jperftest.spec.Settings;
 public final class PortFloor {
     private static final double LEAST_SHARE = 0.7;
     private static final long LARGE_MESSAGE = 64 * 1024;
+
+    /** A shorter test, as with a small -n, is mostly latency. */
+    private static final double LEAST_SECONDS = 0.001;
 
     /** With these the user holds the test back, or may. */
     private static final List<Flag<?>> BRAKES =
@@ -86,7 +90,15 @@ public final class PortFloor {
                         flow -> Math.min(allowed[flow.from()], allowed[flow.to()]),
                         1 - LEAST_SHARE,
                         Double.NaN);
-        List<Judged> judged = retester.judge(samples, criterion);
+        List<Judged> judged =
+                retester.judge(
+                        samples.stream()
+                                .filter(
+                                        sample ->
+                                                requireNonNullElse(sample.result().seconds(), 0.0)
+                                                        >= LEAST_SECONDS)
+                                .toList(),
+                        criterion);
         if (!PairGraph.mostlyBad(judged)) {
             return Optional.empty();
         }
