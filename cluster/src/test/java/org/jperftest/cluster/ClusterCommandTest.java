@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jperftest.cluster.report.ClusterFile;
 import org.jperftest.cluster.report.ClusterPage;
-import org.jperftest.cluster.report.ResultFiles;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.testing.Outcome;
 import org.jperftest.testing.Ports;
@@ -139,7 +138,7 @@ class ClusterCommandTest {
         other.join();
         for (Path file : files) {
             assertThat(file).doesNotExist();
-            assertThat(Path.of(file + ResultFiles.PREVIOUS)).hasContent("passed");
+            assertThat(Path.of(file + ".previous")).hasContent("passed");
         }
     }
 

@@ -111,6 +111,9 @@ class CompareTest {
         String slow =
                 save("c", new SimulatedFabric(8, 1).slow(SimulatedFabric.touches(1), 0.5).run());
         assertThat(compare(slow, slow).expect(4).err()).contains("did not pass: node1");
+        Files.copy(
+                Path.of(damaged, ClusterFile.NAME), Path.of(good, ClusterFile.NAME + ".previous"));
+        compare(good, good).expect(0);
         Files.writeString(Path.of(good, "node3.log"), "Validation FAILED\n");
         compare(good, good).expect(3);
     }

@@ -13,8 +13,6 @@ import org.jperftest.testing.Ports;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Three ranks on Soft-RoCE, as threads of the guest's one JVM. */
 class ClusterRxeTest {
@@ -53,17 +51,15 @@ class ClusterRxeTest {
                 .allMatch(node -> node.inventory().adapters().getFirst().device().equals("rxe0"));
     }
 
-    @ParameterizedTest
+    @Test
     @Tag("rxe")
-    @ValueSource(strings = {"-R", "-b"})
-    void flagsThatPeopleGiveFromHabitWork(String flag) {
-        assertThat(run("-n 20 --test write-bw " + flag).expect(0).out())
+    void flagsThatPeopleGiveFromHabitWork() {
+        assertThat(run("-n 20 --test write-bw -R -b").expect(0).out())
                 .contains("6 of 6 directed pairs", "Healthy: n-[0-2]")
                 .doesNotContain("rdma_cm");
     }
 
     @Test
-    @Tag("rxe")
     @Tag("siw")
     void anIncastConnectsWithRdmaCm() {
         assertThat(run("-n 20 -R --pattern incast").expect(0).out())

@@ -38,9 +38,15 @@ import picocli.CommandLine.Option;
 public final class Inputs {
     private static final int MOST_FILES_IN_HEADLINE = 3;
 
+    /**
+     * What a command adds to the name of an earlier run's file, which is then no part of its
+     * folder's result.
+     */
+    public static final String SET_ASIDE = ".previous";
+
     /** What our own commands and a README put beside results. */
     private static final Pattern NEVER_A_RESULT =
-            Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|partial|previous|xml)");
+            Pattern.compile("(?s).*\\.(md|html|csv|png|hlog|partial|xml)");
 
     @Option(
             names = "--skip-bad",
@@ -105,6 +111,9 @@ public final class Inputs {
                         new ArrayList<>(tree.unreadable),
                         new ArrayList<>());
         for (Path file : tree.files) {
+            if (file.toString().endsWith(SET_ASIDE) && !paths.contains(file)) {
+                continue;
+            }
             Optional<IntervalFile> intervals = IntervalFile.of(file);
             if (intervals.isPresent()) {
                 readIntervals(intervals.get(), found, draw);

@@ -112,10 +112,10 @@ public final class PortFloor {
         }
         Flow flow = best.sample().flow();
         String evidence =
-                "the best pair reaches %s Gb/s, %.0f%% of the %s Gb/s that its ports and PCIe links allow, where %.0f%% is the least."
+                "the best pair reaches %s Gb/s, %s of the %s Gb/s that its ports and PCIe links allow, where %.0f%% is the least."
                         .formatted(
                                 Text.number(best.sample().value()),
-                                100 * best.ratio(),
+                                Text.share(100 * best.ratio()),
                                 Text.number(criterion.expected().applyAsDouble(flow)),
                                 100 * LEAST_SHARE);
         return best.bad()

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The files that rank 0 writes: cluster.json and report.html in a folder, and JUnit XML. */
 public final class ResultFiles {
-    /** An earlier run's file gets this after its name. */
-    public static final String PREVIOUS = ".previous";
 
     private final @Nullable Path folder;
     private final Map<Path, Function<ClusterResult, String>> contents = new LinkedHashMap<>();
@@ -49,10 +48,11 @@ public final class ResultFiles {
     public void setEarlierAside() {
         for (Path file : contents.keySet()) {
             try {
-                if (Files.isRegularFile(file) && !file.toAbsolutePath().startsWith("/dev")) {
+                if (Files.isRegularFile(file)
+                        && !file.toAbsolutePath().toString().matches("/(dev/(std|fd/)|proc/).*")) {
                     Files.move(
                             file,
-                            file.resolveSibling(file.getFileName() + PREVIOUS),
+                            file.resolveSibling(file.getFileName() + Inputs.SET_ASIDE),
                             StandardCopyOption.ATOMIC_MOVE);
                 }
             } catch (IOException e) {

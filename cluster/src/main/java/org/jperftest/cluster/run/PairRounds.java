@@ -21,7 +21,7 @@ import org.jperftest.spec.Flags;
 /** The rounds of the pairs pattern. In a step, all ports of a node face the same partner. */
 final class PairRounds {
     /** What rank 0 keeps and writes has to end somewhere. This many make a file of under 1 GiB. */
-    static final long MOST_TESTS = 2_500_000;
+    static final long MOST_TESTS = 2_000_000;
 
     /**
      * A port whose every test has failed, with this many partners, would only cost more timeouts.
