@@ -30,7 +30,7 @@
 
   <build>
     <plugins>
-      <!-- The lab draws the page of a simulated fabric. -->
+      <!-- Other modules' tests use the simulated fabric. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -38,6 +38,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- Other modules resolve this jar even under -Dmaven.test.skip. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>
