@@ -1,5 +1,6 @@
 package org.jperftest.engine;
 
+import org.jperftest.analysis.page.Source;
 import java.util.stream.IntStream;
 import org.jperftest.pool.MessageCounters.Fault;
 import org.jperftest.pool.PendingBodies;
@@ -113,24 +114,26 @@ final class WriteTarget implements Receiver {
         ring.owes = true;
     }
 
+    /**
+     * Always in two parts, the second mostly empty. A warm-up may never cross the ring's end within
+     * one announcement, and the JIT drops a branch that it has not seen.
+     */
     private void check(Ring ring, int count, boolean lastCompleted) {
-        for (int left = count; left > 0; ) {
-            int first = ring.slot;
-            int inRow = Math.min(left, slots - first);
-            left -= inRow;
-            ring.memory.fetch(first, inRow);
-            checkInRow(ring, inRow, lastCompleted && left == 0);
-            ring.memory.publish(first, inRow); // The checks have wiped the stamps.
-        }
+        int beforeEnd = Math.min(count, slots - ring.slot);
+        checkInRow(ring, beforeEnd, count - beforeEnd, lastCompleted);
+        checkInRow(ring, count - beforeEnd, 0, lastCompleted);
     }
 
-    private void checkInRow(Ring ring, int count, boolean lastCompleted) {
-        int slot = ring.slot;
+    /** Checks so many slots in a row, which {@code later} more of the same announcement follow. */
+    private void checkInRow(Ring ring, int count, int later, boolean lastCompleted) {
+        int first = ring.slot;
+        int slot = first;
+        ring.memory.fetch(first, count);
         for (int left = count; left > 0; left--) {
             if (delay.isOn()) {
                 delay.spend();
             }
-            boolean completed = lastCompleted && left == 1;
+            boolean completed = lastCompleted && left + later == 1;
             if (parts > 1) {
                 ring.checker.writtenInParts(slot, completed, parts);
             } else {
@@ -141,6 +144,7 @@ final class WriteTarget implements Receiver {
             }
             slot = slot + 1 == slots ? 0 : slot + 1;
         }
+        ring.memory.publish(first, count); // The checks have wiped the stamps.
         ring.slot = slot;
         taken += count;
     }
