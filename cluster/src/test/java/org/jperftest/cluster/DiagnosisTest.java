@@ -175,8 +175,7 @@ class DiagnosisTest {
         ClusterResult result =
                 fabric.slow(flow -> flow.from() == 1 && fabric.steps.size() == 1, 0.5).run();
         assertThat(result.exitCode()).isZero();
-        assertThat(text(result))
-                .contains("1 of 56 pairs fell short in the rounds, but not when retested");
+        assertThat(text(result)).contains("1 of 56 pairs fell short or stalled");
     }
 
     @Test

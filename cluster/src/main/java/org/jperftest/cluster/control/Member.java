@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -238,40 +239,33 @@ public final class Member {
 
     private Message open(Message.Open open, ControlChannel channel) {
         open.tests().forEach(Member::requireTyped);
-        PortSurvey offered = survey;
-        if (offered == null || !rails.isEmpty()) {
+        if (survey == null || !rails.isEmpty()) {
             throw Failure.garbled("an order to open ports at the wrong time");
         }
-        Map<Integer, Port> ports =
-                open.ports().entrySet().stream()
-                        .collect(toMap(Map.Entry::getKey, rail -> offered.port(rail.getValue())));
+        var servers = new HashMap<Integer, Integer>();
         var problems = new HashMap<Integer, String>();
         var warmModels = new HashSet<String>();
-        ports.forEach(
-                (index, port) -> {
-                    try {
-                        Rail rail = openRail(index, port, offered.pauses(port), open, channel);
-                        rails.put(index, rail);
-                        // The ports of one model run the same code, so one warm-up serves them all.
-                        for (TestSpec test :
-                                warmModels.add(String.valueOf(port.model()))
-                                        ? open.tests()
-                                        : List.<TestSpec>of()) {
-                            rail.warmUp(test)
-                                    .ifPresent(
-                                            damage ->
-                                                    channel.send(
-                                                            new Message.WarmUpDamage(
-                                                                    index, test, damage)));
-                        }
-                    } catch (RuntimeException e) {
-                        problems.put(index, Rail.problem(e));
-                    }
-                });
-        return new Message.Opened(
-                rails.entrySet().stream()
-                        .collect(toMap(Map.Entry::getKey, rail -> rail.getValue().serverPort())),
-                problems);
+        for (var wanted : new TreeMap<>(open.ports()).entrySet()) {
+            int index = wanted.getKey();
+            Port port = survey.port(wanted.getValue());
+            try {
+                Rail rail = openRail(index, port, survey.pauses(port), open, channel);
+                rails.put(index, rail);
+                servers.put(index, rail.serverPort());
+                // The ports of one model run the same code, so one warm-up serves them all.
+                if (warmModels.add(String.valueOf(port.model()))) {
+                    open.tests().forEach(test -> warmUp(rail, index, test, channel));
+                }
+            } catch (RuntimeException e) {
+                problems.put(index, Rail.problem(e));
+            }
+        }
+        return new Message.Opened(servers, problems);
+    }
+
+    private static void warmUp(Rail rail, int index, TestSpec test, ControlChannel channel) {
+        rail.warmUp(test)
+                .ifPresent(damage -> channel.send(new Message.WarmUpDamage(index, test, damage)));
     }
 
     private Rail openRail(

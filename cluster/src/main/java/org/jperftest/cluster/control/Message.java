@@ -78,6 +78,11 @@ sealed interface Message {
             requireNonNull(inventory);
             requireNonNull(wishes);
         }
+
+        boolean offers(NodeInventory.Port port) {
+            return inventory.otherPorts().stream()
+                    .anyMatch(own -> own.usable() && own.name().equals(port.name()));
+        }
     }
 
     /**

@@ -1,6 +1,6 @@
 package org.jperftest.cluster.control;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -107,37 +107,24 @@ final class NodeRanks {
     void shareOut(NodeInventory chosen) {
         inventory = chosen;
         for (int rail = 0; rail < chosen.adapters().size(); rail++) {
-            Port port = chosen.adapters().get(rail);
-            if (port.usable()) {
-                owners.put(
-                        rail,
-                        surveys.keySet().stream()
-                                .filter(
-                                        rank ->
-                                                requireNonNull(surveys.get(rank))
-                                                        .inventory()
-                                                        .otherPorts()
-                                                        .stream()
-                                                        .anyMatch(
-                                                                own ->
-                                                                        own.usable()
-                                                                                && own.name()
-                                                                                        .equals(
-                                                                                                port
-                                                                                                        .name())))
-                                .min(
-                                        comparing(
-                                                        (Rank rank) ->
-                                                                !requireNonNull(surveys.get(rank))
-                                                                        .wishes()
-                                                                        .allows(port))
-                                                .thenComparingInt(
-                                                        rank ->
-                                                                Collections.frequency(
-                                                                        owners.values(), rank)))
-                                .orElseThrow());
+            if (port(rail).usable()) {
+                owners.put(rail, ownerFor(port(rail)));
             }
         }
+    }
+
+    private Rank ownerFor(Port port) {
+        var able = new ArrayList<Rank>();
+        var named = new ArrayList<Rank>();
+        surveys.forEach(
+                (rank, survey) -> {
+                    if (survey.offers(port)) {
+                        (survey.wishes().allows(port) ? named : able).add(rank);
+                    }
+                });
+        return Collections.min(
+                named.isEmpty() ? able : named,
+                comparingInt(rank -> Collections.frequency(owners.values(), rank)));
     }
 
     /** By rail, the names of the ports that this rank is to open. */

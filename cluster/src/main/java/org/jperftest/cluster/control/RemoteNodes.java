@@ -2,7 +2,6 @@ package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.partitioningBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -153,30 +152,23 @@ public final class RemoteNodes implements Cluster {
     public List<PairTest> run(List<Flow> flows) {
         var kept = new ArrayList<PairTest>();
         List<Flow> open = flows;
-        for (int attempt = 0;
-                attempt < ATTEMPTS && !open.isEmpty() && (attempt == 0 || !interrupted());
-                attempt++) {
+        for (int attempt = 1; !open.isEmpty(); attempt++) {
             Duration before = coordinator.freezes.frozen();
             List<PairTest> samples = runOnce(open);
             boolean watched = coordinator.freezes.frozen().equals(before);
-            Map<Boolean, List<PairTest>> counts =
-                    samples.stream()
-                            .collect(
-                                    partitioningBy(
-                                            sample ->
-                                                    watched
-                                                            || sample.result()
-                                                                    .ended(Problem.Kind.DAMAGE)));
-            kept.addAll(requireNonNull(counts.get(true)));
-            open = requireNonNull(counts.get(false)).stream().map(PairTest::flow).toList();
+            open = new ArrayList<>();
+            for (PairTest sample : samples) {
+                if (watched || sample.result().ended(Problem.Kind.DAMAGE)) {
+                    kept.add(sample);
+                } else if (attempt < ATTEMPTS && !interrupted()) {
+                    open.add(sample.flow());
+                } else {
+                    PairResult none =
+                            PairResult.none(Problem.Kind.INTERRUPTED, "Rank 0 was frozen.");
+                    kept.add(new PairTest(sample.flow(), none));
+                }
+            }
         }
-        open.forEach(
-                flow ->
-                        kept.add(
-                                new PairTest(
-                                        flow,
-                                        PairResult.none(
-                                                Problem.Kind.INTERRUPTED, "Rank 0 was frozen."))));
         return kept;
     }
 

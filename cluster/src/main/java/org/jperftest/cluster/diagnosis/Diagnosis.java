@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -105,20 +106,14 @@ public final class Diagnosis {
         judge(all, _ -> Fault.FAILURE);
         List<PairTest> left =
                 all.stream()
-                        .filter(
-                                sample ->
-                                        sample.result().failed()
-                                                && context.canRun(sample.flow())
-                                                && !findings.explain(sample.flow()))
+                        .filter(sample -> sample.result().failed())
+                        .filter(sample -> context.canRun(sample.flow()))
+                        .filter(sample -> !findings.explain(sample.flow()))
                         .toList();
         if (!left.isEmpty() && !context.fabric().interrupted()) {
-            context.notices()
-                    .accept(
-                            "%s failed, but not when retested. The first: %s"
-                                    .formatted(
-                                            Text.count(left.size(), "test"),
-                                            requireNonNull(left.getFirst().result().problem())
-                                                    .cause()));
+            String cause = requireNonNull(left.getFirst().result().problem()).cause();
+            String tests = Text.count(left.size(), "test");
+            context.notices().accept(tests + " failed, but not when retested. The first: " + cause);
         }
     }
 
@@ -142,46 +137,25 @@ public final class Diagnosis {
                     .computeIfAbsent(flow.rail(), _ -> new ArrayList<>())
                     .add(sample);
         }
-        series.forEach(
-                (test, rails) ->
-                        rails.forEach(
-                                (rail, samples) -> {
-                                    Fault fault = faultOf.apply(test);
-                                    Criterion criterion = Criterion.of(fault);
-                                    var retester = new Retester(context, test, List.of(rail));
-                                    // A node that is known for it is left out: each further test
-                                    // might cost a timeout.
-                                    List<PairTest> open =
-                                            samples.stream()
-                                                    .filter(
-                                                            sample ->
-                                                                    sample.flow().from()
-                                                                            != sample.flow().to())
-                                                    .filter(
-                                                            sample ->
-                                                                    fault == Fault.DAMAGE
-                                                                            || context.canRun(
-                                                                                    sample.flow()))
-                                                    .filter(
-                                                            sample ->
-                                                                    !findings.explain(
-                                                                            sample.flow(),
-                                                                            found ->
-                                                                                    found.kind()
-                                                                                                    == Kind
-                                                                                                            .NODE
-                                                                                            && found
-                                                                                                            .fault()
-                                                                                                            .symptom
-                                                                                                    == fault.symptom))
-                                                    .toList();
-                                    Investigation.run(
-                                            context,
-                                            criterion,
-                                            retester,
-                                            retester.judge(open, criterion),
-                                            findings);
-                                }));
+        for (var ofTest : series.entrySet()) {
+            Criterion criterion = Criterion.of(faultOf.apply(ofTest.getKey()));
+            for (var onRail : ofTest.getValue().entrySet()) {
+                List<PairTest> samples = onRail.getValue();
+                samples.removeIf(sample -> !needsDiagnosis(sample.flow(), criterion.fault()));
+                var retester = new Retester(context, ofTest.getKey(), List.of(onRail.getKey()));
+                Investigation.run(
+                        context, criterion, retester, retester.judge(samples, criterion), findings);
+            }
+        }
+    }
+
+    /** A node that is known for the fault is left out: each further test might cost a timeout. */
+    private boolean needsDiagnosis(Flow flow, Fault fault) {
+        Predicate<Finding> known =
+                found -> found.kind() == Kind.NODE && found.fault().symptom == fault.symptom;
+        return flow.from() != flow.to()
+                && (fault == Fault.DAMAGE || context.canRun(flow))
+                && !findings.explain(flow, known);
     }
 
     /**

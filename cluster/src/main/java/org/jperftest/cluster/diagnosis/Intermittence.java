@@ -52,6 +52,12 @@ final class Intermittence {
      * @param bad the ports that fell short, stalled or failed, the worst first
      */
     private record Trial(Judged any, List<Judged> bad) {
+        static Trial of(List<Judged> ports) {
+            List<Judged> bad =
+                    ports.stream().filter(Judged::bad).sorted(Criterion.WORST_FIRST).toList();
+            return new Trial(ports.getFirst(), bad);
+        }
+
         boolean has(int node, Way way) {
             return (way != Way.RECEIVING && any.from() == node)
                     || (way != Way.SENDING && any.to() == node);
@@ -117,14 +123,7 @@ final class Intermittence {
                         .collect(groupingBy(Judged::pair, LinkedHashMap::new, Collectors.toList()))
                         .values()
                         .stream()
-                        .map(
-                                ports ->
-                                        new Trial(
-                                                ports.getFirst(),
-                                                ports.stream()
-                                                        .filter(Judged::bad)
-                                                        .sorted(Criterion.WORST_FIRST)
-                                                        .toList()))
+                        .map(Trial::of)
                         .toList();
         trials.addAll(added);
         return added;

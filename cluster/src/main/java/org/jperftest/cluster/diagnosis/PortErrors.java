@@ -52,24 +52,19 @@ final class PortErrors {
                         .toArray();
         var tested = new BitSet();
         var explained = new BitSet();
-        tests.filter(flow -> flow.rail() == rail)
-                .forEach(
-                        flow -> {
-                            tested.set(flow.from());
-                            tested.set(flow.to());
-                            boolean known =
-                                    findings.explain(
-                                            flow,
-                                            found ->
-                                                    found.fault().symptom.status()
-                                                                    != ExitStatus.LIMIT_MISSED
-                                                            || found.fault() == Fault.ERRORS);
-                            for (Pair way : List.of(flow.pair(), flow.pair().reversed())) {
-                                if (known || errors[way.to()] >= STANDS_OUT * errors[way.from()]) {
-                                    explained.set(way.from());
-                                }
-                            }
-                        });
+        Predicate<Finding> breaksTests =
+                found ->
+                        found.fault().symptom.status() != ExitStatus.LIMIT_MISSED
+                                || found.fault() == Fault.ERRORS;
+        for (Flow flow : tests.filter(each -> each.rail() == rail).toList()) {
+            boolean known = findings.explain(flow, breaksTests);
+            for (Pair way : List.of(flow.pair(), flow.pair().reversed())) {
+                tested.set(way.from());
+                if (known || errors[way.to()] >= STANDS_OUT * errors[way.from()]) {
+                    explained.set(way.from());
+                }
+            }
+        }
         // The lower median, so that of two ports the other one is the usual.
         long usual =
                 tested.stream()

@@ -73,17 +73,7 @@ public final class PortFloor {
             Retester retester) {
         int rail = retester.rails.getFirst();
         double[] allowed =
-                nodes.stream()
-                        .mapToDouble(
-                                node ->
-                                        node.usablePort(rail)
-                                                .filter(
-                                                        port ->
-                                                                exemption(retester.test, port)
-                                                                        .isEmpty())
-                                                .map(Port::allowedGigabitsPerSecond)
-                                                .orElse(Double.NaN))
-                        .toArray();
+                nodes.stream().mapToDouble(node -> allowed(node, rail, retester.test)).toArray();
         var criterion =
                 new Criterion(
                         Fault.SLOW,
@@ -92,13 +82,7 @@ public final class PortFloor {
                         Double.NaN);
         List<Judged> judged =
                 retester.judge(
-                        samples.stream()
-                                .filter(
-                                        sample ->
-                                                requireNonNullElse(sample.result().seconds(), 0.0)
-                                                        >= LEAST_SECONDS)
-                                .toList(),
-                        criterion);
+                        samples.stream().filter(PortFloor::isLongEnough).toList(), criterion);
         if (!PairGraph.mostlyBad(judged)) {
             return Optional.empty();
         }
@@ -112,7 +96,8 @@ public final class PortFloor {
         }
         Flow flow = best.sample().flow();
         String evidence =
-                "the best pair reaches %s Gb/s, %s of the %s Gb/s that its ports and PCIe links allow, where %.0f%% is the least."
+                ("the best pair reaches %s Gb/s, %s of the %s Gb/s that its ports and PCIe links"
+                                + " allow, where %.0f%% is the least.")
                         .formatted(
                                 Text.number(best.sample().value()),
                                 Text.share(100 * best.ratio()),
@@ -130,5 +115,17 @@ public final class PortFloor {
                                 flow,
                                 best.severity()))
                 : Optional.empty();
+    }
+
+    /** NaN for a port that is exempt. */
+    private static double allowed(NodeState node, int rail, TestSpec test) {
+        return node.usablePort(rail)
+                .filter(port -> exemption(test, port).isEmpty())
+                .map(Port::allowedGigabitsPerSecond)
+                .orElse(Double.NaN);
+    }
+
+    private static boolean isLongEnough(PairTest sample) {
+        return requireNonNullElse(sample.result().seconds(), 0.0) >= LEAST_SECONDS;
     }
 }

@@ -70,21 +70,21 @@ final class PortStates {
         for (Map<Integer, Double> rates : byModel.values()) {
             double usual =
                     RailLayout.reachedByTwo(rates.values().stream().mapToDouble(rate -> rate));
-            rates.forEach(
-                    (node, rate) -> {
-                        if (rate < usual) {
-                            String evidence =
-                                    "its link runs at %s Gb/s, and that of its like at %s."
-                                            .formatted(Text.number(rate), Text.number(usual));
-                            findings.add(
-                                    Finding.ofNode(
-                                            node,
-                                            List.of(rail),
-                                            Fault.TRAINED_LOW,
-                                            evidence,
-                                            usual / rate));
-                        }
-                    });
+            for (var own : rates.entrySet()) {
+                double rate = own.getValue();
+                if (rate < usual) {
+                    String evidence =
+                            "its link runs at %s Gb/s, and that of its like at %s."
+                                    .formatted(Text.number(rate), Text.number(usual));
+                    findings.add(
+                            Finding.ofNode(
+                                    own.getKey(),
+                                    List.of(rail),
+                                    Fault.TRAINED_LOW,
+                                    evidence,
+                                    usual / rate));
+                }
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
 package org.jperftest.cluster.diagnosis;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +10,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
@@ -63,65 +64,47 @@ final class Speeds {
         return expectedOnRail.getOrDefault(flow.rail(), _ -> Double.NaN).applyAsDouble(flow);
     }
 
+    private double share(PairTest sample) {
+        return sample.value() / expected(sample.flow());
+    }
+
+    /** Under a load, a long wait is the pattern's doing. */
     boolean fellShort(PairTest sample) {
-        return base.isBad(sample.value() / expected(sample.flow()));
+        return base.isBad(share(sample))
+                || (!context.loaded()
+                        && Criterion.longestWait(sample.result()) > base.stallNanos());
     }
 
     /** Judges each rail by itself, since rails may differ by design. */
     void judgePorts() {
         List<NodeState> nodes = context.fabric().nodes();
-        byRail(steps)
-                .forEach(
-                        (rail, samples) -> {
-                            if (SharedCores.leaveSpeedUnjudged(context.options(), nodes, rail)) {
-                                return;
-                            }
-                            var classes = new Classes(nodes, rail, samples, base);
-                            var references = new HashMap<Integer, Double>();
-                            expectedOnRail.put(
-                                    rail,
-                                    flow -> references.getOrDefault(classes.of(flow), Double.NaN));
-                            classes.split(samples)
-                                    .forEach(
-                                            (place, all) -> {
-                                                // A slow node of a faster class has been found
-                                                // among its like.
-                                                List<PairTest> own =
-                                                        all.stream()
-                                                                .filter(
-                                                                        sample ->
-                                                                                !findings.explain(
-                                                                                        sample
-                                                                                                .flow(),
-                                                                                        this
-                                                                                                ::isOfThisTest))
-                                                                .toList();
-                                                if (own.isEmpty()) {
-                                                    return;
-                                                }
-                                                var retester =
-                                                        new Retester(context, test, List.of(rail));
-                                                references.put(
-                                                        place,
-                                                        Reference.of(context, retester, own, base));
-                                                Criterion criterion =
-                                                        base.expecting(
-                                                                requireNonNull(
-                                                                        references.get(place)));
-                                                Investigation.run(
-                                                        context,
-                                                        criterion,
-                                                        retester,
-                                                        retester.judge(own, criterion),
-                                                        findings);
-                                                PortFloor.judge(
-                                                                nodes,
-                                                                classes.members(place),
-                                                                own,
-                                                                retester)
-                                                        .ifPresent(findings::add);
-                                            });
-                        });
+        for (var onRail : byRail(steps).entrySet()) {
+            if (!SharedCores.leaveSpeedUnjudged(context.options(), nodes, onRail.getKey())) {
+                judgeRail(nodes, onRail.getKey(), onRail.getValue());
+            }
+        }
+    }
+
+    private void judgeRail(List<NodeState> nodes, int rail, List<PairTest> samples) {
+        var classes = new Classes(nodes, rail, samples, base);
+        var references = new HashMap<Integer, Double>();
+        expectedOnRail.put(rail, flow -> references.getOrDefault(classes.of(flow), Double.NaN));
+        for (var ofClass : classes.split(samples).entrySet()) {
+            // A slow node of a faster class has been found among its like.
+            var own = new ArrayList<>(ofClass.getValue());
+            own.removeIf(sample -> findings.explain(sample.flow(), this::isOfThisTest));
+            if (own.isEmpty()) {
+                continue;
+            }
+            var retester = new Retester(context, test, List.of(rail));
+            double reference = Reference.of(context, retester, own, base);
+            references.put(ofClass.getKey(), reference);
+            Criterion criterion = base.expecting(reference);
+            Investigation.run(
+                    context, criterion, retester, retester.judge(own, criterion), findings);
+            PortFloor.judge(nodes, classes.members(ofClass.getKey()), own, retester)
+                    .ifPresent(findings::add);
+        }
     }
 
     private boolean isOfThisTest(Finding finding) {
@@ -141,35 +124,19 @@ final class Speeds {
         }
         // If all nodes are slower with all ports busy, each is held to that.
         var usual = new HashMap<Integer, Double>();
-        byRail(busy)
-                .forEach(
-                        (rail, samples) ->
-                                usual.put(
-                                        rail,
-                                        Quantiles.median(
-                                                samples.stream()
-                                                        .mapToDouble(
-                                                                sample ->
-                                                                        sample.value()
-                                                                                / expected(
-                                                                                        sample
-                                                                                                .flow())))));
+        for (var onRail : byRail(busy).entrySet()) {
+            DoubleStream shares = onRail.getValue().stream().mapToDouble(this::share);
+            usual.put(onRail.getKey(), Quantiles.median(shares));
+        }
+        ToDoubleFunction<Flow> expected =
+                flow -> unexplained(flow) * usual.getOrDefault(flow.rail(), 1.0);
         var criterion =
-                new Criterion(
-                        Fault.SLOW_WHEN_BUSY,
-                        flow -> unexplained(flow) * usual.getOrDefault(flow.rail(), 1.0),
-                        base.tolerance(),
-                        base.stallNanos());
+                new Criterion(Fault.SLOW_WHEN_BUSY, expected, base.tolerance(), base.stallNanos());
         var retester = new Retester(context, test, List.copyOf(expectedOnRail.keySet()));
-        List<Judged> judged =
-                (busy.isEmpty() ? steps : busy)
-                        .stream()
-                                .flatMap(
-                                        step ->
-                                                retester
-                                                        .judge(present(step).toList(), criterion)
-                                                        .stream())
-                                .toList();
+        var judged = new ArrayList<Judged>();
+        for (List<PairTest> step : busy.isEmpty() ? steps : busy) {
+            judged.addAll(retester.judge(present(step).toList(), criterion));
+        }
         Investigation.run(context, criterion, retester, judged, findings);
     }
 
@@ -182,20 +149,23 @@ final class Speeds {
         var criterion =
                 new Criterion(base.fault(), this::unexplained, base.tolerance(), base.stallNanos());
         new Intermittence(context, findings, criterion, passes).judge(steps);
-        List<Judged> judged =
+        List<PairTest> left =
                 steps.stream()
                         .flatMap(this::present)
-                        .filter(sample -> !findings.explain(sample.flow()))
-                        .flatMap(sample -> criterion.judge(sample).stream())
+                        .filter(
+                                sample ->
+                                        !Double.isNaN(share(sample))
+                                                && !findings.explain(sample.flow()))
                         .toList();
-        if (PairGraph.bad(judged) > 0 && !context.fabric().interrupted()) {
+        long bad = left.stream().filter(this::fellShort).count();
+        if (bad > 0 && !context.fabric().interrupted()) {
+            String note =
+                    "%s: %d of %s fell short or stalled, but not again and again at one node or"
+                            + " link.";
             context.notices()
                     .accept(
-                            "%s: %d of %s fell short in the rounds, but not when retested, and no node did so more often than chance allows."
-                                    .formatted(
-                                            test.kind().tool(),
-                                            PairGraph.bad(judged),
-                                            Text.count(judged.size(), "pair")));
+                            note.formatted(
+                                    test.kind().tool(), bad, Text.count(left.size(), "pair")));
         }
     }
 

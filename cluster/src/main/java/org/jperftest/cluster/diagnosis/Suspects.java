@@ -133,51 +133,48 @@ record Suspects(
 
     /** One sentence for each fault and direction, and a short one for its other ports and tests. */
     private String evidence(List<Finding> all) {
+        boolean severalPorts = devices(ports(all)).size() > 1;
         var sentences = new ArrayList<String>();
-        for (List<Finding> alike :
+        var groups =
                 all.stream()
                         .collect(
                                 groupingBy(
                                         Suspects::sameness,
                                         LinkedHashMap::new,
-                                        Collectors.toList()))
-                        .values()) {
+                                        Collectors.toList()));
+        for (List<Finding> alike : groups.values()) {
             Finding first = alike.getFirst();
             List<String> own = devices(ports(List.of(first)));
-            List<String> others =
-                    devices(ports(alike)).stream().filter(device -> !own.contains(device)).toList();
-            boolean onePort = devices(ports(all)).size() < 2 || own.size() != 1;
-            String test = first.example() == null ? "" : "in " + tool(first) + ", ";
-            sentences.add(
-                    sentences.isEmpty()
-                            ? (onePort || first.example() == null
-                                            ? ""
-                                            : "on " + own.getFirst() + " ")
-                                    + test
-                                    + first.evidence()
-                            : "%s also %s%s: %s%s"
-                                    .formatted(
-                                            onePort ? "It" : own.getFirst(),
-                                            first.fault().verb,
-                                            manner(first, first.direction()),
-                                            test,
-                                            first.evidence()));
-            List<String> tests =
-                    alike.stream()
-                            .filter(found -> found.example() != null)
-                            .map(Suspects::tool)
-                            .distinct()
-                            .skip(1)
-                            .toList();
-            if (!others.isEmpty() || !tests.isEmpty()) {
-                sentences.add(
-                        "The same shows"
-                                + (others.isEmpty() ? "" : " on " + String.join(", ", others))
-                                + (tests.isEmpty() ? "" : " in " + String.join(", ", tests))
-                                + ".");
+            boolean namesPort = severalPorts && own.size() == 1;
+            String shown =
+                    (first.example() == null ? "" : "in " + tool(first) + ", ") + first.evidence();
+            if (sentences.isEmpty()) {
+                boolean where = namesPort && first.example() != null;
+                sentences.add(where ? "on " + own.getFirst() + " " + shown : shown);
+            } else {
+                String does = first.fault().verb + manner(first, first.direction());
+                sentences.add((namesPort ? own.getFirst() : "It") + " also " + does + ": " + shown);
             }
+            elsewhere(alike, own).ifPresent(sentences::add);
         }
         return String.join(" ", sentences);
+    }
+
+    /** The ports and tests that show the same as the first finding. */
+    private Optional<String> elsewhere(List<Finding> alike, List<String> named) {
+        List<String> others =
+                devices(ports(alike)).stream().filter(device -> !named.contains(device)).toList();
+        List<String> tests =
+                alike.stream()
+                        .filter(found -> found.example() != null)
+                        .map(Suspects::tool)
+                        .distinct()
+                        .skip(1)
+                        .toList();
+        String where =
+                (others.isEmpty() ? "" : " on " + String.join(", ", others))
+                        + (tests.isEmpty() ? "" : " in " + String.join(", ", tests));
+        return where.isEmpty() ? Optional.empty() : Optional.of("The same shows" + where + ".");
     }
 
     /** What the inventory or a counter shows has its own words for each port. */

@@ -64,27 +64,23 @@ public final class FabricChoice {
     }
 
     private void addNamed(Offer offer) {
+        int number = requireNonNullElse(offer.wishes().port(), 1);
         for (String name : offer.wishes().devices()) {
             Port port =
                     offer.inventory().otherPorts().stream()
+                            .filter(own -> own.device().equals(name))
                             .filter(
                                     own ->
-                                            own.device().equals(name)
-                                                    && (own.state() == State.MISSING
-                                                            || offer.wishes().allows(own)))
+                                            own.state() == State.MISSING
+                                                    || offer.wishes().allows(own))
                             .max(comparing(Port::usable))
                             .orElseGet(
                                     () ->
                                             Port.missing(
-                                                    name,
-                                                    requireNonNullElse(offer.wishes().port(), 1),
-                                                    null,
-                                                    lacks(offer, "such port")));
+                                                    name, number, null, lacks(offer, "such port")));
+            boolean isolated = port.inSharedMemory() && !offer.withRankZero();
             railsOf(offer)
-                    .add(
-                            port.inSharedMemory() && !offer.withRankZero()
-                                    ? port.withProblem("shm0 does not reach rank 0's host.")
-                                    : port);
+                    .add(isolated ? port.withProblem("shm0 does not reach rank 0's host.") : port);
         }
     }
 

@@ -36,19 +36,7 @@ public final class RailLayout {
      * @param onlyFastest whether slower ports are another network
      */
     RailLayout(List<List<Port>> nodes, boolean onlyFastest) {
-        leastRate =
-                onlyFastest
-                        ? reachedByTwo(
-                                nodes.stream()
-                                        .mapToDouble(
-                                                own ->
-                                                        own.stream()
-                                                                .filter(Port::usable)
-                                                                .mapToDouble(
-                                                                        Port::portGigabitsPerSecond)
-                                                                .max()
-                                                                .orElse(0)))
-                        : 0;
+        leastRate = onlyFastest ? reachedByTwo(nodes.stream().mapToDouble(RailLayout::fastest)) : 0;
         List<List<Port>> working =
                 nodes.stream().map(own -> own.stream().filter(this::isFabric).toList()).toList();
         boolean any = working.stream().anyMatch(own -> !own.isEmpty());
@@ -59,6 +47,14 @@ public final class RailLayout {
     public static double reachedByTwo(DoubleStream values) {
         double[] sorted = values.sorted().toArray();
         return sorted.length == 0 ? 0 : sorted[sorted.length - (sorted.length > 2 ? 2 : 1)];
+    }
+
+    private static double fastest(List<Port> ports) {
+        return ports.stream()
+                .filter(Port::usable)
+                .mapToDouble(Port::portGigabitsPerSecond)
+                .max()
+                .orElse(0);
     }
 
     private boolean isFabric(Port port) {
@@ -83,16 +79,14 @@ public final class RailLayout {
                         Comparator.<List<Port>>comparingInt(holders -> -holders.size())
                                 .thenComparing(List::getFirst, BY_NAME))
                 .limit(Math.max(1, count))
-                .map(
-                        holders ->
-                                Collections.max(
-                                                holders.stream()
-                                                        .collect(groupingBy(RailLayout::slot))
-                                                        .values(),
-                                                comparingInt(List::size))
-                                        .getFirst())
+                .map(RailLayout::inUsualSlot)
                 .sorted(BY_NAME)
                 .toList();
+    }
+
+    private static Port inUsualSlot(List<Port> ofOneName) {
+        var bySlot = ofOneName.stream().collect(groupingBy(RailLayout::slot));
+        return Collections.max(bySlot.values(), comparingInt(List::size)).getFirst();
     }
 
     private static String slot(Port port) {
@@ -110,34 +104,23 @@ public final class RailLayout {
         }
         // When an adapter vanishes, the kernel gives its name to the next. Slots stay as they are.
         Set<String> slots = usual.stream().map(RailLayout::slot).collect(toSet());
+        List<Port> working = own.stream().filter(this::isFabric).sorted(BY_NAME).toList();
         boolean bySlot =
                 slots.size() == usual.size()
-                        && own.stream()
-                                .filter(this::isFabric)
-                                .allMatch(
-                                        port ->
-                                                port.pciAddress() != null
-                                                        && slots.contains(slot(port)))
-                        && usual.stream().allMatch(port -> port.pciAddress() != null);
+                        && usual.stream().allMatch(port -> port.pciAddress() != null)
+                        && working.stream().map(RailLayout::slot).allMatch(slots::contains);
         Function<Port, String> key = bySlot ? RailLayout::slot : Port::name;
         Set<String> keys = usual.stream().map(key).collect(toSet());
         Iterator<Port> spare =
-                own.stream()
-                        .filter(port -> isFabric(port) && !keys.contains(key.apply(port)))
-                        .sorted(BY_NAME)
-                        .iterator();
+                working.stream().filter(port -> !keys.contains(key.apply(port))).iterator();
         var rails = new ArrayList<Port>();
         for (Port wanted : usual) {
+            Port none = Port.missing(wanted.device(), wanted.port(), wanted.pciAddress(), problem);
             Port same =
                     own.stream()
                             .filter(port -> key.apply(port).equals(key.apply(wanted)))
                             .findFirst()
-                            .orElse(
-                                    Port.missing(
-                                            wanted.device(),
-                                            wanted.port(),
-                                            wanted.pciAddress(),
-                                            problem));
+                            .orElse(none);
             rails.add(!isFabric(same) && spare.hasNext() ? spare.next() : same);
         }
         return rails;

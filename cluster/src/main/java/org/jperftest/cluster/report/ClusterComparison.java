@@ -285,24 +285,17 @@ public final class ClusterComparison implements OtherResults {
         var nodesByChange = new LinkedHashMap<String, List<String>>();
         for (var node : candidate.nodes()) {
             Map<Differences.Property, String> then = before.get(node.name());
-            if (then != null && node.inventory() != null) {
-                Differences.properties(node.inventory())
-                        .forEach(
-                                (property, now) -> {
-                                    if (!then.getOrDefault(property, Differences.UNKNOWN)
-                                                    .equals(Differences.UNKNOWN)
-                                            && !now.equals(then.get(property))) {
-                                        nodesByChange
-                                                .computeIfAbsent(
-                                                        "%s changed from %s to %s"
-                                                                .formatted(
-                                                                        property.name(),
-                                                                        then.get(property),
-                                                                        now),
-                                                        _ -> new ArrayList<>())
-                                                .add(node.name());
-                                    }
-                                });
+            if (then == null || node.inventory() == null) {
+                continue;
+            }
+            for (var now : Differences.properties(node.inventory()).entrySet()) {
+                String was = then.getOrDefault(now.getKey(), Differences.UNKNOWN);
+                if (!was.equals(Differences.UNKNOWN) && !was.equals(now.getValue())) {
+                    String change =
+                            "%s changed from %s to %s"
+                                    .formatted(now.getKey().name(), was, now.getValue());
+                    nodesByChange.computeIfAbsent(change, _ -> new ArrayList<>()).add(node.name());
+                }
             }
         }
         return nodesByChange.entrySet().stream()

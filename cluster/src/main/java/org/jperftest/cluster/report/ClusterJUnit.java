@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.report.JUnitXml;
@@ -25,32 +25,16 @@ final class ClusterJUnit {
                         "verdict",
                         state(result.exitCode()),
                         text.headline() + "\n" + String.join("\n", text.lines())));
-        var suspectsOf = new HashMap<String, List<Suspect>>();
-        result.suspects()
-                .forEach(
-                        suspect ->
-                                suspect.nodes()
-                                        .forEach(
-                                                node ->
-                                                        suspectsOf
-                                                                .computeIfAbsent(
-                                                                        node,
-                                                                        _ -> new ArrayList<>())
-                                                                .add(suspect)));
+        Map<String, List<Suspect>> suspectsOf = result.suspectsByNode();
         for (ClusterResult.NodeResult node : result.nodes()) {
             List<Suspect> own = suspectsOf.get(node.name());
             if (own != null) {
-                cases.add(
-                        new Case(
-                                node.name(),
-                                state(own.getFirst().symptom().status().code()),
-                                own.stream()
-                                        .map(
-                                                suspect ->
-                                                        suspect.headline()
-                                                                + ": "
-                                                                + suspect.evidence())
-                                        .collect(joining("\n"))));
+                String found =
+                        own.stream()
+                                .map(each -> each.headline() + ": " + each.evidence())
+                                .collect(joining("\n"));
+                int exitCode = own.getFirst().symptom().status().code();
+                cases.add(new Case(node.name(), state(exitCode), found));
             } else if (Boolean.TRUE.equals(node.healthy())) {
                 cases.add(new Case(node.name(), State.PASSED, "Healthy."));
             } else {

@@ -93,19 +93,7 @@ public record ClusterPage(
         result.nodes().forEach(node -> places.put(node.name(), places.size()));
         int rails = result.nodes().getFirst().counters().size();
         List<SuspectText> suspects = SuspectText.of(result);
-        var problems = new HashMap<String, List<String>>();
-        result.suspects()
-                .forEach(
-                        suspect ->
-                                suspect.nodes()
-                                        .forEach(
-                                                node ->
-                                                        problems.computeIfAbsent(
-                                                                        node,
-                                                                        _ -> new ArrayList<>())
-                                                                .add(
-                                                                        sentence(suspect.headline())
-                                                                                + ".")));
+        Map<String, List<Suspect>> suspectsOf = result.suspectsByNode();
         var grades = new EnumMap<Shade, Shade.Look>(Shade.class);
         Stream.of(Shade.values()).forEach(shade -> grades.put(shade, shade.look));
         return new ClusterPage(
@@ -130,12 +118,7 @@ public record ClusterPage(
                         .toList(),
                 grades,
                 result.nodes().stream()
-                        .map(
-                                node ->
-                                        new PageNode(
-                                                node.name(),
-                                                problems.getOrDefault(node.name(), List.of()),
-                                                facts(node)))
+                        .map(node -> node(node, suspectsOf.getOrDefault(node.name(), List.of())))
                         .toList(),
                 series(result, places),
                 IntStream.range(0, rails)
@@ -185,6 +168,12 @@ public record ClusterPage(
                         .toList(),
                 text.nodes().stream().map(node -> requireNonNull(places.get(node))).toList(),
                 shown == null ? 0 : result.tests().indexOf(shown));
+    }
+
+    private static PageNode node(ClusterResult.NodeResult node, List<Suspect> suspects) {
+        List<String> problems =
+                suspects.stream().map(suspect -> sentence(suspect.headline()) + ".").toList();
+        return new PageNode(node.name(), problems, facts(node));
     }
 
     private static Map<String, String> facts(ClusterResult.NodeResult node) {

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Grade;
+import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.cluster.result.Suspect;
@@ -181,19 +182,12 @@ record PageSeries(
 
     /** A suspect without ports is the whole node. */
     private static boolean isOnRail(Suspect suspect, ClusterResult.NodeResult first, int rail) {
-        List<Suspect.PortOnNode> ports = requireNonNullElse(suspect.ports(), List.of());
-        return ports.isEmpty()
-                || first.inventory() == null
-                || ports.stream()
-                        .anyMatch(
-                                port ->
-                                        port.node().equals(first.name())
-                                                && port.name()
-                                                        .equals(
-                                                                requireNonNull(first.inventory())
-                                                                        .adapters()
-                                                                        .get(rail)
-                                                                        .name()));
+        NodeInventory inventory = first.inventory();
+        if (inventory == null || suspect.ports() == null || suspect.ports().isEmpty()) {
+            return true;
+        }
+        return suspect.ports()
+                .contains(Suspect.PortOnNode.of(first.name(), inventory.adapters().get(rail)));
     }
 
     private static @Nullable Figure median(TestSummary test, List<PairResult> pairs) {

@@ -11,6 +11,7 @@ import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.ClusterResult.NodeResult;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.NodeInventory.Port;
+import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.TestSummary;
 
 /**
@@ -59,19 +60,15 @@ final class RailMatch {
                 baseline.nodes().stream()
                         .map(node -> renumbered(node, place, now.size() + then.size()))
                         .toList(),
-                baseline.pairs().stream()
-                        .map(
-                                pair ->
-                                        pair.between(
-                                                pair.test(),
-                                                place.applyAsInt(pair.rail()),
-                                                pair.from(),
-                                                pair.to(),
-                                                pair.expected(),
-                                                pair.grade()))
-                        .toList(),
+                baseline.pairs().stream().map(pair -> renumbered(pair, place)).toList(),
                 baseline.retests(),
                 baseline.otherTests());
+    }
+
+    private static PairResult renumbered(PairResult pair, IntUnaryOperator place) {
+        int rail = place.applyAsInt(pair.rail());
+        return pair.between(
+                pair.test(), rail, pair.from(), pair.to(), pair.expected(), pair.grade());
     }
 
     private static NodeResult renumbered(NodeResult node, IntUnaryOperator place, int rails) {

@@ -1,8 +1,6 @@
 package org.jperftest.cluster.report;
 
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.reverseOrder;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -10,12 +8,10 @@ import static java.util.stream.Collectors.joining;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.launch.HostList;
@@ -24,7 +20,6 @@ import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Coverage;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.TestSummary;
-import org.jperftest.host.PortCounters;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.TestKind;
@@ -32,7 +27,6 @@ import org.jperftest.spec.TestKind;
 /** A result in a few lines, for the terminal and the top of the page. */
 public final class VerdictText {
     private static final int MOST_SUSPECTS = 20;
-    private static final int MOST_COUNTERS = 12;
 
     private final ClusterResult result;
 
@@ -187,7 +181,7 @@ public final class VerdictText {
                 rails.forEach(rail -> lines.add("%-10s %s".formatted(label(rail), figures(rail))));
             }
         }
-        lines.addAll(counters());
+        lines.addAll(CounterText.of(result));
         return lines;
     }
 
@@ -240,65 +234,5 @@ public final class VerdictText {
         return summary.portGigabitsPerSecond() == null
                 ? ""
                 : " (" + summary.shareOfPort(gigabits) + " of the port)";
-    }
-
-    /** Each counter of trouble that moved, with its sum and its ports. */
-    private List<String> counters() {
-        var totals = new TreeMap<String, Long>();
-        var nodes = new HashMap<String, List<String>>();
-        var devices = new HashMap<String, List<String>>();
-        boolean any = false;
-        for (ClusterResult.NodeResult node : result.nodes()) {
-            for (int rail = 0; node.inventory() != null && rail < node.counters().size(); rail++) {
-                Port port = node.inventory().adapters().get(rail);
-                any |=
-                        port.usable()
-                                && (port.unread() == null || !node.counters().get(rail).isEmpty());
-                node.counters()
-                        .get(rail)
-                        .forEach(
-                                (name, change) -> {
-                                    if (change != 0 && PortCounters.countsTrouble(name)) {
-                                        totals.merge(name, change, Long::sum);
-                                        nodes.computeIfAbsent(name, _ -> new ArrayList<>())
-                                                .add(node.name());
-                                        devices.computeIfAbsent(name, _ -> new ArrayList<>())
-                                                .add(port.name());
-                                    }
-                                });
-            }
-        }
-        if (totals.isEmpty()) {
-            return any
-                    ? List.of("No counter of pauses, congestion, retransmits or errors moved.")
-                    : List.of();
-        }
-        var lines = new ArrayList<>(List.of("Counters that moved:"));
-        totals.entrySet().stream()
-                .sorted(
-                        comparing(
-                                        (Map.Entry<String, Long> total) ->
-                                                !PortCounters.countsErrors(total.getKey()))
-                                .thenComparingLong(total -> -total.getValue()))
-                .limit(MOST_COUNTERS)
-                .forEach(
-                        total ->
-                                lines.add(
-                                        "  %s %+,d on %s %s"
-                                                .formatted(
-                                                        total.getKey(),
-                                                        total.getValue(),
-                                                        HostList.compress(
-                                                                requireNonNull(
-                                                                        nodes.get(total.getKey()))),
-                                                        HostList.compress(
-                                                                requireNonNull(
-                                                                        devices.get(
-                                                                                total
-                                                                                        .getKey()))))));
-        if (totals.size() > MOST_COUNTERS) {
-            lines.add("  and " + (totals.size() - MOST_COUNTERS) + " more, which cluster.json has");
-        }
-        return lines;
     }
 }

@@ -2,6 +2,8 @@ package org.jperftest.cluster.result;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,17 @@ public record ClusterResult(
         tests = List.copyOf(tests);
         nodes = List.copyOf(nodes);
         pairs = List.copyOf(pairs);
+    }
+
+    /** For each node that is in any, its suspects, the gravest first. */
+    public Map<String, List<Suspect>> suspectsByNode() {
+        var byNode = new HashMap<String, List<Suspect>>();
+        for (Suspect suspect : suspects) {
+            for (String node : suspect.nodes()) {
+                byNode.computeIfAbsent(node, _ -> new ArrayList<>()).add(suspect);
+            }
+        }
+        return byNode;
     }
 
     /** How long a round took, and how much of that its longest tests measured. */

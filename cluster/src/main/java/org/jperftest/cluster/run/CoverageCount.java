@@ -8,10 +8,12 @@ import static java.util.stream.Collectors.mapping;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -38,8 +40,11 @@ final class CoverageCount {
     private final List<NodeState> nodes;
     private final int rails;
     private final TestLog log;
+    private final TestSpec main;
     private final BitSet sent = new BitSet();
     private final BitSet received = new BitSet();
+
+    private record LeftOut(String ports, String why) {}
 
     CoverageCount(ClusterOptions options, List<NodeState> nodes, int rails, TestLog log) {
         this.options = options;
@@ -47,7 +52,7 @@ final class CoverageCount {
         this.rails = rails;
         this.log = log;
         // A port that only ever ran a probe or a latency test has not shown its bandwidth.
-        TestSpec main = options.bandwidthTest().orElse(options.tests().getFirst());
+        main = options.bandwidthTest().orElse(options.tests().getFirst());
         for (PairTest sample : log.all()) {
             Flow flow = sample.flow();
             if (ran(sample) && flow.from() != flow.to() && flow.test().equals(main)) {
@@ -130,23 +135,8 @@ final class CoverageCount {
     }
 
     private List<String> untested(List<String> known) {
-        var untested = new ArrayList<String>();
-        untested.addAll(
-                ports(
-                        node ->
-                                requireNonNull(nodes.get(node).inventory()).otherPorts().stream()
-                                        .map(port -> Map.entry(port, whyNoFabric(port)))));
-        untested.addAll(
-                ports(
-                        node ->
-                                IntStream.range(0, rails)
-                                        .filter(
-                                                rail ->
-                                                        isFitted(node, rail)
-                                                                && !isTested(node, rail))
-                                        .mapToObj(
-                                                rail -> requireNonNull(nodes.get(node).port(rail)))
-                                        .map(port -> Map.entry(port, whyUntested(port)))));
+        var untested = new ArrayList<>(ports(this::otherPorts, CoverageCount::whyNoFabric));
+        untested.addAll(ports(this::untestedPorts, CoverageCount::whyUntested));
         List<String> absent =
                 nodes.stream()
                         .filter(node -> node.inventory() == null)
@@ -159,86 +149,74 @@ final class CoverageCount {
             untested.add(
                     "the other direction of each port (an incast has one; use --pattern pairs)");
         }
-        if (rails > 1
-                && (options.loaded() ? !options.together() : options.bandwidthTest().isEmpty())) {
-            untested.add(
-                    "all ports busy at once ("
-                            + (options.loaded() ? "give --together" : "that takes a bandwidth test")
-                            + ")");
+        if (rails > 1 && options.loaded() && !options.together()) {
+            untested.add("all ports busy at once (give --together)");
+        } else if (rails > 1 && options.bandwidthTest().isEmpty()) {
+            untested.add("all ports busy at once (that takes a bandwidth test)");
         }
-        List<Port> used =
-                nodes.stream()
-                        .flatMap(
-                                node ->
-                                        log.allRails().stream()
-                                                .flatMap(rail -> node.usablePort(rail).stream()))
-                        .toList();
-        used.stream()
-                .filter(
-                        port ->
-                                options.tests().stream()
-                                        .allMatch(
-                                                test ->
-                                                        PortFloor.exemption(test, port)
-                                                                .isPresent()))
-                .flatMap(
-                        port ->
-                                PortFloor.exemption(
-                                        options.bandwidthTest().orElse(options.tests().getFirst()),
-                                        port)
-                                        .stream())
-                .distinct()
-                .forEach(why -> untested.add("speed against the port's rate (" + why + ")"));
-        used.stream()
-                .flatMap(port -> requireNonNullElse(port.unread(), List.<String>of()).stream())
-                .distinct()
-                .forEach(untested::add);
+        var ofPorts = new LinkedHashSet<String>();
+        for (NodeState node : nodes) {
+            for (int rail : log.allRails()) {
+                node.usablePort(rail).ifPresent(port -> addUnchecked(port, ofPorts));
+            }
+        }
+        untested.addAll(ofPorts);
         untested.addAll(known);
         return untested;
+    }
+
+    private void addUnchecked(Port port, Set<String> unchecked) {
+        if (options.tests().stream()
+                .allMatch(test -> PortFloor.exemption(test, port).isPresent())) {
+            String why = PortFloor.exemption(main, port).orElseThrow();
+            unchecked.add("speed against the port's rate (" + why + ")");
+        }
+        unchecked.addAll(requireNonNullElse(port.unread(), List.of()));
+    }
+
+    private List<Port> otherPorts(int node) {
+        return requireNonNull(nodes.get(node).inventory()).otherPorts();
+    }
+
+    private List<Port> untestedPorts(int node) {
+        return log.allRails().stream()
+                .filter(rail -> isFitted(node, rail) && !isTested(node, rail))
+                .map(rail -> requireNonNull(nodes.get(node).port(rail)))
+                .toList();
     }
 
     /**
      * One entry for each reason and set of nodes, such as {@code mlx5_[8-9] on node3 (Ethernet)}.
      */
-    private List<String> ports(IntFunction<Stream<Map.Entry<Port, String>>> ofNode) {
-        var holders = new LinkedHashMap<List<String>, List<String>>();
-        int known = 0;
-        for (int node = 0; node < nodes.size(); node++) {
-            if (nodes.get(node).inventory() != null) {
-                known++;
-                String name = nodes.get(node).name();
-                ofNode.apply(node)
-                        .collect(
-                                groupingBy(
-                                        Map.Entry::getValue,
-                                        LinkedHashMap::new,
-                                        mapping(
-                                                entry -> entry.getKey().name(),
-                                                Collectors.toList())))
-                        .forEach(
-                                (why, names) ->
-                                        holders.computeIfAbsent(
-                                                        List.of(HostList.compress(names), why),
-                                                        _ -> new ArrayList<>())
-                                                .add(name));
+    private List<String> ports(IntFunction<List<Port>> ofNode, Function<Port, String> why) {
+        var holders = new LinkedHashMap<LeftOut, List<String>>();
+        int[] known =
+                IntStream.range(0, nodes.size())
+                        .filter(node -> nodes.get(node).inventory() != null)
+                        .toArray();
+        for (int node : known) {
+            var byReason =
+                    ofNode.apply(node).stream()
+                            .collect(
+                                    groupingBy(
+                                            why,
+                                            LinkedHashMap::new,
+                                            mapping(Port::name, Collectors.toList())));
+            for (var ports : byReason.entrySet()) {
+                var entry = new LeftOut(HostList.compress(ports.getValue()), ports.getKey());
+                holders.computeIfAbsent(entry, _ -> new ArrayList<>()).add(nodes.get(node).name());
             }
         }
-        int all = known;
-        return holders.entrySet().stream()
-                .map(
-                        entry ->
-                                "%s%s (%s)"
-                                        .formatted(
-                                                entry.getKey().getFirst().isEmpty()
-                                                        ? "the fabric"
-                                                        : entry.getKey().getFirst(),
-                                                entry.getValue().size() == all
-                                                        ? ""
-                                                        : " on "
-                                                                + HostList.compress(
-                                                                        entry.getValue()),
-                                                entry.getKey().getLast()))
-                .toList();
+        var entries = new ArrayList<String>();
+        for (var each : holders.entrySet()) {
+            String ports = each.getKey().ports().isEmpty() ? "the fabric" : each.getKey().ports();
+            String where =
+                    each.getValue().size() == known.length
+                            ? ""
+                            : " on " + HostList.compress(each.getValue());
+            entries.add(ports + where + " (" + each.getKey().why() + ")");
+        }
+        return entries;
     }
 
     private static String whyNoFabric(Port port) {

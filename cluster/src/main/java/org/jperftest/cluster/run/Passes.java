@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.diagnosis.SharedCores;
 import org.jperftest.cluster.plan.ClusterOptions;
@@ -60,28 +61,15 @@ final class Passes {
 
     private List<List<Integer>> measure(List<NodeState> nodes) {
         double[] together = best(run(List.of(rails)));
-        double[] allowed =
-                rails.stream()
-                        .mapToDouble(
-                                rail ->
-                                        Quantiles.median(
-                                                nodes.stream()
-                                                        .flatMap(
-                                                                node ->
-                                                                        node
-                                                                                .usablePort(rail)
-                                                                                .stream())
-                                                        .mapToDouble(
-                                                                Port::allowedGigabitsPerSecond)))
-                        .toArray();
+        double[] allowed = rails.stream().mapToDouble(rail -> allowed(nodes, rail)).toArray();
         if (worstShare(together, allowed) >= FULL) {
             return List.of(rails);
         }
         double[] alone = best(runAlone());
-        // The first step may have met a JIT that was still at work, so it gets a second chance.
         if (isRight(together, alone)) {
             return List.of(rails);
         }
+        // The first step may have met a JIT that was still at work, so it gets a second chance.
         together = best(run(List.of(rails)));
         int count = 1;
         for (double[] figures = together; !isRight(figures, alone) && count < rails.size(); ) {
@@ -90,12 +78,19 @@ final class Passes {
         }
         if (count > 1) {
             log.notices.add(
-                    "With all ports busy, even the best nodes reach only %.0f%% of a port's rate alone, so the ports were tested %d at a time. They may share a PCIe link, or have too few cores."
+                    ("With all ports busy, even the best nodes reach only %.0f%% of a port's rate"
+                         + " alone, so the ports were tested %d at a time. They may share a PCIe"
+                         + " link, or have too few cores.")
                             .formatted(
                                     100 * worstShare(together, alone),
                                     Math.ceilDiv(rails.size(), count)));
         }
         return split(rails, count);
+    }
+
+    private static double allowed(List<NodeState> nodes, int rail) {
+        Stream<Port> ports = nodes.stream().flatMap(node -> node.usablePort(rail).stream());
+        return Quantiles.median(ports.mapToDouble(Port::allowedGigabitsPerSecond));
     }
 
     /** Neighbouring ports are the likeliest to share a slot, so they go to different passes. */

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
@@ -173,20 +172,19 @@ final class Results {
                     && SharedCores.leaveSpeedUnjudged(options, nodes, rail)) {
                 log.notices.add(SharedCores.NOTICE);
             }
-            Map<String, List<NodeState>> classes =
-                    nodes.stream()
-                            .filter(node -> node.usablePort(rail).isPresent())
-                            .collect(
-                                    groupingBy(
-                                            node ->
-                                                    String.valueOf(
-                                                            requireNonNull(node.port(rail))
-                                                                    .model()),
-                                            LinkedHashMap::new,
-                                            Collectors.toList()));
+            var classes = new LinkedHashMap<String, List<String>>();
+            for (NodeState node : nodes) {
+                node.usablePort(rail)
+                        .map(
+                                port ->
+                                        classes.computeIfAbsent(
+                                                String.valueOf(port.model()),
+                                                _ -> new ArrayList<>()))
+                        .ifPresent(members -> members.add(node.name()));
+            }
             classes.values().stream()
                     .filter(members -> members.size() == 1 && classes.size() > 1)
-                    .forEach(members -> alone.add(members.getFirst().name()));
+                    .forEach(alone::addAll);
         }
         if (!alone.isEmpty()) {
             log.notices.add(
