@@ -1,6 +1,5 @@
 package org.jperftest.engine;
 
-import org.jperftest.analysis.page.Source;
 import java.util.stream.IntStream;
 import org.jperftest.pool.MessageCounters.Fault;
 import org.jperftest.pool.PendingBodies;

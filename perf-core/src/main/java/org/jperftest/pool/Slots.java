@@ -27,7 +27,7 @@ public record Slots(
         return start + (slot & indexMask) * stride;
     }
 
-    /** {@link PoolMemory#publish} for so many slots in a row. */
+    /** {@link PoolMemory#publish} for so many slots in a row, which may be none. */
     public void publish(int first, int slots) {
         memory.publish(from(first), length(slots));
     }
@@ -43,7 +43,8 @@ public record Slots(
     }
 
     private long length(int slots) {
-        return (indexMask == -1 ? slots - 1 : Math.min(count - 1, indexMask)) * stride + bytes;
+        long last = indexMask == -1 ? slots - 1 : Math.min(count - 1, indexMask);
+        return Math.max(0, last * stride + bytes);
     }
 
     /** The same slots with {@code header} more bytes in front of each. */

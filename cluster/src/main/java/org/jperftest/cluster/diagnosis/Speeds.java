@@ -159,13 +159,9 @@ final class Speeds {
                         .toList();
         long bad = left.stream().filter(this::fellShort).count();
         if (bad > 0 && !context.fabric().interrupted()) {
-            String note =
-                    "%s: %d of %s fell short or stalled, but not again and again at one node or"
-                            + " link.";
-            context.notices()
-                    .accept(
-                            note.formatted(
-                                    test.kind().tool(), bad, Text.count(left.size(), "pair")));
+            String share = bad + " of " + Text.count(left.size(), "pair");
+            String note = " fell short or stalled, but not again and again at one node or link.";
+            context.notices().accept(test.kind().tool() + ": " + share + note);
         }
     }
 
