@@ -28,7 +28,7 @@ public final class Boot {
                     .getDeclaredMethod("tuned", String[].class)
                     .invoke(null, (Object) args);
         } catch (InvocationTargetException noProcOrNoNativeAccess) {
-            // An untuned JVM measures correctly too, and says when it was disturbed.
+            // An untuned JVM measures correctly too.
         }
     }
 
