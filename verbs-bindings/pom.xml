@@ -9,7 +9,7 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>verbs-bindings</artifactId>
-  <description>jextract output for libibverbs and librdmacm</description>
+  <description>jextract output for libibverbs, librdmacm and the CUDA driver</description>
 
   <properties>
     <!-- Generated code is not ours to tidy. -->
