@@ -1,5 +1,5 @@
 // The data path: posting, carrying out requests and polling. It is the baseline of our speed figures, so keep it cheap.
-#include "simnic.h"
+#include "gpu.h"
 
 static inline int allows(const struct region *r, uint32_t key, uint64_t addr, uint64_t length, uint32_t access) {
     return key && r->key == key && addr >= r->addr && length <= r->length && addr - r->addr <= r->length - length && (r->access & access) == access;
@@ -48,7 +48,8 @@ static inline int arrive(struct qp *qp, const struct ibv_send_wr *wr, uint64_t l
     a->flags = wr->opcode == IBV_WR_SEND ? 0 : IBV_WC_WITH_IMM;
     if (due && (a->shared = qp->share.ingress == &qp->peer->control->ingress[in->device])) in->finishes[slot] = qp->share.finish;
     STORE(a->stamp, ++in->consumed);
-    return status && qp->verbs.qp_type == IBV_QPT_RC ? IBV_WC_REM_INV_REQ_ERR : IBV_WC_SUCCESS;
+    if (!status || qp->verbs.qp_type != IBV_QPT_RC) return IBV_WC_SUCCESS;
+    return status == IBV_WC_LOC_PROT_ERR ? IBV_WC_REM_OP_ERR : IBV_WC_REM_INV_REQ_ERR;
 }
 
 // A duplicate's second copy waits for a receive where the first would have, and is otherwise lost.
@@ -64,17 +65,34 @@ static inline uint64_t apply_atomic(char *far, const struct ibv_send_wr *wr) {
         : __sync_val_compare_and_swap((uint64_t *)far, wr->wr.atomic.compare_add, wr->wr.atomic.swap);
 }
 
+// The same request with the addresses at which the adapter reaches its GPU buffers.
+__attribute__((cold, noinline)) static const struct ibv_send_wr *through_bar(const struct ibv_send_wr *wr) {
+    static __thread struct { struct ibv_send_wr wr; struct ibv_sge sge[MAX_SGE]; } copy;
+    copy.wr = *wr, copy.wr.sg_list = copy.sge;
+    for (int i = 0; i < wr->num_sge; i++) {
+        copy.sge[i] = wr->sg_list[i];
+        if (self->regions[copy.sge[i].lkey % MAX_MR].access & ON_GPU) copy.sge[i].addr += BAR;
+    }
+    return &copy.wr;
+}
+
 // Carries out one request: a completion status, or WAIT while the receiver is not ready.
 static inline int transfer(struct qp *qp, const struct ibv_send_wr *wr, uint32_t *size) {
     static const uint8_t needs[] = { IBV_ACCESS_REMOTE_WRITE, IBV_ACCESS_REMOTE_WRITE, 0, 0, IBV_ACCESS_REMOTE_READ, IBV_ACCESS_REMOTE_ATOMIC, IBV_ACCESS_REMOTE_ATOMIC };
     if (qp->verbs.state == IBV_QPS_ERR) return IBV_WC_WR_FLUSH_ERR;
     int op = wr->opcode, reliable = qp->verbs.qp_type == IBV_QPT_RC, datagram = qp->verbs.qp_type == IBV_QPT_UD;
     uint64_t length = 0;
+    uint32_t kinds = 0;
     for (int i = 0; i < wr->num_sge; i++) {
         const struct ibv_sge *s = &wr->sg_list[i];
+        kinds |= self->regions[s->lkey % MAX_MR].access;
         if (!(wr->send_flags & IBV_SEND_INLINE) && !allows(&self->regions[s->lkey % MAX_MR], s->lkey, s->addr, s->length, op >= IBV_WR_RDMA_READ))
             return IBV_WC_LOC_PROT_ERR;
         length += s->length;
+    }
+    if (__builtin_expect(kinds & ON_GPU, 0) && !(wr->send_flags & IBV_SEND_INLINE)) {
+        if (gpu_fault("hang")) return WAIT;
+        wr = through_bar(wr);
     }
     if (length > (datagram ? MTU : model.max_msg)) return IBV_WC_LOC_LEN_ERR;
     *size = length;
@@ -192,6 +210,7 @@ static inline int poll_sends(struct qp *qp, int room, struct ibv_wc *wc) {
         struct share *share = &qp->shares[qp->done_tail & qp->mask];
         if (d->due && (d->due > now() || (d->shared && (d->due = still_due(share->ingress, share->finish))))) break;
         wc[n++] = (struct ibv_wc){ .wr_id = d->wr_id, .status = d->status, .opcode = d->opcode, .byte_len = d->length, .qp_num = qp->verbs.qp_num };
+        if (__builtin_expect(d->status == IBV_WC_LOC_PROT_ERR, 0) && gpu_fault("acs")) wc[n - 1].vendor_err = 0x51;
         qp->retired = d->position;
     }
     return n;
@@ -209,6 +228,11 @@ static inline int poll_receives(struct qp *qp, int room, struct ibv_wc *wc) {
         if (a->due && (a->due > now() || (a->shared && (a->due = still_due(&self->ingress[qp->inbox->device], qp->inbox->finishes[slot]))))) break;
         wc[n++] = (struct ibv_wc){ .wr_id = qp->inbox->receives[slot].wr_id, .status = a->status, .opcode = a->opcode, .byte_len = a->length,
                                    .imm_data = a->imm, .qp_num = qp->verbs.qp_num, .src_qp = a->src_qp, .wc_flags = a->flags };
+#ifdef GPUS
+        // mlx5 delivers a short message in its CQE, and the provider copies it with the processor.
+        if (profile->mlx5 && a->opcode == IBV_WC_RECV && !a->status && a->length - 1 < 32 && strcmp(getenv("MLX5_SCATTER_TO_CQE") ?: "", "0"))
+            (void)*(volatile char *)qp->inbox->receives[slot].first.addr;
+#endif
     }
     return n;
 }

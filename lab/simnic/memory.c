@@ -1,5 +1,5 @@
 // Protection domains and memory regions.
-#include "simnic.h"
+#include "gpu.h"
 
 static struct ibv_pd *new_pd(struct ibv_context *c, uint32_t number, struct td *td) {
     struct pd *pd = malloc(sizeof *pd);
@@ -59,7 +59,8 @@ static void free_unmapped_pages(void) {
     fclose(maps);
 }
 
-struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, unsigned access) {
+// A GPU's pages are in the memfd from the start.
+struct ibv_mr *register_region(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, unsigned access, int on_gpu) {
     static uint32_t generation;
     static uint64_t recent_bytes;
     if (iova != (uintptr_t)addr || ((access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)) && !(access & IBV_ACCESS_LOCAL_WRITE))) return fail(EINVAL);
@@ -70,8 +71,10 @@ struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, ui
     recent_bytes += length + 4096;
     uint32_t slot = 0, key = 0;
     while (slot < MAX_MR && self->regions[slot].key) slot++;
-    if (slot < MAX_MR && !share_pages(iova & ~4095ull, (iova + length + 4095) & ~4095ull)) {
-        self->regions[slot] = (struct region){ iova, length, 0, access, ((struct pd *)pd)->number };
+    if (slot < MAX_MR && (on_gpu || !share_pages(iova & ~4095ull, (iova + length + 4095) & ~4095ull))) {
+        // Under ACS the registration succeeds, and every access to the region fails.
+        uint64_t reachable = on_gpu && gpu_fault("acs") ? 0 : length;
+        self->regions[slot] = (struct region){ iova, reachable, 0, access | (on_gpu ? ON_GPU : 0), ((struct pd *)pd)->number };
         generation = generation % (UINT32_MAX / MAX_MR) + 1;
         STORE(self->regions[slot].key, key = generation * MAX_MR + slot);
     }
@@ -80,6 +83,12 @@ struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, ui
     struct ibv_mr *mr = malloc(sizeof *mr);
     *mr = (struct ibv_mr){ .context = pd->context, .pd = pd, .addr = addr, .length = length, .lkey = key, .rkey = key };
     return mr;
+}
+struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, unsigned access) {
+#ifdef GPUS
+    if (is_device_address((uintptr_t)addr)) return register_by_peermem(pd, addr, length, iova, access);
+#endif
+    return register_region(pd, addr, length, iova, access, 0);
 }
 struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, int access) { return ibv_reg_mr_iova2(pd, addr, length, (uintptr_t)addr, access); }
 

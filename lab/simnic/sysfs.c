@@ -1,5 +1,5 @@
 // The devices' part of sysfs, in the forms of the kernel's core/sysfs.c. It is written once, to SIMNIC_SYSFS or beside this library.
-#include "simnic.h"
+#include "gpu.h"
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -38,18 +38,36 @@ void count_error(int device) {
     fclose(in);
 }
 
-static void write_function(int device) {
-    char slot[16], function[PATH_MAX], link[PATH_MAX];
-    sprintf(slot, "0000:%02x:00.0", 0x10 + device);
-    snprintf(function, sizeof function, "%s/devices/pci0000:00/%s", root, slot);
-    put(function, "uevent", "PCI_SLOT_NAME=%s", slot), put(function, "numa_node", "0");
+static void link_to(const char *function, char *link) {
+    make_parents(link);
+    if (symlink(function, link) && errno != EEXIST) fprintf(stderr, "simnic: %s: %m\n", link), exit(2);
+}
+
+// Each GPU has a PCIe switch, on which the adapters take their places in turn. The second half of them is on socket 1.
+static void write_function(char *function, int bus, int number) {
+    int on = gpu_count() ? number % gpu_count() : 0, socket = gpu_count() > 1 && 2 * on >= gpu_count();
+    int at = sprintf(function, "%s/devices/pci0000:%02x", root, 0x80 * socket);
+    if (gpu_count()) at += sprintf(function + at, "/0000:%02x:%02x.0/0000:%02x:00.0/0000:%02x:%02x.0", 0x80 * socket, on + 1, 0x20 + on, 0x30 + on, bus == GPU_BUS ? 0x10 : number);
+    sprintf(function + at, "/0000:%02x:00.0", bus + number);
+    put(function, "uevent", "PCI_SLOT_NAME=%s", function + at + 1), put(function, "numa_node", "%d", socket);
+}
+
+static void write_adapter(int device) {
+    char function[PATH_MAX], link[PATH_MAX];
+    write_function(function, ADAPTER_BUS, device);
     if (profile->pcie) {
         put(function, "current_link_speed", "%s GT/s PCIe", profile->pcie), put(function, "current_link_width", "16");
         put(function, "max_link_speed", "%s GT/s PCIe", profile->pcie), put(function, "max_link_width", "16");
     }
-    snprintf(link, sizeof link, "%s/device", devices[device].ibdev_path), make_parents(link);
-    sprintf(function, "../../../devices/pci0000:00/%s", slot);
-    if (symlink(function, link) && errno != EEXIST) fprintf(stderr, "simnic: %s: %m\n", link), exit(2);
+    snprintf(link, sizeof link, "%s/device", devices[device].ibdev_path), link_to(function, link);
+}
+
+static void write_gpu(int gpu) {
+    char function[PATH_MAX], link[PATH_MAX];
+    write_function(function, GPU_BUS, gpu);
+    put(function, "vendor", "0x10de"), put(function, "class", "0x030200");
+    snprintf(link, sizeof link, "%s/bus/pci/devices%s", root, strrchr(function, '/')), link_to(function, link);
+    if (!gpu_fault("no-peermem")) put(root, "module/nvidia_peermem/version", "580.0");
 }
 
 static void write_port(const char *d, const struct port *port) {
@@ -75,8 +93,9 @@ void write_sysfs(void) {
     for (int i = 0; i < device_count(); i++) {
         if (ports[i].absent) continue;
         sprintf(devices[i].ibdev_path, "%s/class/infiniband/simnic%d", root, i);
-        write_function(i), write_port(devices[i].ibdev_path, &ports[i]);
+        write_adapter(i), write_port(devices[i].ibdev_path, &ports[i]);
     }
+    for (int i = 0; i < gpu_count(); i++) write_gpu(i);
     if (profile->megabits) put(root, "class/net/lo/speed", "%d", profile->megabits);
     setenv("SYSFS_PATH", root, 1);
 }
