@@ -43,6 +43,7 @@ class ArchitectureTest {
                     List.of("pool.."),
                     List.of("host..", "channel.."),
                     List.of("spec.."),
+                    List.of("cuda.."),
                     List.of("engine.."),
                     List.of("session..", "report.."),
                     List.of("api.."),
@@ -154,10 +155,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheLibibverbsProviderTouchesTheBindings() {
+    void onlyTheLibibverbsProviderAndCudaTouchTheBindings() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages("verbs.ibverbs.."))
+                .resideOutsideOfPackages(packages("verbs.ibverbs..", "cuda.."))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages("bindings.."))

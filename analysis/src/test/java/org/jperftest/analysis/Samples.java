@@ -23,7 +23,7 @@ import org.jperftest.result.Validation;
 /** Result files for tests: saved ones, and ones with chosen figures. */
 public final class Samples {
     private static final Validation CLEAN =
-            new Validation("sequence", 1000L, 0L, 0L, 0L, 0L, null, null, null);
+            new Validation("sequence", 1000L, 0L, 0L, 0L, 0L, null, null, null, null);
 
     private Samples() {}
 

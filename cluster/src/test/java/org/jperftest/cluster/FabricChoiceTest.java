@@ -42,7 +42,7 @@ class FabricChoiceTest {
                                 ports ->
                                         new FabricChoice.Offer(
                                                 new NodeInventory(
-                                                        "host", "", "", null, List.of(), ports),
+                                                        "host", "", "", null, List.of(), ports, 0),
                                                 wishes,
                                                 false))
                         .toList();

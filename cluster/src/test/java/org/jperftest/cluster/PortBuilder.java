@@ -78,6 +78,7 @@ public final class PortBuilder {
                 pcieGigabits,
                 null,
                 false,
+                null,
                 null);
     }
 }

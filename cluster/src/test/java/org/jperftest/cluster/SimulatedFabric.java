@@ -83,7 +83,8 @@ public final class SimulatedFabric implements Cluster {
                 "test",
                 null,
                 ports.get(node),
-                List.of());
+                List.of(),
+                0);
     }
 
     /** Gives these nodes another port on a rail. */
@@ -295,7 +296,8 @@ public final class SimulatedFabric implements Cluster {
                         0L,
                         null,
                         null,
-                        100.0);
+                        100.0,
+                        null);
         long p50 = Math.round(LATENCY_NANOS * latency.applyAsDouble(flow) * scatter);
         var waits =
                 new Latency(

@@ -4,7 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jperftest.engine.PlatformThread;
+import org.jperftest.host.PlatformThread;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Measurement;
 import org.jperftest.session.LocalNode;

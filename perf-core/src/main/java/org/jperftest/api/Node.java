@@ -5,7 +5,7 @@ import java.net.InetSocketAddress;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.jperftest.engine.PlatformThread;
+import org.jperftest.host.PlatformThread;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
 import org.jperftest.session.LocalNode;

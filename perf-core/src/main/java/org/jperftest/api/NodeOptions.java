@@ -7,6 +7,7 @@ import org.jperftest.result.Failure;
 import org.jperftest.session.LocalNode;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.GpuOptions;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
 
@@ -84,6 +85,11 @@ public final class NodeOptions {
     /** The GID table entry, as with {@code -x}. */
     public NodeOptions gidIndex(int index) {
         return with(Flags.GID_INDEX, index);
+    }
+
+    /** Puts the pools of every test, served ones too, on the GPU nearest to its adapter. */
+    public NodeOptions nearestGpu() {
+        return with(Flags.CUDA, GpuOptions.NEAREST);
     }
 
     /** The longest that a peer may be silent, unless a test says otherwise. The default is 10 s. */

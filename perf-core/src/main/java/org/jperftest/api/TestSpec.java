@@ -10,6 +10,7 @@ import org.jperftest.result.Level;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Flags.AtomicType;
+import org.jperftest.spec.GpuOptions;
 import org.jperftest.spec.Limit;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.TestKind;
@@ -330,6 +331,16 @@ public final class TestSpec {
     /** Puts this end's pools in reserved huge pages: {@code --use_hugepages}. */
     public TestSpec hugePages() {
         return with(Flags.HUGE_PAGES, true);
+    }
+
+    /** Puts this end's pools on the GPU with this number: {@code --use_cuda}. */
+    public TestSpec cuda(int index) {
+        return with(Flags.CUDA, Integer.toString(index));
+    }
+
+    /** Puts them on the GPU nearest to the adapter: {@code --use_cuda auto}. */
+    public TestSpec nearestGpu() {
+        return with(Flags.CUDA, GpuOptions.NEAREST);
     }
 
     /** Registers memory without relaxed ordering: {@code --disable_pcie_relaxed}. */

@@ -22,7 +22,7 @@ public record Greeting(boolean jperftest, double version, boolean wantsFreshServ
 
     private static final String SIGNATURE = "\0JPTF";
     private static final String MARKER = ANNOUNCED + SIGNATURE;
-    private static final byte REVISION = 2;
+    private static final byte REVISION = 3;
     private static final double OLDEST_STOCK = 5.70;
 
     public static Greeting exchange(

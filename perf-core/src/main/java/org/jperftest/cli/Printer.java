@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jperftest.api.Outcome;
 import org.jperftest.report.Banner;
+import org.jperftest.report.CudaLines;
 import org.jperftest.report.Cycles;
 import org.jperftest.report.IntervalLog;
 import org.jperftest.report.IntervalReport;
@@ -131,7 +132,8 @@ final class Printer implements Observer, Resource {
         setup = connected;
         if (!settings.has(Flags.ONE_NUMBER)) {
             print(
-                    new Banner(connected).text()
+                    (connected.gpu() == null ? "" : new CudaLines(connected.gpu()).opening())
+                            + new Banner(connected).text()
                             + (printsRows(connected.plan())
                                     ? new Table(connected.settings()).header()
                                     : ""));
@@ -293,6 +295,7 @@ final class Printer implements Observer, Resource {
             for (String name : connected.settings().get(Flags.COUNTERS)) {
                 print("\t" + name + "=" + change(name, result) + "\n");
             }
+            print(connected.gpu() == null ? "" : new CudaLines(connected.gpu()).closing());
         }
         Summary.of(connected, result.results()).forEach(err::println);
         Remarks.influences(connected, result.results()).forEach(err::println);

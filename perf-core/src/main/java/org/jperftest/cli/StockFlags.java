@@ -31,13 +31,12 @@ final class StockFlags implements IParameterPreprocessor {
     static final Map<String, String> BY_PURPOSE =
             Map.ofEntries(
                     Map.entry(
-                            "GPU and accelerator memory",
-                            "--use_cuda --use_cuda_bus_id --cuda_mem_type --use_cuda_dmabuf"
-                                + " --use_cuda_pcie_mapping --use_data_direct --gpu_touch"
-                                + " --use_rocm --use_rocm_dmabuf --use_neuron --use_neuron_dmabuf"
-                                + " --use_hl --use_mlu --use_mlu_dmabuf --use_opencl"
-                                + " --opencl_platform_id --use_musa --use_musa_bus_id"
-                                + " --use_musa_dmabuf --use_musa_pcie_mapping"),
+                            "other GPU and accelerator memory",
+                            "--cuda_mem_type --use_data_direct --gpu_touch --use_rocm"
+                                + " --use_rocm_dmabuf --use_neuron --use_neuron_dmabuf --use_hl"
+                                + " --use_mlu --use_mlu_dmabuf --use_opencl --opencl_platform_id"
+                                + " --use_musa --use_musa_bus_id --use_musa_dmabuf"
+                                + " --use_musa_pcie_mapping"),
                     Map.entry(
                             "vendor extensions",
                             "--log_dci_streams --log_active_dci_streams --aes_xts --encrypt_on_tx"

@@ -63,7 +63,11 @@ final class Summary {
         long rings =
                 end.queues().sharedReceives() ? end.queues().threads() : end.queues().queuePairs();
         int spare = end.kind().fetches() ? requireNonNullElse(depths.spareSlots(), 0) : 0;
-        long outgoing = (long) end.queues().queuePairs() * (depths.txDepth() + spare);
+        long outgoing =
+                (long) end.queues().queuePairs()
+                        * (depths.txDepth()
+                                + spare
+                                + (end.leads() ? requireNonNullElse(depths.batchSlots(), 0) : 0));
         return (end.posts() ? outgoing : 0) + (end.isTarget() ? rings * depths.rxDepth() : 0);
     }
 

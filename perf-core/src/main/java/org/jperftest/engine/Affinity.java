@@ -9,6 +9,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jperftest.host.PlatformThread;
 import org.jperftest.result.Failure;
 import org.jperftest.verbs.Resource;
 

@@ -26,6 +26,12 @@ final class CreditChannel {
     private int next;
     private int polled;
 
+    /** The end that is written to. */
+    interface Target {
+        /** Takes an announcement, and returns how many messages it brought. */
+        int announced(int qp, int immediate);
+    }
+
     CreditChannel(Worker worker) {
         completions = worker.receiveCompletions;
         qps = worker.allQps.toArray(QueuePairContext[]::new);
@@ -68,7 +74,7 @@ final class CreditChannel {
     }
 
     /** Books credits and passes announcements on. Returns how many messages the target checked. */
-    int dispatch(@Nullable WriteTarget target) {
+    int dispatch(@Nullable Target target) {
         if (next == polled) {
             next = 0;
             polled = completions.poll();

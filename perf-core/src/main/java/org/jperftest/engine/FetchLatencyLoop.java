@@ -3,10 +3,12 @@ package org.jperftest.engine;
 import java.util.function.LongSupplier;
 import org.jperftest.verbs.CompletionQueue;
 import org.jperftest.verbs.SendRequests;
+import org.jspecify.annotations.Nullable;
 
 /** The latency of reads and atomics: one at a time, each checked after its clock has stopped. */
 final class FetchLatencyLoop implements Sender {
     private final RequestRing ring;
+    private final @Nullable FetchBatch batch;
     private final SendRequests requests;
 
     private final CompletionQueue completions;
@@ -31,6 +33,7 @@ final class FetchLatencyLoop implements Sender {
     FetchLatencyLoop(Workload work) {
         Worker worker = work.worker;
         ring = RequestRing.of(work, worker.qps.getFirst());
+        batch = ring.newBatch(work, (_, _, _, _) -> {});
         samples = work.samples;
         clock = work.clock;
         requests = ring.qp.requests;
@@ -92,7 +95,11 @@ final class FetchLatencyLoop implements Sender {
         }
         samples.record(now - startedAt);
         meter.add(1, now);
-        ring.completed(slot, next);
+        if (batch == null) {
+            ring.completed(slot, next);
+        } else {
+            batch.add(slot, next, 0);
+        }
         next++;
         slot = slot + 1 == slots ? 0 : slot + 1;
         prepared = false;

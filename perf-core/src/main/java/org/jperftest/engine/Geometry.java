@@ -59,6 +59,21 @@ public record Geometry(
      */
     private static final int RECEIVES_PER_SLOT = 3;
 
+    /**
+     * What is copied to or from a GPU at once. At 400 Gb/s it lasts 80 us or more from 4 KiB up,
+     * which leaves time for a batch's few driver calls.
+     */
+    private static final long BATCH_BYTES = 8 << 20;
+
+    private static final int MOST_PER_BATCH = 1024;
+
+    /**
+     * A ring on a GPU holds a batch that gathers, two whose bodies wait, and what comes meanwhile.
+     */
+    private static final int BATCHES_PER_RING = 8;
+
+    private static final int MOST_LOCAL_BATCHES = 3;
+
     private static final int SIGNAL_EACH_ABOVE = 8192;
     private static final int ANNOUNCED_BYTES = 128 * 1024;
     private static final int MOST_PER_ANNOUNCEMENT = 128;
@@ -138,7 +153,10 @@ public record Geometry(
                     !plan.transport().isReliable()
                             && plan.run().isCounted()
                             && !plan.queues().rxDepth().given();
-            int depth = lossy ? UNRELIABLE_RECEIVES : plan.queues().rxDepth().value();
+            int depth =
+                    lossy
+                            ? UNRELIABLE_RECEIVES
+                            : Math.max(plan.queues().rxDepth().value(), leastSlots);
             return plan.queues().sharedReceives() ? depth : withinRun(plan, depth);
         }
         return switch (plan.kind()) {
@@ -149,12 +167,40 @@ public record Geometry(
     }
 
     /**
-     * The slots of a ring of validated writes that make up its share of {@link #LEAST_RING_BYTES}.
+     * The slots of a ring of validated writes that make up its share of {@link #LEAST_RING_BYTES};
+     * on a GPU, those for a ring's batches.
      */
     private static int leastSlots(Plan plan, long stride) {
-        return plan.usesCredits() && !plan.queues().rxDepth().given()
-                ? (int) (LEAST_RING_BYTES / plan.queues().queuePairs() / stride)
-                : 0;
+        if (plan.queues().rxDepth().given()) {
+            return 0;
+        }
+        return Math.max(
+                BATCHES_PER_RING * batch(plan, stride),
+                plan.usesCredits()
+                        ? (int) (LEAST_RING_BYTES / plan.queues().queuePairs() / stride)
+                        : 0);
+    }
+
+    /**
+     * The slots that a stream on a GPU should copy at once, so that all pools fit their memory.
+     * Otherwise 0.
+     */
+    private static int batch(Plan plan, long stride) {
+        if (!plan.copiesSlots() || plan.kind().isLatency()) {
+            return 0;
+        }
+        long share =
+                plan.memory().mostBytes() / plan.queues().queuePairs() / (2 * BATCHES_PER_RING);
+        return withinRun(
+                plan, Math.clamp(Math.min(BATCH_BYTES, share) / stride, 1, MOST_PER_BATCH));
+    }
+
+    /** How many arrivals in the exposed pool are fetched from a GPU together. */
+    int targetBatch(int messageBytes) {
+        int ring = exposedSlots(messageBytes);
+        return Math.min(
+                batch(plan, stride(messageBytes)),
+                ring >= plan.run().messages() ? ring : ring / BATCHES_PER_RING);
     }
 
     private static int withinRun(Plan plan, int depth) {
@@ -222,12 +268,30 @@ public record Geometry(
     }
 
     /**
-     * The slots that the local pool should have. A reader's spare ones come on top of its depth.
+     * The slots that the local pool should have. A reader's spare ones come on top of its depth,
+     * and on a GPU so do the batches.
      */
     public int localSlots(int messageBytes) {
-        return plan.operation() == Operation.READ && defersBodies(messageBytes)
-                ? 2 * txDepth
-                : txDepth;
+        if (plan.copiesSlots()) {
+            return txDepth + localBatches(messageBytes) * batch(plan, stride(messageBytes));
+        }
+        return readsWait(messageBytes) ? 2 * txDepth : txDepth;
+    }
+
+    /** No size has more {@link #localSlots}. */
+    int mostLocalSlots() {
+        return Math.max(
+                localSlots(Integer.MAX_VALUE),
+                txDepth + MOST_LOCAL_BATCHES * batch(plan, Slots.CACHE_LINE));
+    }
+
+    /** Two are stamped ahead. Of fetches one gathers, and two may wait for their bodies. */
+    private int localBatches(int messageBytes) {
+        return !plan.kind().fetches() ? 2 : readsWait(messageBytes) ? MOST_LOCAL_BATCHES : 1;
+    }
+
+    private boolean readsWait(int messageBytes) {
+        return plan.operation() == Operation.READ && defersBodies(messageBytes);
     }
 
     /** The slots that the exposed pool should have at this size, if memory allows. */
@@ -331,7 +395,7 @@ public record Geometry(
         if (announcesBySend()) {
             return RECEIVES_PER_SLOT * rxDepth + CONTROL_REQUESTS;
         }
-        if (plan.usesCredits()) {
+        if (plan.usesCredits() || plan.announcesEachWrite()) {
             return Math.min(rxDepth + CONTROL_REQUESTS, Math.max(rxDepth, UNRELIABLE_RECEIVES));
         }
         return plan.operation() == Operation.SEND && plan.isTarget() ? rxDepth : 1;
@@ -372,7 +436,11 @@ public record Geometry(
     /** The depths at this size, where {@code peerSlots} is the peer's {@link #exposedSlots}. */
     public Depths depths(int messageBytes, int peerSlots) {
         int local = slotsIn(localBytes, localSlots(messageBytes), messageBytes);
-        int pooled = localSlots(messageBytes) > txDepth ? Math.ceilDiv(local, 2) : local;
+        int pooled = (int) Math.ceilDiv((long) local * txDepth, localSlots(messageBytes));
+        int batchSlots =
+                !plan.copiesSlots()
+                        ? 0
+                        : (local - pooled) / (readsWait(messageBytes) ? MOST_LOCAL_BATCHES : 1);
         int tx =
                 plan.usesCredits() && plan.posts()
                         ? Math.min(pooled, creditWindow(peerSlots))
@@ -380,7 +448,7 @@ public record Geometry(
         int rx = exposedSlots(messageBytes);
         boolean shrunk = pooled < txDepth || rx < ringSlots(messageBytes);
         if (plan.kind().isLatency()) {
-            return new Depths(tx, rx, 1, 1, 1, null, shrunk, null);
+            return new Depths(tx, rx, 1, 1, 1, null, shrunk, null, null);
         }
         int postList = Math.min(plan.queues().postList(), tx);
         if (creditsSends()) {
@@ -401,8 +469,12 @@ public record Geometry(
                 announce,
                 shrunk,
                 defersBodies(messageBytes)
-                        ? Integer.valueOf(plan.kind().fetches() ? local - pooled : spareSlots(rx))
-                        : null);
+                        ? Integer.valueOf(
+                                plan.kind().fetches()
+                                        ? local - pooled - batchSlots
+                                        : spareSlots(rx))
+                        : null,
+                plan.copiesSlots() && plan.posts() ? Integer.valueOf(batchSlots) : null);
     }
 
     /**

@@ -3,11 +3,13 @@ package org.jperftest.engine;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import org.jperftest.pool.MessageCounters.Fault;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
 import org.jperftest.pool.Stamps;
 import org.jperftest.result.Level;
 import org.jperftest.verbs.CompletionQueue;
+import org.jspecify.annotations.Nullable;
 
 /** How an end of a ping-pong learns of the peer's message, and takes it. */
 interface PingPongArrivals {
@@ -16,6 +18,9 @@ interface PingPongArrivals {
             return new Received(work.worker.receiveCompletions, work.receives);
         }
         Slots incoming = work.exposedSlots(outgoing.qp);
+        if (work.plan.announcesEachWrite()) {
+            return new Announced(work, outgoing.qp, incoming);
+        }
         return work.plan.validates()
                 ? new Stamped(work, outgoing.qp, incoming)
                 : new LastByte(outgoing.slots, incoming, outgoing.qp.sent);
@@ -27,7 +32,7 @@ interface PingPongArrivals {
     boolean take();
 
     /** Changes the outgoing message, if need be, just before it is posted. */
-    default void beforePost(long sequence) {}
+    default void beforePost(int slot, long sequence) {}
 
     /** Makes the counts of the messages before {@code end} final, if they are counted. */
     default void endRun(long end) {}
@@ -53,7 +58,70 @@ interface PingPongArrivals {
         }
     }
 
-    /** A validated write is known from its stamps, in a ring of slots. */
+    /** A validated write with immediate data is known from the receive that it takes. */
+    final class Announced implements PingPongArrivals, CreditChannel.Target {
+        private final QueuePairContext qp;
+        private final CreditChannel announcements;
+        private final SequenceChecker checker;
+        private final @Nullable FetchBatch batch;
+        private final int slots;
+        private int immediate;
+        private int slot;
+
+        Announced(Workload work, QueuePairContext qp, Slots incoming) {
+            this.qp = qp;
+            announcements = work.worker.credits();
+            checker = work.newChecker(qp, incoming);
+            batch =
+                    FetchBatch.of(
+                            work,
+                            incoming,
+                            1,
+                            Slots.Part.HEAD,
+                            (at, _, _) -> checker.written(at, true),
+                            (_, _, _, _) -> {});
+            slots = incoming.count();
+        }
+
+        @Override
+        public boolean hasArrived() {
+            return announcements.dispatch(this) > 0;
+        }
+
+        @Override
+        public int announced(int queuePair, int count) {
+            immediate = count;
+            return 1;
+        }
+
+        @Override
+        public boolean take() {
+            if (CreditChannel.ahead(immediate, checker.next()) <= 0) {
+                qp.counters.arrived();
+                qp.counters.note(Fault.DUPLICATED, checker.next() - 1, 1);
+                return false;
+            }
+            if (batch == null) {
+                checker.written(slot, true);
+            } else {
+                batch.add(slot, 0, 0);
+            }
+            slot = slot + 1 == slots ? 0 : slot + 1;
+            return true;
+        }
+
+        @Override
+        public void beforePost(int request, long sequence) {
+            qp.requests.immediate(request, CreditChannel.announcement(sequence + 1));
+        }
+
+        @Override
+        public void endRun(long end) {
+            checker.endRun(end);
+        }
+    }
+
+    /** Any other validated write is known from its stamps, in a ring of slots. */
     final class Stamped implements PingPongArrivals {
         /**
          * A write's bytes land in any order, so its middle may trail its ends: by long, if a
@@ -87,7 +155,7 @@ interface PingPongArrivals {
 
         @Override
         public boolean hasArrived() {
-            slots.fetch(slot, 1);
+
             VarHandle.acquireFence();
             return stamps.endsMatch(slot, checker.next());
         }
@@ -100,14 +168,14 @@ interface PingPongArrivals {
                     graceNanos = LATER_GRACE_NANOS;
                     break;
                 }
-                slots.fetch(slot, 1);
+
                 VarHandle.acquireFence();
             }
             checker.written(slot, true);
             if (clearsBodies) {
                 stamps.zero(slot);
             }
-            slots.publish(slot, 1);
+
             slot = slot + 1 == slots.count() ? 0 : slot + 1;
             return true;
         }
@@ -120,16 +188,14 @@ interface PingPongArrivals {
 
     /** Stock's write: the last byte of one buffer counts the messages of this size, from 1. */
     final class LastByte implements PingPongArrivals {
-        private final Slots outgoing;
-        private final Slots incoming;
+
         private final MemorySegment lastOut;
         private final MemorySegment lastIn;
         private final long firstOut;
         private byte expected = 1;
 
         LastByte(Slots outgoing, Slots incoming, long firstOut) {
-            this.outgoing = outgoing;
-            this.incoming = incoming;
+
             this.firstOut = firstOut;
             lastOut = lastByte(outgoing);
             lastIn = lastByte(incoming);
@@ -141,7 +207,7 @@ interface PingPongArrivals {
 
         @Override
         public boolean hasArrived() {
-            incoming.fetch(0, 1);
+
             VarHandle.acquireFence();
             return lastIn.get(ValueLayout.JAVA_BYTE, 0) == expected;
         }
@@ -153,9 +219,8 @@ interface PingPongArrivals {
         }
 
         @Override
-        public void beforePost(long sequence) {
+        public void beforePost(int slot, long sequence) {
             lastOut.set(ValueLayout.JAVA_BYTE, 0, (byte) (sequence - firstOut + 1));
-            outgoing.publish(0, 1);
         }
     }
 }

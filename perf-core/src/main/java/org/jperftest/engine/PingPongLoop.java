@@ -13,6 +13,8 @@ import org.jperftest.verbs.VerbsException;
  */
 final class PingPongLoop implements Sender, Receiver {
     private static final long LAST_LOOK_NANOS = 200_000_000;
+    private static final long GPU_CALLS_NANOS = 200_000;
+    private static final int GPU_BYTES_PER_NANO = 2;
 
     private final QueuePairContext qp;
     private final RequestRing ring;
@@ -60,13 +62,23 @@ final class PingPongLoop implements Sender, Receiver {
         slots = ring.slots.count();
         pollsPerStep = Loop.pollsPerStep(worker);
         leads = worker.plan.leads();
-        gapNanos = leads ? work.plan.run().gapNanos() : 0;
+        gapNanos = leads ? Math.max(work.plan.run().gapNanos(), peerCheckNanos(work)) : 0;
         answersFirst = !leads && !work.checksWhileTimed();
         peerIsReady = !work.plan.peerTraits().calibratesClock();
         posted = qp.sent;
         completed = posted;
         received = posted;
         firstIn = received;
+    }
+
+    /**
+     * A peer on a GPU checks a message and stamps its next answer with about eight driver calls.
+     * That takes longer than a round trip, and would be in the next sample.
+     */
+    private static long peerCheckNanos(Workload work) {
+        return work.plan.memory().peerOnGpu() && work.plan.validates()
+                ? GPU_CALLS_NANOS + work.messageBytes / GPU_BYTES_PER_NANO
+                : 0;
     }
 
     @Override
@@ -108,7 +120,7 @@ final class PingPongLoop implements Sender, Receiver {
         if (!due || !prepared || posted == limit || (gapNanos > 0 && isInGap(clock.getAsLong()))) {
             return 0;
         }
-        arrivals.beforePost(posted);
+        arrivals.beforePost(slot, posted);
         postedAt = clock.getAsLong();
         qp.requests.post(slot, 1);
         if (peerIsReady && !meter.isStarted()) {

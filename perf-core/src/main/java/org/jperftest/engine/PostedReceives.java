@@ -1,5 +1,7 @@
 package org.jperftest.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.List;
 import org.jperftest.pool.MessageCounters;
@@ -19,7 +21,7 @@ final class PostedReceives {
     private final CompletionQueue completions;
     private final Workload work;
     private final ReceivePool[] pools;
-    private final Slots[] slots;
+
     private final MessageCounters[] counters;
 
     /** Empty without validation, when arrivals are only counted. */
@@ -33,6 +35,9 @@ final class PostedReceives {
     /** Empty unless bodies wait to be compared. */
     private final PendingBodies.Source[] pending;
 
+    /** One for each pool on a GPU. Otherwise empty. */
+    private final FetchBatch[] batches;
+
     PostedReceives(Workload work) {
         this.work = work;
         Worker worker = work.worker;
@@ -44,16 +49,16 @@ final class PostedReceives {
         int header = !plan.transport().isConnected() ? Transport.GRH_BYTES : 0;
         receivedBytes = work.messageBytes + header;
         pools = new ReceivePool[worker.receiveRequests.size()];
-        slots = new Slots[qps.size()];
+        batches = new FetchBatch[plan.copiesSlots() ? pools.length : 0];
         counters = new MessageCounters[qps.size()];
         checkers = new SequenceChecker[plan.validates() ? qps.size() : 0];
         indexByNumber = new long[pools.length < qps.size() ? qps.size() : 0];
         for (QueuePairContext qp : qps) {
             int i = qp.index;
-            slots[i] = work.exposedSlots(qp);
+            Slots slots = work.exposedSlots(qp);
             counters[i] = qp.counters;
             if (plan.validates()) {
-                checkers[i] = work.newChecker(qp, slots[i]);
+                checkers[i] = work.newChecker(qp, slots);
             }
             if (i < pools.length) {
                 long allowance =
@@ -62,11 +67,25 @@ final class PostedReceives {
                 pools[i] =
                         new ReceivePool(
                                 worker.receiveRequests.get(i),
-                                slots[i].withHeader(header),
-                                slots[i].count(),
+                                slots.withHeader(header),
+                                slots.count(),
                                 i,
                                 work.depths.recvPostList(),
                                 allowance);
+            }
+            if (i < batches.length) {
+                batches[i] =
+                        requireNonNull(
+                                FetchBatch.of(
+                                        work,
+                                        slots,
+                                        work.targetBatch(),
+                                        Slots.Part.HEAD,
+                                        (slot, _, detail) ->
+                                                checkers[detail >> 1].received(
+                                                        slot, (detail & 1) != 0),
+                                        (slot, id, detail, sequence) ->
+                                                release(detail >> 1, slot, id, sequence)));
             }
             if (bodies != null) {
                 pending[i] =
@@ -88,18 +107,24 @@ final class PostedReceives {
         int qp = indexByNumber.length == 0 ? pool : indexOf(completions.queuePair(entry));
         if (checkers.length == 0) {
             counters[qp].arrived();
-        } else {
-            int slot = ReceivePool.slot(id);
-            slots[qp].fetch(slot, 1);
-            long sequence =
-                    checkers[qp].received(slot, completions.byteCount(entry) == receivedBytes);
-            slots[qp].publish(slot, 1); // The check has wiped the stamp.
-            if (pending.length > 0) {
-                pending[qp].add(slot, sequence, id);
-                return;
-            }
+            pools[pool].release(id);
+            return;
         }
-        pools[pool].release(id);
+        int slot = ReceivePool.slot(id);
+        boolean rightLength = completions.byteCount(entry) == receivedBytes;
+        if (batches.length == 0) {
+            release(qp, slot, id, checkers[qp].received(slot, rightLength));
+        } else {
+            batches[pool].add(slot, id, qp << 1 | (rightLength ? 1 : 0));
+        }
+    }
+
+    private void release(int qp, int slot, long id, long sequence) {
+        if (pending.length == 0) {
+            pools[ReceivePool.tag(id)].release(id);
+        } else {
+            pending[qp].add(slot, sequence, id);
+        }
     }
 
     private int indexOf(int queuePair) {

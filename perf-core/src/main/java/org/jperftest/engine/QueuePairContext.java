@@ -79,8 +79,7 @@ public final class QueuePairContext {
         this.local = local;
         this.exposed = exposed;
         requests =
-                queuePair.newSendRequests(
-                        local.memory() == null ? 1 : geometry.localSlots(Integer.MAX_VALUE));
+                queuePair.newSendRequests(local.memory() == null ? 1 : geometry.mostLocalSlots());
         this.creditMemory = creditMemory;
         offersCounter = geometry.creditsSends();
         announcement = queuePair.newSendRequests(1);

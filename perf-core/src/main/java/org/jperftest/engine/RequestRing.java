@@ -7,6 +7,7 @@ import java.lang.foreign.ValueLayout;
 import org.jperftest.pool.MessageCounters.Fault;
 import org.jperftest.pool.SequenceChecker;
 import org.jperftest.pool.Slots;
+import org.jperftest.pool.Slots.Part;
 import org.jperftest.pool.Stamps;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.TestKind;
@@ -42,11 +43,12 @@ class RequestRing {
         this.qp = qp;
         peerSlots = work.peerSlots;
         int spare = plan.kind().fetches() ? requireNonNullElse(work.depths.spareSlots(), 0) : 0;
+        spare += requireNonNullElse(work.depths.batchSlots(), 0);
         slots = work.worker.slots(qp.local, work.messageBytes, work.depths.txDepth() + spare);
         // Stock's write-lat polls for a byte that must start as zero.
         if (!plan.kind().fetches() && (plan.validates() || plan.kind() != TestKind.WRITE_LAT)) {
             work.worker.outbound.fill(slots);
-            slots.publish(0, slots.count());
+            slots.publishAll(Part.WHOLE);
         }
         // A device may grant a larger inline size than -I asked for, which must not be used.
         inline =
@@ -99,7 +101,7 @@ class RequestRing {
         for (int slot = 0; slot < slots.count(); slot++) {
             stamps.write(slot, readStamp(slots.bytes(), slot));
         }
-        slots.publish(0, slots.count());
+        slots.publishAll(Part.WHOLE);
     }
 
     private static long readStamp(int messageBytes, int slot) {
@@ -111,7 +113,6 @@ class RequestRing {
         for (int i = 0; i < count; i++) {
             prepareOne(from + i, firstSequence + i);
         }
-        slots.publish(from, count);
     }
 
     void prepareOne(int slot, long sequence) {}
@@ -119,6 +120,19 @@ class RequestRing {
     /** Checks what a completed request fetched. Returns whether that has passed so far. */
     boolean completed(int slot, long sequence) {
         return true;
+    }
+
+    /** Where completed requests wait for {@link #completed}; null if that can be called at once. */
+    final @Nullable FetchBatch newBatch(Workload work, FetchBatch.Release release) {
+        SequenceChecker reads = checker();
+        return FetchBatch.of(
+                work,
+                slots,
+                requireNonNullElse(work.depths.batchSlots(), 1),
+                reads == null ? Part.HEAD : reads.stamps().stampedPart(),
+                (slot, sequence, _) ->
+                        completed(slot, sequence) ? sequence : SequenceChecker.FAILED,
+                release);
     }
 
     /** What checks the bodies of reads; null for other operations. */
@@ -142,31 +156,37 @@ class RequestRing {
         qp.requests.remote(slot, remoteAddress(), qp.peer.remoteKey());
     }
 
-    private static final class Sends extends RequestRing {
+    private static class Sends extends RequestRing {
         private final Stamps stamps;
+        private final @Nullable StampBatches batches;
 
         Sends(Workload work, QueuePairContext qp) {
             super(work, qp);
             stamps = work.outboundStamps(qp, slots);
+            batches =
+                    work.plan.copiesSlots()
+                            ? new StampBatches(slots, stamps, work.depths.txDepth(), qp.sent)
+                            : null;
         }
 
         @Override
         void prepareOne(int slot, long sequence) {
-            stamps.write(slot, sequence);
+            if (batches == null) {
+                stamps.write(slot, sequence);
+            } else {
+                batches.await(sequence);
+            }
         }
     }
 
-    private static final class Writes extends RequestRing {
-        private final Stamps stamps;
-
+    private static final class Writes extends Sends {
         Writes(Workload work, QueuePairContext qp) {
             super(work, qp);
-            stamps = work.outboundStamps(qp, slots);
         }
 
         @Override
         void prepareOne(int slot, long sequence) {
-            stamps.write(slot, sequence);
+            super.prepareOne(slot, sequence);
             setNextRemoteSlot(slot);
         }
     }
@@ -191,7 +211,7 @@ class RequestRing {
 
         @Override
         boolean completed(int slot, long sequence) {
-            slots.fetch(slot, 1);
+
             return checker.fetched(slot, readStamp(slots.bytes(), sources[slot]))
                     != SequenceChecker.FAILED;
         }
@@ -228,6 +248,10 @@ class RequestRing {
                             : work.worker.geometry.pageBytes() / Slots.CACHE_LINE;
             lineBits = Integer.numberOfTrailingZeros(Integer.highestOneBit(lines));
             qp.counters.setSize(Long.BYTES, Long.BYTES);
+            for (int slot = 0; slot < slots.count(); slot++) {
+                wipe(slot);
+            }
+            slots.publishAll(Part.HEAD);
         }
 
         @Override
@@ -235,22 +259,35 @@ class RequestRing {
             long nth = sequence - Endpoint.FIRST_SEQUENCE;
             long before = nth >>> lineBits;
             long word = qp.peer.address() + (nth - (before << lineBits)) * Slots.CACHE_LINE;
-            memory.set(ValueLayout.JAVA_LONG, slots.offset(slot), UNWRITTEN);
+
             qp.requests.atomic(slot, word, qp.peer.remoteKey(), swaps ? before : 1, before + 1);
         }
 
         @Override
         boolean completed(int slot, long sequence) {
             long before = (sequence - Endpoint.FIRST_SEQUENCE) >>> lineBits;
-            slots.fetch(slot, 1);
-            long fetched = memory.get(ValueLayout.JAVA_LONG, slots.offset(slot));
+
             qp.counters.arrived();
-            // Some adapters return the value in network order.
-            if (fetched == before || fetched == Long.reverseBytes(before)) {
-                return true;
+            boolean sound = holds(slot, before);
+            if (!sound && slots.fetchAgain(slot) && holds(slot, before)) {
+                qp.counters.cameLate();
+                sound = true;
+            } else if (!sound) {
+                qp.counters.note(
+                        holds(slot, UNWRITTEN) ? Fault.UNWRITTEN : Fault.CORRUPT, sequence, 1);
             }
-            qp.counters.note(fetched == UNWRITTEN ? Fault.UNWRITTEN : Fault.CORRUPT, sequence, 1);
-            return false;
+            wipe(slot);
+            return sound;
+        }
+
+        /** Some adapters return the value in network order. */
+        private boolean holds(int slot, long value) {
+            long fetched = memory.get(ValueLayout.JAVA_LONG, slots.offset(slot));
+            return fetched == value || fetched == Long.reverseBytes(value);
+        }
+
+        private void wipe(int slot) {
+            memory.set(ValueLayout.JAVA_LONG, slots.offset(slot), UNWRITTEN);
         }
 
         @Override

@@ -48,6 +48,8 @@ final class SendWindow {
     /** The reads whose bodies wait in the spare slots. */
     private final PendingBodies.@Nullable Source pending;
 
+    private final @Nullable FetchBatch batch;
+
     /** A queue of timed bursts: the sequence number after each, and the time before its post. */
     private final long[] timedEnds;
 
@@ -87,6 +89,10 @@ final class SendWindow {
                 reads == null || work.bodies == null
                         ? null
                         : work.bodies.forQueuePair(reads, _ -> poster.freeOldest());
+        batch =
+                fetches
+                        ? ring.newBatch(work, (slot, _, _, sequence) -> release(slot, sequence))
+                        : null;
         timedEnds =
                 new long
                         [Integer.highestOneBit(
@@ -168,11 +174,18 @@ final class SendWindow {
     }
 
     private void take(int slot, long sequence) {
-        boolean passed = ring.completed(slot, sequence);
+        if (batch == null) {
+            release(slot, ring.completed(slot, sequence) ? sequence : SequenceChecker.FAILED);
+        } else {
+            batch.add(slot, sequence, 0);
+        }
+    }
+
+    private void release(int slot, long sequence) {
         if (pending == null) {
             poster.freeOldest();
         } else {
-            pending.add(slot, passed ? sequence : SequenceChecker.FAILED, 0);
+            pending.add(slot, sequence, 0);
         }
     }
 

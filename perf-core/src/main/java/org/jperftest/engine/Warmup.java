@@ -44,8 +44,8 @@ public final class Warmup {
     private final List<WarmupPair> pairs = new ArrayList<>();
     private Tally damage = Tally.EMPTY;
 
-    /** Where a warm-up runs, and how its two ends get connected. */
-    public record Port(Device device, int number, Connector connector) {}
+    /** Where a warm-up runs, where its pools lie, and how its two ends get connected. */
+    public record Port(Device device, int number, PoolAllocator pools, Connector connector) {}
 
     /** Adds and connects the queue pairs. What must close before them goes to {@code owner}. */
     public interface Connector {
@@ -67,11 +67,7 @@ public final class Warmup {
                 pairs.add(
                         owned.push(
                                 new WarmupPair(
-                                        port,
-                                        test,
-                                        PoolAllocator.of(test.plan().memory()),
-                                        logs ? Samples.newRecorder() : null,
-                                        peer)));
+                                        port, test, logs ? Samples.newRecorder() : null, peer)));
             }
             settled = runUntilSettled(start + limit.toNanos());
         } catch (VerbsException | Stall e) {

@@ -59,11 +59,8 @@ final class WarmupPair implements Resource {
     }
 
     WarmupPair(
-            Warmup.Port port,
-            WarmupPlan test,
-            PoolAllocator pools,
-            @Nullable SingleWriterRecorder log,
-            RunPeer peer) {
+            Warmup.Port port, WarmupPlan test, @Nullable SingleWriterRecorder log, RunPeer peer) {
+
         this.peer = peer;
         plan = test.plan();
         int size = test.messageBytes();
@@ -85,7 +82,7 @@ final class WarmupPair implements Resource {
                                                             port.device(),
                                                             port.number(),
                                                             geometry,
-                                                            pools,
+                                                            port.pools(),
                                                             1)))
                             .toList();
             port.connector().connect(endpoints.getFirst(), endpoints.getLast(), owned);

@@ -39,6 +39,12 @@ final class Workload implements Resource {
     /** Null unless bodies wait to be compared on this end. */
     final @Nullable PendingBodies bodies;
 
+    /** One for each pool on a GPU that messages arrive in. */
+    final List<FetchBatch> batches = new ArrayList<>();
+
+    /** When the next batch of a -b test may fetch its bodies. */
+    long bodiesAllowedAt;
+
     final @Nullable PostedReceives receives;
     final @Nullable Sender sender;
     final @Nullable Receiver receiver;
@@ -57,6 +63,7 @@ final class Workload implements Resource {
         this.peerSlots = peerSlots;
         this.clock = clock;
         plan = worker.plan;
+        bodiesAllowedAt = clock.getAsLong();
         depths = worker.geometry.depths(messageBytes, peerSlots);
         samples = new Samples(plan.run().rawSamples(), log);
         if (plan.run().samplesIntervals()) {
@@ -115,7 +122,11 @@ final class Workload implements Resource {
         if (plan.queues().sges() > 1) {
             return resources.push(new SgePoster(this, ring, announce));
         }
-        return plan.validates() && depths.cqMod() == 1 && depths.postList() == 1
+        // Batches of stamps need the slots in turn.
+        return plan.validates()
+                        && !plan.copiesSlots()
+                        && depths.cqMod() == 1
+                        && depths.postList() == 1
                 ? new StackPoster(ring, announce)
                 : new RingPoster(ring, depths, announce);
     }
@@ -123,6 +134,11 @@ final class Workload implements Resource {
     /** A queue pair's exposed pool, divided into its ring. */
     Slots exposedSlots(QueuePairContext qp) {
         return worker.slots(qp.exposed, messageBytes, depths.rxDepth());
+    }
+
+    /** How many of the peer's messages are fetched from a GPU together. */
+    int targetBatch() {
+        return worker.geometry.targetBatch(messageBytes);
     }
 
     /** The stamps of what this end sends, or offers to be read. */
@@ -141,7 +157,7 @@ final class Workload implements Resource {
                         worker.inbound,
                         qp.inboundSalt);
         stamps.wipeEach();
-        slots.publish(0, slots.count());
+        slots.publishAll(Slots.Part.HEAD);
         return new SequenceChecker(
                 stamps,
                 qp.counters,
@@ -202,8 +218,11 @@ final class Workload implements Resource {
         return moved == 0 && bodies != null && bodies.compareSome() ? 1 : moved;
     }
 
-    /** Compares the bodies that still wait, before a run's counts are final. */
+    /**
+     * Checks the batches and compares the bodies that still wait, before a run's counts are final.
+     */
     void compareRest() {
+        batches.forEach(FetchBatch::finish);
         if (bodies != null) {
             bodies.drain();
         }
@@ -216,6 +235,9 @@ final class Workload implements Resource {
 
     /** See {@link Sender#idle}. */
     boolean idle(long now) {
+        for (int i = 0; i < batches.size(); i++) {
+            batches.get(i).idle(now);
+        }
         ThroughputMeter arrivals = arrivals();
         if (arrivals != null) {
             arrivals.tick(now);

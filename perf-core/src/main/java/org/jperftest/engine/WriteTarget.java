@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The target of a validated write test. Immediate data tells it how many slots have been written;
  * it checks each, then returns credit for it.
  */
-final class WriteTarget implements Receiver {
+final class WriteTarget implements Receiver, CreditChannel.Target {
     private final Worker worker;
     private final CreditChannel credits;
     private final Ring[] rings;
@@ -30,24 +30,45 @@ final class WriteTarget implements Receiver {
     /** One queue pair's slots, which the writer fills in turn. */
     private final class Ring {
         final QueuePairContext qp;
-        final Slots memory;
+
         final SequenceChecker checker;
         final PendingBodies.@Nullable Source pending;
+        final @Nullable FetchBatch batch;
         int slot;
         long credited;
         boolean owes;
 
         Ring(QueuePairContext qp) {
             this.qp = qp;
-            memory = work.exposedSlots(qp);
+            Slots memory = work.exposedSlots(qp);
             checker = work.newChecker(qp, memory);
             credited = checker.next();
             pending =
                     work.bodies == null ? null : work.bodies.forQueuePair(checker, _ -> owe(this));
+            batch =
+                    FetchBatch.of(
+                            work,
+                            memory,
+                            work.targetBatch(),
+                            Slots.Part.HEAD,
+                            (at, _, completed) -> checker.written(at, completed != 0),
+                            (at, _, _, sequence) -> release(at, sequence));
             if (parts > 1) {
                 IntStream.range(0, slots).forEach(checker.stamps()::zero);
-                memory.publish(0, slots);
             }
+        }
+
+        private void release(int at, long sequence) {
+            if (pending == null) {
+                owe(this);
+            } else {
+                pending.add(at, sequence, 0);
+            }
+        }
+
+        /** The first sequence number that no announcement has named. */
+        long unannounced() {
+            return checker.next() + (batch == null ? 0 : batch.waiting());
         }
 
         /** The sequence number before which every slot may be written again. */
@@ -84,10 +105,10 @@ final class WriteTarget implements Receiver {
         return checked;
     }
 
-    /** Takes an announcement, and returns how many messages it brought. */
-    int announced(int qp, int immediate) {
+    @Override
+    public int announced(int qp, int immediate) {
         Ring ring = rings[qp];
-        int count = CreditChannel.ahead(immediate, ring.checker.next());
+        int count = CreditChannel.ahead(immediate, ring.unannounced());
         boolean reminder = CreditChannel.isReminder(immediate);
         if (count > slots) {
             throw Failure.garbled("an announcement of " + count + " writes to a ring of " + slots);
@@ -96,10 +117,10 @@ final class WriteTarget implements Receiver {
             check(ring, count, !reminder);
         } else if (!reminder) {
             ring.qp.counters.arrived();
-            ring.qp.counters.note(Fault.DUPLICATED, ring.checker.next() + count - 1, 1);
+            ring.qp.counters.note(Fault.DUPLICATED, ring.unannounced() + count - 1, 1);
         }
-        // A slot whose body waits earns its credit when it is released.
-        if (ring.pending == null || count <= 0) {
+        // A slot that waits for its batch or its body earns its credit when it is released.
+        if ((ring.pending == null && ring.batch == null) || count <= 0) {
             owe(ring);
         }
         if (ring.freed() - ring.credited >= slots / 4) {
@@ -125,15 +146,15 @@ final class WriteTarget implements Receiver {
 
     /** Checks so many slots in a row, which {@code later} more of the same announcement follow. */
     private void checkInRow(Ring ring, int count, int later, boolean lastCompleted) {
-        int first = ring.slot;
-        int slot = first;
-        ring.memory.fetch(first, count);
+        int slot = ring.slot;
         for (int left = count; left > 0; left--) {
             if (delay.isOn()) {
                 delay.spend();
             }
             boolean completed = lastCompleted && left + later == 1;
-            if (parts > 1) {
+            if (ring.batch != null) {
+                ring.batch.add(slot, 0, completed ? 1 : 0);
+            } else if (parts > 1) {
                 ring.checker.writtenInParts(slot, completed, parts);
             } else {
                 long sequence = ring.checker.written(slot, completed);
@@ -143,7 +164,7 @@ final class WriteTarget implements Receiver {
             }
             slot = slot + 1 == slots ? 0 : slot + 1;
         }
-        ring.memory.publish(first, count); // The checks have wiped the stamps.
+
         ring.slot = slot;
         taken += count;
     }
@@ -160,7 +181,7 @@ final class WriteTarget implements Receiver {
     @Override
     public boolean hasReached(long[] sent) {
         for (int i = 0; i < rings.length; i++) {
-            if (rings[i].checker.next() < sent[i]) {
+            if (rings[i].unannounced() < sent[i]) {
                 return false;
             }
         }
@@ -172,7 +193,7 @@ final class WriteTarget implements Receiver {
         for (int i = 0; i < rings.length; i++) {
             Ring ring = rings[i];
             // No announcement has come for the last writes, but their data may be in the ring.
-            check(ring, Math.clamp(sent[i] - ring.checker.next(), 0, slots), false);
+            check(ring, Math.clamp(sent[i] - ring.unannounced(), 0, slots), false);
             work.compareRest();
             ring.checker.endRun(sent[i]);
         }

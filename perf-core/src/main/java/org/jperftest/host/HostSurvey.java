@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import org.jperftest.result.Adapter;
 import org.jperftest.result.Host;
+import org.jperftest.result.Memory;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
@@ -41,7 +42,8 @@ public final class HostSurvey {
                 memlock.isPresent() ? Long.valueOf(memlock.getAsLong()) : null,
                 adapter(info, device.port(port), gid, PcieSlot.of(info.name())),
                 Map.of(),
-                null);
+                null,
+                Memory.HOST);
     }
 
     /** The kernel's name for this host, which needs no DNS look-up. */

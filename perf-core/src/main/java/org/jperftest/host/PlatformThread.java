@@ -1,4 +1,4 @@
-package org.jperftest.engine;
+package org.jperftest.host;
 
 import static java.util.Objects.requireNonNull;
 

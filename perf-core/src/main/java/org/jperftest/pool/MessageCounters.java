@@ -32,6 +32,7 @@ public final class MessageCounters {
     private long duplicated;
     private long reordered;
     private long corrupt;
+    private long late;
     private long bytes;
     private long bytesCompared;
     private int messageBytes;
@@ -71,6 +72,11 @@ public final class MessageCounters {
         checked++;
         bytes += messageBytes;
         bytesCompared += bytesPerCheck;
+    }
+
+    /** Counts a message that was sound only at a second look. */
+    public void cameLate() {
+        late++;
     }
 
     /** Counts bytes of a body that were compared after their message had arrived. */
@@ -128,7 +134,7 @@ public final class MessageCounters {
      */
     public static Tally snapshot(List<MessageCounters> queuePairs) {
         VarHandle.acquireFence();
-        long[] sum = new long[7];
+        long[] sum = new long[8];
         String firstBad = null;
         // Not a Tally for each: with many queue pairs, heartbeats would cause collections.
         for (MessageCounters one : queuePairs) {
@@ -137,13 +143,14 @@ public final class MessageCounters {
             sum[2] += one.duplicated;
             sum[3] += one.reordered;
             sum[4] += one.corrupt;
-            sum[5] += one.bytes;
-            sum[6] += one.bytesCompared;
+            sum[5] += one.late;
+            sum[6] += one.bytes;
+            sum[7] += one.bytesCompared;
             Fault fault = one.firstFault;
             if (firstBad == null && fault != null) {
                 firstBad = "message " + (one.firstFaultIndex + 1) + " " + fault.words;
             }
         }
-        return new Tally(sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], firstBad);
+        return new Tally(sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7], firstBad);
     }
 }

@@ -108,6 +108,16 @@ public final class PendingBodies {
         overdueBytes = all ? bodyBytes : OVERDUE_BYTES;
     }
 
+    /** Whether even an overdue body is compared. */
+    public boolean comparesAll() {
+        return overdueBytes == bodyBytes;
+    }
+
+    /** Whether so many more can wait without pushing out any that wait now. */
+    public boolean hasRoomFor(int messages) {
+        return count + messages <= capacity;
+    }
+
     /** Compares for a few microseconds. Returns false if no body was waiting. */
     public boolean compareSome() {
         int before = count;

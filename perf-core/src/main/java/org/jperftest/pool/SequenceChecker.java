@@ -68,7 +68,8 @@ public final class SequenceChecker {
      */
     public long written(int slot, boolean completed) {
         long sequence = FAILED;
-        if (stamps.matches(slot, next)) {
+        // On UC a write without a completion is most likely lost, which is not worth a wait.
+        if (stamps.matches(slot, next) || ((reliable || completed) && cameLate(slot, next))) {
             counters.arrived();
             sequence = next;
         } else if (!completed
@@ -102,7 +103,7 @@ public final class SequenceChecker {
      */
     public long fetched(int slot, long stamp) {
         long sequence = FAILED;
-        if (stamps.matches(slot, stamp)) {
+        if (stamps.matches(slot, stamp) || cameLate(slot, stamp)) {
             counters.arrived();
             sequence = next;
         } else {
@@ -122,8 +123,30 @@ public final class SequenceChecker {
         if (stamps.patternMatches(slot, from, to)) {
             return true;
         }
+        if (stamps.fetchAgain(slot) && stamps.patternMatches(slot, from, to)) {
+            counters.cameLate();
+            return true;
+        }
         counters.note(Fault.CORRUPT, sequence, 1);
         return false;
+    }
+
+    private boolean cameLate(int slot, long stamp) {
+        boolean sound = stamps.fetchAgain(slot) && stamps.matches(slot, stamp);
+        if (sound) {
+            counters.cameLate();
+        }
+        return sound;
+    }
+
+    /** The number of the sound message in the slot, or {@link Stamps#UNREADABLE}. */
+    private long numberIn(int slot) {
+        long claimed = stamps.claimed(slot, next, !reliable && stamps.wrapsEasily());
+        return claimed == Stamps.UNREADABLE
+                        || stamps.isWiped(slot)
+                        || !stamps.matches(slot, claimed)
+                ? Stamps.UNREADABLE
+                : claimed;
     }
 
     private void damaged(int slot) {
@@ -132,14 +155,20 @@ public final class SequenceChecker {
     }
 
     private long unexpected(int slot, boolean rightLength) {
-        long claimed = stamps.claimed(slot, next, !reliable && stamps.wrapsEasily());
-        if (claimed == Stamps.UNREADABLE
-                || stamps.isWiped(slot)
-                || !rightLength
-                || !stamps.matches(slot, claimed)) {
+        long claimed = rightLength ? numberIn(slot) : Stamps.UNREADABLE;
+        if (claimed == Stamps.UNREADABLE && rightLength && stamps.fetchAgain(slot)) {
+            claimed = numberIn(slot);
+            if (claimed != Stamps.UNREADABLE) {
+                counters.cameLate();
+            }
+        }
+        if (claimed == Stamps.UNREADABLE) {
             // A damaged message's number cannot be trusted, so it takes the expected one's place.
             damaged(slot);
             next++;
+        } else if (claimed == next) {
+            counters.arrived();
+            return next++;
         } else if (claimed > next) {
             counters.arrived();
             counters.note(Fault.LOST, next, claimed - next);

@@ -13,6 +13,15 @@ public record Slots(
         PoolMemory memory, long start, long stride, int bytes, int count, int indexMask) {
     public static final int CACHE_LINE = 64;
 
+    /** How much of each slot a copy takes. */
+    public enum Part {
+        /** The first stamp. */
+        HEAD,
+        /** The first and the last stamp. */
+        ENDS,
+        WHOLE
+    }
+
     public Slots {
         long last = Math.min(count - 1L, Integer.toUnsignedLong(indexMask));
         Objects.checkFromIndexSize(start, last * stride + bytes, memory.view().byteSize());
@@ -27,24 +36,47 @@ public record Slots(
         return start + (slot & indexMask) * stride;
     }
 
-    /** {@link PoolMemory#publish} for so many slots in a row, which may be none. */
-    public void publish(int first, int slots) {
-        memory.publish(from(first), length(slots));
+    /** {@link PoolMemory#publish} for so many slots in a row. */
+    public void publish(int first, int slots, Part part) {
+        copy(first, slots, part, true);
     }
 
     /** {@link PoolMemory#fetch} likewise. */
-    public void fetch(int first, int slots) {
-        memory.fetch(from(first), length(slots));
+    public void fetch(int first, int slots, Part part) {
+        copy(first, slots, part, false);
     }
 
-    /** Slots that share buffers are copied all together. */
-    private long from(int first) {
-        return indexMask == -1 ? offset(first) : start;
+    /** Publishes every buffer, and waits for that. */
+    public void publishAll(Part part) {
+        publish(0, indexMask == -1 ? count : Math.min(count, indexMask + 1), part);
+        memory.awaitCopies();
     }
 
-    private long length(int slots) {
-        long last = indexMask == -1 ? slots - 1 : Math.min(count - 1, indexMask);
-        return Math.max(0, last * stride + bytes);
+    /** {@link PoolMemory#fetchAgain} for one slot. */
+    public boolean fetchAgain(int slot) {
+        return memory.fetchAgain(offset(slot), bytes);
+    }
+
+    /** Short slots are cheaper to copy in one piece than row by row. */
+    private void copy(int first, int slots, Part part, boolean publishes) {
+        long from = offset(first);
+        if (part == Part.WHOLE || bytes <= PendingBodies.LONGEST_IMMEDIATE) {
+            long length = (slots - 1) * stride + bytes;
+            copyRows(from, length, length, 1, publishes);
+            return;
+        }
+        copyRows(from, Long.BYTES, stride, slots, publishes);
+        if (part == Part.ENDS) {
+            copyRows(from + bytes - Long.BYTES, Long.BYTES, stride, slots, publishes);
+        }
+    }
+
+    private void copyRows(long from, long rowBytes, long pitch, int rows, boolean publishes) {
+        if (publishes) {
+            memory.publish(from, rowBytes, pitch, rows);
+        } else {
+            memory.fetch(from, rowBytes, pitch, rows);
+        }
     }
 
     /** The same slots with {@code header} more bytes in front of each. */

@@ -32,6 +32,7 @@ public final class Stamps {
     @SuppressWarnings("restricted")
     private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+    private final Slots slots;
     private final long base;
     private final long stride;
     private final int count;
@@ -56,6 +57,7 @@ public final class Stamps {
         if (slots.indexMask() != -1) {
             throw new IllegalArgumentException("stamped slots cannot share buffers");
         }
+        this.slots = slots;
         base = slots.memory().view().address() + slots.start();
         stride = slots.stride();
         count = slots.count();
@@ -74,6 +76,16 @@ public final class Stamps {
     /** Tells the counters how long these messages are, and how much {@link #matches} compares. */
     void setSizeOf(MessageCounters counters) {
         counters.setSize(bytes, full || comparesPattern ? bytes : bytes - bodyBytes());
+    }
+
+    /** What {@link #write} and {@link #wipeAll} change in a slot. */
+    public Slots.Part stampedPart() {
+        return full ? Slots.Part.WHOLE : Slots.Part.ENDS;
+    }
+
+    /** See {@link PoolMemory#fetchAgain}. */
+    boolean fetchAgain(int slot) {
+        return slots.fetchAgain(slot);
     }
 
     /** The bytes between the first and the last counter. */

@@ -59,17 +59,33 @@ public final class Remarks {
                                 plan.transport());
             }
             return String.format(
-                    Locale.ROOT,
-                    "%s: %s, %,d lost, %,d duplicated, %,d reordered, %,d corrupt; %s.",
-                    head,
-                    messages,
-                    total.lost(),
-                    total.duplicated(),
-                    total.reordered(),
-                    total.corrupt(),
-                    coverage(total));
+                            Locale.ROOT,
+                            "%s: %s, %,d lost, %,d duplicated, %,d reordered, %,d corrupt; %s.",
+                            head,
+                            messages,
+                            total.lost(),
+                            total.duplicated(),
+                            total.reordered(),
+                            total.corrupt(),
+                            coverage(total))
+                    + late(total);
         }
-        return "Validation passed: " + messages + " in order, " + coverage(total) + ".";
+        return "Validation passed: "
+                + messages
+                + " in order, "
+                + coverage(total)
+                + "."
+                + late(total);
+    }
+
+    private static String late(Tally total) {
+        return total.late() == 0
+                ? ""
+                : String.format(
+                        Locale.ROOT,
+                        " %,d became visible in GPU memory only after their completion, and were"
+                                + " sound then.",
+                        total.late());
     }
 
     private static String coverage(Tally total) {

@@ -15,6 +15,7 @@ import org.jperftest.result.Latency;
 import org.jperftest.result.Measurement;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
+import org.jperftest.spec.Setup;
 import org.jspecify.annotations.Nullable;
 
 /** perftest's header and rows, character for character, and the same figures as its JSON. */
@@ -70,6 +71,10 @@ public record Table(Settings test) {
         var info = new LinkedHashMap<String, Object>();
         info.put("test", banner.title().replace(' ', '_'));
         banner.items().forEach(item -> info.put(item.key(), item.value()));
+        Setup.GpuPools gpu = banner.setup().gpu();
+        if (gpu != null) {
+            info.put("cuda_device", gpu.chosen().index());
+        }
         Map<String, Number> results = Map.of();
         if (last != null) {
             results =

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param shrunk whether the pools held fewer slots than were asked for
  * @param spareSlots under {@code --validate auto}, how many slots of each pool may wait for their
  *     bodies to be compared
+ * @param batchSlots with validation on a GPU, the further slots of the pool that is posted from,
+ *     which are being copied in batches
  */
 public record Depths(
         int txDepth,
@@ -18,4 +20,5 @@ public record Depths(
         int recvPostList,
         @Nullable Integer announce,
         boolean shrunk,
-        @Nullable Integer spareSlots) {}
+        @Nullable Integer spareSlots,
+        @Nullable Integer batchSlots) {}

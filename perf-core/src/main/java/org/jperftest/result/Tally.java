@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * two.
  *
  * @param checked the messages that arrived
+ * @param late those that were sound only at a second look at GPU memory
  * @param bytes the size of those that count toward {@link #bytesCheckedPercent}
  * @param bytesCompared how many of these bytes were compared with what was sent
  * @param firstBad the first that was not as expected, in words
@@ -19,10 +20,11 @@ public record Tally(
         long duplicated,
         long reordered,
         long corrupt,
+        long late,
         long bytes,
         long bytesCompared,
         @Nullable String firstBad) {
-    public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, 0, 0, null);
+    public static final Tally EMPTY = new Tally(0, 0, 0, 0, 0, 0, 0, 0, null);
 
     /** The share of the bytes that was compared, rounded down so that 100 means all. */
     public @Nullable Double bytesCheckedPercent() {
@@ -36,7 +38,7 @@ public record Tally(
 
     /** The same without its bytes, for traffic that is not measured and is compared in full. */
     public Tally withoutBytes() {
-        return new Tally(checked, lost, duplicated, reordered, corrupt, 0, 0, firstBad);
+        return new Tally(checked, lost, duplicated, reordered, corrupt, late, 0, 0, firstBad);
     }
 
     /** The messages that arrived whole, each counted once. */
@@ -68,6 +70,7 @@ public record Tally(
                 duplicated + later.duplicated,
                 reordered + later.reordered,
                 corrupt + later.corrupt,
+                late + later.late,
                 bytes + later.bytes,
                 bytesCompared + later.bytesCompared,
                 firstBad != null ? firstBad : later.firstBad);
@@ -88,6 +91,7 @@ public record Tally(
                 duplicated - earlier.duplicated,
                 reordered - earlier.reordered,
                 corrupt - earlier.corrupt,
+                late - earlier.late,
                 bytes - earlier.bytes,
                 bytesCompared - earlier.bytesCompared,
                 newlyBad ? firstBad : null);
@@ -103,6 +107,7 @@ public record Tally(
                         duplicated,
                         reordered,
                         corrupt,
+                        late,
                         bytes,
                         bytesCompared,
                         where + ", " + firstBad);

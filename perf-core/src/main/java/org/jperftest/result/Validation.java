@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param queuePairs the counts of each queue pair, if there are several
  * @param bytesCheckedPercent the share of the measured bytes that was compared. Absent if none
  *     arrived, and in the files of release 0.1.0
+ * @param late the messages that became visible in GPU memory only after their completion, and were
+ *     sound then. Absent if there were none
  */
 public record Validation(
         String level,
@@ -21,9 +23,10 @@ public record Validation(
         @Nullable Long corrupt,
         @Nullable String firstBad,
         @Nullable List<Validation> queuePairs,
-        @Nullable Double bytesCheckedPercent) {
+        @Nullable Double bytesCheckedPercent,
+        @Nullable Long late) {
     public static final Validation OFF =
-            new Validation("off", null, null, null, null, null, null, null, null);
+            new Validation("off", null, null, null, null, null, null, null, null, null);
 
     /** Of these counts, unless the level is off. */
     public static Validation of(Level level, Tally counts, @Nullable List<Validation> queuePairs) {
@@ -38,6 +41,7 @@ public record Validation(
                         counts.corrupt(),
                         counts.firstBad(),
                         queuePairs,
-                        counts.bytesCheckedPercent());
+                        counts.bytesCheckedPercent(),
+                        counts.late() == 0 ? null : Long.valueOf(counts.late()));
     }
 }

@@ -178,6 +178,7 @@ final class Findings {
             rowsWithMargins.add(wholeSize);
             wholeSize = null;
         }
+        GpuAdvice.judge(this, row);
         rows.add(row);
         messages.accept(row.messages());
         messagesPerSecond.accept(row.messagesPerSecond());

@@ -18,7 +18,7 @@ import org.jperftest.result.Tally;
  * @param moved see {@link SizeRun#moved}
  */
 record Heartbeat(Tally counts, long completedSends, long moved) {
-    private static final int NUMBERS = 9;
+    private static final int NUMBERS = 10;
     private static final int BYTES = NUMBERS * Long.BYTES;
 
     byte[] encode() {
@@ -31,6 +31,7 @@ record Heartbeat(Tally counts, long completedSends, long moved) {
                                 counts.duplicated(),
                                 counts.reordered(),
                                 counts.corrupt(),
+                                counts.late(),
                                 counts.bytes(),
                                 counts.bytesCompared(),
                                 completedSends,
@@ -51,6 +52,6 @@ record Heartbeat(Tally counts, long completedSends, long moved) {
                         ? null
                         : new String(message, BYTES, message.length - BYTES, UTF_8);
         return new Heartbeat(
-                new Tally(n[0], n[1], n[2], n[3], n[4], n[5], n[6], firstBad), n[7], n[8]);
+                new Tally(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], firstBad), n[8], n[9]);
     }
 }

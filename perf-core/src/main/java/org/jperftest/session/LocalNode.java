@@ -4,6 +4,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -16,19 +17,23 @@ import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.Service;
 import org.jperftest.channel.TcpLink;
 import org.jperftest.channel.TcpListener;
+import org.jperftest.cuda.GpuAllocator;
 import org.jperftest.engine.Clock;
 import org.jperftest.engine.PollingThreads;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.host.PortChoice;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
+import org.jperftest.result.Memory;
 import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.GpuOptions;
 import org.jperftest.spec.Observer;
 import org.jperftest.spec.Rules;
 import org.jperftest.spec.Settings;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.ConnectionManager;
+import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.VerbsException;
@@ -56,7 +61,7 @@ public record LocalNode(
     public static final int DEFAULT_THREADS =
             Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 4);
 
-    /** Throws if the device, port or GID that the flags name could serve no peer. */
+    /** Throws if the device, port, GID or GPU that the flags name could serve no peer. */
     public static LocalNode open(
             Settings flags,
             boolean mayFallBack,
@@ -64,6 +69,7 @@ public record LocalNode(
             int threads,
             BooleanSupplier stop) {
         LocalPath.check(flags, true);
+        Optional.ofNullable(GpuOptions.of(flags)).ifPresent(GpuAllocator::check);
         return new LocalNode(
                 flags,
                 mayFallBack,
@@ -75,13 +81,21 @@ public record LocalNode(
                 new PollingThreads(threads));
     }
 
-    /** This host, and the adapter that a side channel with this local address would choose. */
+    /**
+     * This host, its GPU if the flags name one, and the adapter that a side channel with this local
+     * address would choose.
+     */
     public Host host(InetAddress local) {
         try (var borrowed = new CloseStack()) {
             PortChoice choice =
                     PortChoice.choose(LocalPath.wishes(flags, mayFallBack), local, local);
-            return HostSurvey.describe(
-                    devices.borrow(choice.device(), borrowed), choice.port(), choice.gid());
+            Device device = devices.borrow(choice.device(), borrowed);
+            GpuOptions gpu = GpuOptions.of(flags);
+            return HostSurvey.describe(device, choice.port(), choice.gid())
+                    .with(
+                            gpu == null
+                                    ? Memory.HOST
+                                    : new GpuAllocator(gpu, device, borrowed).memory());
         } catch (Failure | VerbsException e) {
             throw Failure.of(e).as(Problem.Kind.NO_DEVICE);
         }

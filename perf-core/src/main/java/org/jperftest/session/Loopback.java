@@ -69,6 +69,7 @@ final class Loopback implements Resource {
         }
         test = client.has(Flags.REMOTE_DEVICE_PORT) ? test.without(Flags.DEVICE_PORT) : test;
         test = client.has(Flags.REMOTE_GID_INDEX) ? test.without(Flags.GID_INDEX) : test;
+        test = client.has(Flags.REMOTE_CUDA) ? test.without(Flags.CUDA, Flags.CUDA_BUS_ID) : test;
         test = client.get(Flags.RDMA_CM) ? test.with(Flags.RDMA_CM, true) : test;
         if (client.has(Flags.CPUS)) {
             var cpus = new ArrayList<>(client.get(Flags.CPUS));

@@ -42,7 +42,8 @@ public final class MemoryBudget {
             boolean peerOnHost,
             CloseStack user) {
         long lockable = Long.MAX_VALUE;
-        if (device.supports(Capability.PINS_MEMORY)) {
+        // The GPU's driver pins a pool and its view, and that does not count against the limit.
+        if (device.supports(Capability.PINS_MEMORY) && plan.memory().gpu() == null) {
             lockable =
                     Math.min(
                             Memlock.remaining().orElse(lockable),

@@ -54,10 +54,8 @@ final class Notices {
         if (plan.run().cpuLoad() && !test.isTimed()) {
             add("--cpu_util is rough without -D: the kernel counts in steps of 10 ms.");
         }
-        if (test.get(Flags.WRITE_WITH_IMMEDIATE)
-                && plan.kind().isLatency()
-                && plan.peerTraits().stamps()) {
-            add("With --write_with_imm, write-lat counts its messages and does not check them.");
+        if (test.usesGpu() && plan.kind().isPingPong() && !test.has(Flags.INLINE)) {
+            add("A message on a GPU cannot be posted inline, so the inline size is 0.");
         }
         if (test.has(Flags.SIZE) && test.get(Flags.ALL_SIZES)) {
             add("-s has no effect: -a runs every size.");

@@ -51,7 +51,8 @@ record RowCalculator(Plan plan, int messageBytes) {
                         rx.recvPostList(),
                         tx.announce(),
                         tx.shrunk() || rx.shrunk(),
-                        (plan.kind().fetches() ? tx : rx).spareSlots());
+                        (plan.kind().fetches() ? tx : rx).spareSlots(),
+                        tx.batchSlots());
         return row(directions, validation, leader.latency(), depths, mine, theirs);
     }
 

@@ -133,7 +133,10 @@ final class Rows {
                 both(
                         a.bytesCheckedPercent(),
                         b.bytesCheckedPercent(),
-                        (x, y) -> x + (y - x) * share(b, a)));
+                        (x, y) -> x + (y - x) * share(b, a)),
+                a.late() == null
+                        ? b.late()
+                        : Long.valueOf(a.late() + requireNonNullElse(b.late(), 0L)));
     }
 
     /** The share of two rows' messages that the first has. */

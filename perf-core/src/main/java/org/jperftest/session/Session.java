@@ -1,5 +1,7 @@
 package org.jperftest.session;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -10,6 +12,7 @@ import java.util.function.Supplier;
 import org.jperftest.channel.CmLink;
 import org.jperftest.channel.Greeting;
 import org.jperftest.channel.Link;
+import org.jperftest.cuda.GpuAllocator;
 import org.jperftest.engine.Affinity;
 import org.jperftest.engine.Endpoint;
 import org.jperftest.engine.Geometry;
@@ -21,9 +24,11 @@ import org.jperftest.result.Depths;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.result.Host;
+import org.jperftest.result.Memory;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Tally;
 import org.jperftest.spec.Flags;
+import org.jperftest.spec.GpuOptions;
 import org.jperftest.spec.Observer;
 import org.jperftest.spec.Plan;
 import org.jperftest.spec.Settings;
@@ -70,6 +75,9 @@ final class Session {
 
     /** Closed as soon as the runs are over, so that the last interval ends with them. */
     private final CloseStack intervals = new CloseStack();
+
+    /** Null while the pools lie in host memory. */
+    private @Nullable GpuAllocator gpu;
 
     /** It takes over the link, but does not close it. */
     Session(LocalNode node, Link link, Greeting peer, Terms terms, Observer observer) {
@@ -118,9 +126,12 @@ final class Session {
         progress.enter(Problem.Phase.SETUP);
         notices.addOverridden(test, plan);
         LocalPath path = LocalPath.open(test, plan, link, node, resources, notices);
+        GpuOptions onGpu = plan.memory().gpu();
+        gpu = onGpu == null ? null : new GpuAllocator(onGpu, path.device(), resources);
         Host local =
                 HostSurvey.describe(path.device(), path.port().number(), path.gid())
-                        .at(link.localAddress());
+                        .at(link.localAddress())
+                        .with(gpu == null ? Memory.HOST : gpu.memory());
         List<Integer> cpus = Placement.choose(test, local.adapter().numaNode(), notices::add);
         var counters =
                 resources.push(new CounterWatch(local.adapter().name(), path.port().number()));
@@ -136,7 +147,7 @@ final class Session {
             script.accept(runs);
             close(runs, findings, counters);
         } catch (RuntimeException | VirtualMachineError | LinkageError e) {
-            breakdown = abort(explain(e, test, path, events));
+            breakdown = abort(explain(e, findings, path, events));
             if (findings.isDamaged() && breakdown.status() != ExitStatus.DAMAGED) {
                 notices.add("After the damage the run broke off. " + breakdown.problem().cause());
             }
@@ -161,6 +172,7 @@ final class Session {
 
         Protocol.Peer peer = protocol.introduce(test, plan, offered, findings.local, notices);
         findings.remote = peer.host();
+        GpuAdvice.introduce(findings);
         LocalPath path = offered.withinMtu(peer.mtu());
         if (offered.mtu() != peer.mtu()) {
             notices.add(
@@ -171,7 +183,7 @@ final class Session {
         Geometry geometry =
                 node.memory()
                         .reserve(
-                                plan,
+                                Memory.of(peer.host()).onGpu() ? plan.facingGpu() : plan,
                                 device,
                                 sizes.getLast(),
                                 peer.pageBytes(),
@@ -192,7 +204,7 @@ final class Session {
                                 device,
                                 path.port().number(),
                                 geometry,
-                                PoolAllocator.of(plan.memory()),
+                                requireNonNullElse(gpuPools(), PoolAllocator.of(plan.memory())),
                                 protocol.salt()));
         events.watch(endpoint);
         CmLink control = test.get(Flags.RDMA_CM) ? link.overRdmaCm() : null;
@@ -219,7 +231,8 @@ final class Session {
                                 endpoint.qps().getFirst().queuePair().inlineBytes()),
                         link.overRdmaCm() != null,
                         addresses.local().subList(0, queuePairs),
-                        addresses.remote().subList(0, queuePairs));
+                        addresses.remote().subList(0, queuePairs),
+                        gpu == null ? null : gpu.pools());
         notices.addIfLess(test, Flags.INLINE, device.info().name(), setup.inlineBytes());
         notices.addIfLess(
                 test, Flags.READS, device.info().name(), plan.path().readsOn(device.info()));
@@ -242,6 +255,14 @@ final class Session {
                 sampler);
     }
 
+    private @Nullable PoolAllocator gpuPools() {
+        GpuAllocator chosen = gpu;
+        return chosen == null
+                ? null
+                : (device, bytes, access, _, owner) ->
+                        chosen.allocate(device, bytes, access, owner);
+    }
+
     /** Returns the damage that the warm-up met. */
     private Tally warmUp(Findings findings, LocalPath path, Supplier<List<WarmupPlan>> tests) {
         Plan plan = findings.plan;
@@ -253,7 +274,14 @@ final class Session {
         }
         Warmups.Report report =
                 node.warmups()
-                        .warmUp(plan, limit, tests, path, observer.recorder() != null, protocol);
+                        .warmUp(
+                                plan,
+                                limit,
+                                tests,
+                                path,
+                                gpuPools(),
+                                observer.recorder() != null,
+                                protocol);
         findings.warmup = report.outcome();
         if (report.outcome().problem() != null) {
             notices.add(
@@ -287,18 +315,21 @@ final class Session {
      * a stall or the peer's complaint.
      */
     private Throwable explain(
-            Throwable thrown, Settings test, LocalPath path, DeviceEvents events) {
+            Throwable thrown, Findings findings, LocalPath path, DeviceEvents events) {
         // A device that will not make the queues or the pools has refused the options.
         boolean refusal =
                 thrown instanceof VerbsException
                         && progress.phase() == Problem.Phase.CONNECTION
-                        && !test.get(Flags.RDMA_CM);
+                        && !findings.test.get(Flags.RDMA_CM);
         if (refusal) {
             return Failure.of(thrown).as(Problem.Kind.UNSUPPORTED);
         }
         Failure explained = events.explain(Failure.of(thrown)).orElse(null);
         if (explained != null || thrown instanceof VerbsException) {
             node.devices().reopen(path.device().info().name());
+        }
+        if (explained == null) {
+            explained = GpuAdvice.explain(findings, Failure.of(thrown)).orElse(null);
         }
         return explained != null ? explained : thrown;
     }

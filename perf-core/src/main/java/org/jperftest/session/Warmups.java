@@ -5,9 +5,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jperftest.engine.PlatformThread;
+import org.jperftest.engine.PoolAllocator;
 import org.jperftest.engine.RunPeer;
 import org.jperftest.engine.Warmup;
+import org.jperftest.host.PlatformThread;
 import org.jperftest.result.Level;
 import org.jperftest.result.Tally;
 import org.jperftest.result.WarmupOutcome;
@@ -15,6 +16,7 @@ import org.jperftest.spec.Plan;
 import org.jperftest.spec.TestKind;
 import org.jperftest.spec.WarmupPlan;
 import org.jperftest.verbs.Transport;
+import org.jspecify.annotations.Nullable;
 
 /** Pays for the JIT's warm-up once for each kind of test. Tests that come meanwhile wait for it. */
 public final class Warmups {
@@ -26,7 +28,8 @@ public final class Warmups {
             TestKind test,
             Transport transport,
             Level validation,
-            boolean bidirectional) {}
+            boolean bidirectional,
+            boolean onGpu) {}
 
     private record Done(Duration limit, boolean settled) {}
 
@@ -44,6 +47,7 @@ public final class Warmups {
             Duration limit,
             Supplier<List<WarmupPlan>> tests,
             LocalPath path,
+            @Nullable PoolAllocator gpuPools,
             boolean logs,
             RunPeer peer) {
         var kind =
@@ -52,13 +56,18 @@ public final class Warmups {
                         plan.kind(),
                         plan.transport(),
                         plan.validation(),
-                        plan.bidirectional());
+                        plan.bidirectional(),
+                        gpuPools != null);
         Done earlier = done.get(kind);
         if (earlier != null && (earlier.settled() || earlier.limit().compareTo(limit) >= 0)) {
             return new Report(new WarmupOutcome(0, earlier.settled(), null), Tally.EMPTY, false);
         }
-        var warmup = new Warmup(tests.get(), peer);
-        var port = new Warmup.Port(path.device(), path.port().number(), path::connectPrivately);
+        List<WarmupPlan> plans = tests.get();
+        var warmup = new Warmup(plans, peer);
+        PoolAllocator pools =
+                gpuPools != null ? gpuPools : PoolAllocator.of(plans.getFirst().plan().memory());
+        var port =
+                new Warmup.Port(path.device(), path.port().number(), pools, path::connectPrivately);
         // A virtual thread that spins would keep the side channels' threads from running.
         WarmupOutcome outcome =
                 PlatformThread.call("jperftest-warm-up", () -> warmup.run(port, limit, logs));

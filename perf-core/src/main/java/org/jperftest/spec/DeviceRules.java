@@ -64,6 +64,10 @@ public record DeviceRules(Device device, PortInfo port) {
                 !test.has(Flags.MAPPED_FILE) || !info.name().equals(Devices.SHARED_MEMORY),
                 "cannot register a file",
                 "leave --mmap out.");
+        require(
+                !test.usesGpu() || device.supports(Capability.REGISTER_MEMORY),
+                "cannot reach GPU memory",
+                "use an RDMA adapter, or leave --use_cuda out.");
         if (info.iwarp()) {
             require(
                     !test.get(Flags.WRITE_WITH_IMMEDIATE) && !test.get(Flags.SEND_WITH_IMMEDIATE),

@@ -497,6 +497,33 @@ public final class Flags {
             flag("--mmap-offset BYTES", bytes(0, 1L << 60), 0L, OWN)
                     .needs(MAPPED_FILE)
                     .help("Where in that file they start (default 0).");
+    public static final Flag<String> CUDA =
+            flag("--use_cuda GPU", Syntax.GPU, GpuOptions.NEAREST, OWN)
+                    .excludes(HUGE_PAGES, ON_DEMAND, MAPPED_FILE)
+                    .with(IN_PROBE)
+                    .help(
+                            "Put this end's pools on this GPU: its number, or auto for the one"
+                                    + " nearest to the adapter.");
+    public static final Flag<String> CUDA_BUS_ID =
+            flag("--use_cuda_bus_id ADDRESS", Syntax.PCI_ADDRESS, "", OWN)
+                    .excludes(HUGE_PAGES, ON_DEMAND, MAPPED_FILE)
+                    .overrides(CUDA)
+                    .with(IN_PROBE)
+                    .help("The same by the GPU's PCI address.");
+    public static final Flag<Boolean> CUDA_DMABUF =
+            toggle("--use_cuda_dmabuf", OWN)
+                    .with(IN_PROBE)
+                    .help(
+                            "Register GPU memory only as a dma-buf (default: that, or else by"
+                                    + " peermem).");
+    public static final Flag<Boolean> CUDA_PCIE_MAPPING =
+            toggle("--use_cuda_pcie_mapping", OWN)
+                    .with(IN_PROBE)
+                    .help("With --use_cuda_dmabuf, map it through the GPU's BAR1.");
+    public static final Flag<String> REMOTE_CUDA =
+            flag("--remote-cuda GPU", Syntax.GPU, GpuOptions.NEAREST, FOLLOWS)
+                    .choosesOnServer(CUDA)
+                    .help("Choose the server's GPU from the client.");
     public static final Flag<String> PAYLOAD_FILE =
             text("--payload_file_path FILE", OWN)
                     .help(
@@ -630,6 +657,9 @@ public final class Flags {
 
     /** perftest's, which fill whole cache lines of an mlx5 work request. */
     private static int defaultInline(Settings test) {
+        if (test.usesGpu()) {
+            return 0;
+        }
         return switch (test.kind()) {
             case WRITE_LAT -> 220;
             case SEND_LAT -> test.get(CONNECTION) == Transport.UD ? 188 : 236;

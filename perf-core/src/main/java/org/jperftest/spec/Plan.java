@@ -63,13 +63,15 @@ public record Plan(
                 RunOptions.of(test, peer));
     }
 
-    /** Validated writes get their immediate data one by one, as announcements. */
+    /** A stream of validated writes gets its immediate data write by write, as announcements. */
     private static Opcode opcode(Settings test) {
         return switch (test.kind().operation()) {
             case SEND ->
                     test.get(Flags.SEND_WITH_IMMEDIATE) ? Opcode.SEND_WITH_IMMEDIATE : Opcode.SEND;
             case WRITE ->
-                    test.get(Flags.WRITE_WITH_IMMEDIATE) && test.get(Flags.VALIDATE) == Level.OFF
+                    test.get(Flags.WRITE_WITH_IMMEDIATE)
+                                    && (test.get(Flags.VALIDATE) == Level.OFF
+                                            || test.kind().isLatency())
                             ? Opcode.WRITE_WITH_IMMEDIATE
                             : Opcode.WRITE;
             case READ -> Opcode.READ;
@@ -97,9 +99,40 @@ public record Plan(
                 run);
     }
 
-    /** What the loops do. Writes that each take a receive run as sends. */
+    /** The same, once the peer has said that its pools lie on a GPU. */
+    public Plan facingGpu() {
+        return new Plan(
+                kind,
+                client,
+                reversed,
+                bidirectional,
+                transport,
+                opcode,
+                validation,
+                peerTraits,
+                queues,
+                memory.facingGpu(),
+                path,
+                run);
+    }
+
+    /**
+     * Whether this end stamps and checks through copies, because the CPU cannot reach its pools.
+     */
+    public boolean copiesSlots() {
+        return memory.gpu() != null && validates();
+    }
+
+    /** Whether a ping-pong learns of each validated write from its immediate data. */
+    public boolean announcesEachWrite() {
+        return opcode == Opcode.WRITE_WITH_IMMEDIATE && validates();
+    }
+
+    /** What the loops do. Unchecked writes that each take a receive run as sends. */
     public Operation operation() {
-        return opcode == Opcode.WRITE_WITH_IMMEDIATE ? Operation.SEND : kind.operation();
+        return opcode == Opcode.WRITE_WITH_IMMEDIATE && !validates()
+                ? Operation.SEND
+                : kind.operation();
     }
 
     public boolean validates() {

@@ -25,6 +25,7 @@ public final class Rules {
         rules.checkLength();
         rules.checkQueues();
         rules.checkExclusions();
+        rules.checkGpu();
         rules.checkOutput();
         rules.checkLimits();
     }
@@ -38,9 +39,6 @@ public final class Rules {
         Settings test = withoutIdle(given, notices);
         if (!peer.stamps()) {
             checkForStock(test);
-        }
-        if (!peer.stamps()
-                || (test.kind() == TestKind.WRITE_LAT && test.get(Flags.WRITE_WITH_IMMEDIATE))) {
             test = test.with(Flags.VALIDATE, Level.OFF);
             new Rules(test).checkTarget();
         }
@@ -142,12 +140,6 @@ public final class Rules {
                 settings.get(Flags.DATA_VALIDATION) && settings.get(Flags.VALIDATE) != Level.FULL,
                 "--data_validation means --validate full.",
                 "leave one out.");
-        refuseIf(
-                kind == TestKind.WRITE_LAT
-                        && settings.get(Flags.WRITE_WITH_IMMEDIATE)
-                        && settings.asksForValidation(),
-                "write-lat cannot validate with --write_with_imm.",
-                "leave one out.");
     }
 
     private void checkLength() {
@@ -219,6 +211,33 @@ public final class Rules {
                 settings.has(Flags.PAYLOAD_FILE) && settings.get(Flags.VALIDATE) == Level.FULL,
                 "--validate full checks a payload of its own.",
                 "leave it or --payload_file_path out.");
+    }
+
+    private void checkGpu() {
+        refuseIf(
+                settings.get(Flags.CUDA_DMABUF) && !settings.usesGpu(),
+                "--use_cuda_dmabuf needs --use_cuda.",
+                "add that, or leave it out.");
+        refuseIf(
+                settings.get(Flags.CUDA_PCIE_MAPPING) && !settings.get(Flags.CUDA_DMABUF),
+                "--use_cuda_pcie_mapping needs --use_cuda_dmabuf.",
+                "add that, or leave it out.");
+        if (!settings.usesGpu()) {
+            return;
+        }
+        refuseIf(
+                settings.kind() == TestKind.WRITE_LAT && !settings.get(Flags.WRITE_WITH_IMMEDIATE),
+                "write-lat polls memory, which the processor cannot do on a GPU.",
+                "add --write_with_imm on both ends.");
+        long shortest = settings.get(Flags.ALL_SIZES) ? 2 : settings.sizes().getFirst();
+        refuseIf(
+                shortest <= settings.get(Flags.INLINE),
+                "A message on a GPU cannot be posted inline.",
+                "leave -I out on both ends.");
+        refuseIf(
+                settings.get(Flags.SGES) > 1,
+                "--sge may copy pieces with the processor, which cannot reach a GPU's memory.",
+                "leave it or --use_cuda out.");
     }
 
     private void checkOutput() {

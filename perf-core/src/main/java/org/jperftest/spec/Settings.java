@@ -149,6 +149,11 @@ public final class Settings {
         return get(Flags.RDMA_CM) || get(Flags.CM_SIDE_CHANNEL);
     }
 
+    /** Whether this end's pools lie on a GPU. */
+    public boolean usesGpu() {
+        return has(Flags.CUDA) || has(Flags.CUDA_BUS_ID);
+    }
+
     /** Whether the user has named a level of validation other than off. */
     boolean asksForValidation() {
         return (has(Flags.VALIDATE) || get(Flags.DATA_VALIDATION))

@@ -2,6 +2,7 @@ package org.jperftest.spec;
 
 import java.util.List;
 import java.util.Map;
+import org.jperftest.host.Gpu;
 import org.jperftest.result.Depths;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param depths at the largest size
  * @param overCm whether the side channel runs over rdma_cm
  * @param local this end's queue pairs, without those that carry only credits
+ * @param gpu null for host memory
  */
 public record Setup(
         Settings settings,
@@ -28,7 +30,15 @@ public record Setup(
         int inlineBytes,
         boolean overCm,
         List<QueuePairAddress> local,
-        List<QueuePairAddress> remote) {
+        List<QueuePairAddress> remote,
+        @Nullable GpuPools gpu) {
+    /** The GPUs that the driver offers, and what this end has allocated on one of them. */
+    public record GpuPools(
+            List<Gpu> offered, Gpu chosen, boolean integrated, List<Buffer> buffers) {}
+
+    /** An allocation on a GPU. */
+    public record Buffer(long address, long bytes) {}
+
     /** The reads and atomics that the posting end keeps outstanding on a queue pair. */
     public int reads() {
         int own = plan.posts() ? plan.path().readsOn(device) : local.getFirst().reads();

@@ -1,5 +1,6 @@
 package org.jperftest.spec;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
@@ -45,6 +46,27 @@ public record Syntax<T>(Function<String, T> reader, Predicate<T> allows, String 
                                     && cpus.stream().allMatch(cpu -> cpu >= 0 && cpu < MOST_CPUS),
                     "a list such as 2,4-7, of numbers below " + MOST_CPUS);
 
+    /** A GPU's number, or {@code auto}. */
+    public static final Syntax<String> GPU =
+            new Syntax<>(
+                    text ->
+                            text.equalsIgnoreCase(GpuOptions.NEAREST)
+                                    ? GpuOptions.NEAREST
+                                    : Integer.decode(text).toString(),
+                    text -> text.matches("\\d{1,4}|" + GpuOptions.NEAREST),
+                    "a GPU's number, or " + GpuOptions.NEAREST);
+
+    /**
+     * A PCI function, read as lspci, nvidia-smi or sysfs writes it, and kept in the form of sysfs.
+     */
+    public static final Syntax<String> PCI_ADDRESS =
+            new Syntax<>(
+                    Syntax::pciAddress,
+                    text -> text.matches("[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]"),
+                    "a PCI address such as 0000:5d:00.0");
+
+    private static final Pattern PCI_FUNCTION =
+            Pattern.compile("(?:(\\p{XDigit}{1,8}):)?(\\p{XDigit}{2}:\\p{XDigit}{2})(\\.[0-7])?");
     private static final Pattern SIZE =
             Pattern.compile("(?i)(0x\\p{XDigit}+|\\d+)(?:([kmg])(?:i?b)?|b)?");
     private static final Pattern DECIMAL =
@@ -165,6 +187,15 @@ public record Syntax<T>(Function<String, T> reader, Predicate<T> allows, String 
                                 && values.size() <= most
                                 && values.stream().allMatch(allows),
                 wanted + (most == Integer.MAX_VALUE ? "" : ", or a list of up to " + most));
+    }
+
+    private static String pciAddress(String text) {
+        Matcher function = match(PCI_FUNCTION, text.toLowerCase(Locale.ROOT));
+        return "%04x:%s%s"
+                .formatted(
+                        Long.parseLong(requireNonNullElse(function.group(1), "0"), 16),
+                        function.group(2),
+                        requireNonNullElse(function.group(3), ".0"));
     }
 
     private static IntStream range(String text) {

@@ -39,6 +39,20 @@ public interface Device extends Resource {
     /** Registers a caller's native memory, which must outlive the region. */
     MemoryRegion register(MemorySegment memory, Set<Access> access);
 
+    /**
+     * Registers another PCIe device's memory, such as a GPU's. The processor cannot reach it, so
+     * the region's segment refuses every access. Needs {@link Capability#REGISTER_MEMORY}.
+     *
+     * @param dmabuf a descriptor of exactly these pages, which the caller still closes; -1 to leave
+     *     it to a peer-memory module in the kernel
+     * @throws RegistrationException if the driver refuses
+     */
+    default MemoryRegion registerPeerMemory(
+            long address, long bytes, int dmabuf, Set<Access> access) {
+        throw new VerbsException(
+                info().name() + " cannot reach another device's memory.", "use an RDMA adapter.");
+    }
+
     CompletionChannel createCompletionChannel();
 
     /**

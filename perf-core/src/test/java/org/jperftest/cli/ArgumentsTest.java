@@ -107,7 +107,17 @@ class ArgumentsTest {
             quoteCharacter = '"',
             textBlock =
                     """
-                    --loopback --use_cuda=0     | does not have --use_cuda,
+                    --loopback --use_rocm=0     | does not have --use_rocm,
+                    --loopback --cuda_mem_type=1 | does not have --cuda_mem_type,
+                    --loopback --use_cuda=first | a GPU's number, or auto
+                    --loopback --use_cuda=-1    | a GPU's number, or auto
+                    --loopback --use_cuda_bus_id=5d | a PCI address such as
+                    --loopback --use_cuda_dmabuf | --use_cuda_dmabuf needs --use_cuda
+                    --loopback --use_cuda=0 --use_cuda_pcie_mapping | needs --use_cuda_dmabuf
+                    --loopback --use_cuda=0 --odp | --use_cuda cannot go with --odp
+                    --loopback --use_cuda=0 -s 64 -I 64 | cannot be posted inline
+                    --loopback --use_cuda=0 -a -I 2 | cannot be posted inline
+                    --loopback --use_cuda=0 --sge 2 | cannot reach a GPU's memory
                     --loopback --dualp          | does not have --dualport,
                     --loopback -Fg              | does not have -g,
                     --loopback -c XRC           | does not have -c XRC

@@ -53,7 +53,9 @@ class ToolsTest {
                     .containsOnly(true);
             assertThat(result.tool()).isEqualTo(kind.tool());
             assertThat(result.results().getFirst().validation())
-                    .isEqualTo(new Validation("auto", checked, 0L, 0L, 0L, 0L, null, null, 100.0));
+                    .isEqualTo(
+                            new Validation(
+                                    "auto", checked, 0L, 0L, 0L, 0L, null, null, 100.0, null));
         }
         assertThat(server.results())
                 .usingRecursiveComparison()
@@ -198,7 +200,7 @@ class ToolsTest {
     void aSmallPoolShrinksTheDepthsAndSaysSo() throws IOException {
         TestResult result = Tool.result(folder, SEND_BW, "-n 200 -l 16 -Q 50 --pool-memory 512k");
         assertThat(result.results().getFirst().depths())
-                .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true, 2));
+                .isEqualTo(new Depths(8, 8, 8, 8, 2, null, true, 2, null));
         assertThat(result.notices())
                 .anyMatch(notice -> notice.contains("--cq-mod is 8, not 50"))
                 .first()

@@ -70,7 +70,7 @@ class GeometryTest {
     @Test
     void theDefaultsAreNotShrunk() {
         assertThat(fit(SEND_BW, "", true, 65536, MemoryLimits.NONE).depths(65536, 512))
-                .isEqualTo(new Depths(128, 256, 1, 1, 16, null, false, 64));
+                .isEqualTo(new Depths(128, 256, 1, 1, 16, null, false, 64, null));
     }
 
     @Test
@@ -84,7 +84,7 @@ class GeometryTest {
         assertThat(
                         fit(WRITE_BW, "", false, 48, new MemoryLimits(Long.MAX_VALUE, 1 << 20))
                                 .depths(48, 512))
-                .isEqualTo(new Depths(128, 512, 100, 1, 16, 128, false, null));
+                .isEqualTo(new Depths(128, 512, 100, 1, 16, 128, false, null, null));
     }
 
     @Test
@@ -114,9 +114,9 @@ class GeometryTest {
         Geometry geometry = fit(SEND_BW, "all post_list=64", true, 8 << 20, MemoryLimits.NONE);
         assertThat(geometry.localBytes()).isEqualTo(DEFAULT_POOLS);
         assertThat(geometry.depths(2, 512))
-                .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false, null));
+                .isEqualTo(new Depths(128, 512, 64, 64, 16, null, false, null, null));
         assertThat(geometry.depths(8 << 20, 512))
-                .isEqualTo(new Depths(32, 256, 32, 32, 16, null, true, 64));
+                .isEqualTo(new Depths(32, 256, 32, 32, 16, null, true, 64, null));
     }
 
     @Test
@@ -129,7 +129,8 @@ class GeometryTest {
                         1 << 30,
                         new MemoryLimits(8 << 20, Long.MAX_VALUE));
         assertThat(List.of(geometry.localBytes(), geometry.exposedBytes())).containsOnly(1L << 30);
-        assertThat(geometry.depths(1 << 30, 1)).isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true, 0));
+        assertThat(geometry.depths(1 << 30, 1))
+                .isEqualTo(new Depths(1, 1, 1, 1, 1, 1, true, 0, null));
     }
 
     @Test

@@ -68,7 +68,7 @@ class PendingBodiesTest {
         ring.arrive(random.nextLong(8L * bytes));
         ring.arrive(-1);
         assertThat(ring.end().withoutBytes())
-                .isEqualTo(new Tally(3, 0, 0, 0, 1, 0, 0, "message 2 was damaged"));
+                .isEqualTo(new Tally(3, 0, 0, 0, 1, 0, 0, 0, "message 2 was damaged"));
     }
 
     @Test
@@ -79,7 +79,7 @@ class PendingBodiesTest {
             ring.bodies.drain();
         }
         assertThat(ring.bodies.compareSome()).isFalse();
-        assertThat(ring.end()).isEqualTo(new Tally(50, 0, 0, 0, 0, 5_000_000, 5_000_000, null));
+        assertThat(ring.end()).isEqualTo(new Tally(50, 0, 0, 0, 0, 0, 5_000_000, 5_000_000, null));
     }
 
     @Test
@@ -118,7 +118,9 @@ class PendingBodiesTest {
 
     @Test
     void oneByteLessThanAllIsNotAHundredPercent() {
-        assertThat(new Tally(1, 0, 0, 0, 0, 1L << 58, (1L << 58) - 1, null).bytesCheckedPercent())
+        assertThat(
+                        new Tally(1, 0, 0, 0, 0, 0, 1L << 58, (1L << 58) - 1, null)
+                                .bytesCheckedPercent())
                 .isEqualTo(99.99);
     }
 }

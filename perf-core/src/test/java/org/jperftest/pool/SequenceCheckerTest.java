@@ -64,6 +64,7 @@ class SequenceCheckerTest {
                                 corrupt,
                                 0,
                                 0,
+                                0,
                                 tally.firstBad()));
         assertThat(tally.passed()).isEqualTo(MESSAGES - lost - corrupt);
     }
@@ -94,11 +95,11 @@ class SequenceCheckerTest {
                 checker,
                 Arrays.stream(arrivals.split(" ")).mapToLong(Long::parseLong).toArray());
         assertThat(transfer.endRun(checker, 4).withoutBytes())
-                .isEqualTo(new Tally(checked, lost, duplicated, reordered, 0, 0, 0, first));
+                .isEqualTo(new Tally(checked, lost, duplicated, reordered, 0, 0, 0, 0, first));
         deliver(transfer, checker, 4, 5);
         assertThat(transfer.endRun(checker, 6).withoutBytes())
                 .as("the next run")
-                .isEqualTo(new Tally(2, 0, 0, 0, 0, 0, 0, null));
+                .isEqualTo(new Tally(2, 0, 0, 0, 0, 0, 0, 0, null));
     }
 
     @Test
@@ -136,7 +137,8 @@ class SequenceCheckerTest {
         }
         Tally tally = transfer.endRun(checker, next);
         assertThat(tally.withoutBytes())
-                .isEqualTo(new Tally(MESSAGES, next - MESSAGES, 0, 0, 0, 0, 0, tally.firstBad()));
+                .isEqualTo(
+                        new Tally(MESSAGES, next - MESSAGES, 0, 0, 0, 0, 0, 0, tally.firstBad()));
         assertThat(tally.violates(Transport.UD)).isFalse();
     }
 
@@ -158,7 +160,7 @@ class SequenceCheckerTest {
         transfer.send(2);
         checker.written(0, true);
         assertThat(transfer.endRun(checker, 3).withoutBytes())
-                .isEqualTo(new Tally(2, 1, 0, 0, 1, 0, 0, "message 1 was lost"));
+                .isEqualTo(new Tally(2, 1, 0, 0, 1, 0, 0, 0, "message 1 was lost"));
     }
 
     @Test
@@ -176,12 +178,13 @@ class SequenceCheckerTest {
                                 3L << 30,
                                 0,
                                 0,
+                                0,
                                 "message 5368709121 was damaged"));
     }
 
     @Test
     void someLossIsAFigureOnlyWithoutReliability() {
-        var some = new Tally(9, 1, 0, 0, 0, 0, 0, null);
+        var some = new Tally(9, 1, 0, 0, 0, 0, 0, 0, null);
         assertThat(EnumSet.allOf(Transport.class))
                 .filteredOn(some::violates)
                 .containsExactly(Transport.RC);

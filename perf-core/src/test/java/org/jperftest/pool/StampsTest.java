@@ -66,6 +66,7 @@ class StampsTest {
                                         1,
                                         0,
                                         0,
+                                        0,
                                         "message 1 completed without its buffer being written"));
             }
         }
@@ -131,7 +132,7 @@ class StampsTest {
         transfer.sendExcept(9, 4 * BLOCK, 5 * BLOCK);
         checker.fetched(0, 9);
         assertThat(transfer.endRun(checker, 2).withoutBytes())
-                .isEqualTo(new Tally(2, 0, 0, 0, 1, 0, 0, "message 2 was damaged"));
+                .isEqualTo(new Tally(2, 0, 0, 0, 1, 0, 0, 0, "message 2 was damaged"));
     }
 
     @ParameterizedTest

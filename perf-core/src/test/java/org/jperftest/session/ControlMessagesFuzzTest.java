@@ -40,7 +40,7 @@ class ControlMessagesFuzzTest {
                         List.of(Tally.EMPTY),
                         0,
                         0,
-                        new Depths(1, 1, 1, 1, 1, null, false, null),
+                        new Depths(1, 1, 1, 1, 1, null, false, null, null),
                         new JvmActivity(0, 0, 0, 0, 0),
                         null,
                         false));

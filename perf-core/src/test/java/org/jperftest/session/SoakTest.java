@@ -77,7 +77,8 @@ class SoakTest {
                             5,
                             rate,
                             rate,
-                            new Validation("sequence", 500L, 1L, 0L, 0L, 0L, null, null, null),
+                            new Validation(
+                                    "sequence", 500L, 1L, 0L, 0L, 0L, null, null, null, null),
                             null,
                             new BandwidthDetail(rate, rate, 5, List.of(rate), 0, 0),
                             null,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.Gatherers;
+import org.jperftest.host.Gpu;
 import org.jperftest.toolkit.DeviceSurvey.Choice;
 import org.jperftest.toolkit.DeviceSurvey.DeviceFacts;
 import org.jperftest.toolkit.DeviceSurvey.GidFacts;
@@ -28,6 +29,9 @@ final class DeviceListing {
                 survey.hostname(), memlock == null ? "unlimited" : memlock / 1024 + " KiB");
         survey.devices().forEach(this::print);
         out.println();
+        for (Gpu gpu : survey.gpus()) {
+            out.println("GPU " + gpu.index() + ": " + gpu.name() + ", PCI " + gpu.pciAddress());
+        }
         out.println(describe(survey.choice()));
     }
 
@@ -43,6 +47,15 @@ final class DeviceListing {
         }
         if (device.numaNode() != null) {
             row("NUMA node", device.numaNode().toString());
+        }
+        DeviceSurvey.NearestGpu gpu = device.nearestGpu();
+        if (gpu != null) {
+            row(
+                    "GPU",
+                    gpu.index()
+                            + (gpu.distance() == null
+                                    ? " (at an unknown distance)"
+                                    : " is nearest (" + gpu.distance().describe() + ")"));
         }
         List<String> limits =
                 device.limits().entrySet().stream()

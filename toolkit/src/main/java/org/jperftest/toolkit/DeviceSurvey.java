@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jperftest.host.DevicePort;
+import org.jperftest.host.Gpu;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.host.PcieSlot;
+import org.jperftest.host.PcieTree;
 import org.jperftest.host.PortChoice;
+import org.jperftest.result.Memory.Distance;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.PortInfo;
@@ -24,6 +27,7 @@ record DeviceSurvey(
         String hostname,
         @Nullable Long memlockBytes,
         List<DeviceFacts> devices,
+        List<Gpu> gpus,
         @Nullable Choice choice,
         List<String> warnings) {
 
@@ -39,6 +43,18 @@ record DeviceSurvey(
         }
     }
 
+    /**
+     * The one that {@code --use_cuda auto} takes. The distance is absent if sysfs does not place
+     * both.
+     */
+    record NearestGpu(int index, @Nullable Distance distance) {
+        static NearestGpu of(String device, List<Gpu> gpus) {
+            var tree = PcieTree.ofHost();
+            Gpu nearest = tree.nearest(device, gpus);
+            return new NearestGpu(nearest.index(), tree.distance(device, nearest));
+        }
+    }
+
     record DeviceFacts(
             String name,
             boolean software,
@@ -49,11 +65,16 @@ record DeviceSurvey(
             @Nullable String pcieLink,
             @Nullable String bestPcieLink,
             @Nullable Integer numaNode,
+            @Nullable NearestGpu nearestGpu,
             Map<String, Long> limits,
             List<PortFacts> ports) {
 
         static DeviceFacts of(
-                DeviceInfo device, List<DevicePort> ports, PcieSlot slot, InetAddress local) {
+                DeviceInfo device,
+                List<DevicePort> ports,
+                PcieSlot slot,
+                List<Gpu> gpus,
+                InetAddress local) {
             return new DeviceFacts(
                     device.name(),
                     device.software(),
@@ -64,6 +85,7 @@ record DeviceSurvey(
                     Objects.toString(slot.link(), null),
                     Objects.toString(slot.bestLink(), null),
                     slot.numaNode(),
+                    gpus.isEmpty() ? null : NearestGpu.of(device.name(), gpus),
                     HostSurvey.limits(device),
                     ports.stream().map(port -> PortFacts.of(port, local)).toList());
         }

@@ -6,9 +6,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import org.jperftest.cuda.CudaDriver;
 import org.jperftest.host.DevicePort;
+import org.jperftest.host.Gpu;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.host.PcieSlot;
+import org.jperftest.host.PcieTree;
 import org.jperftest.host.PortChoice;
 import org.jperftest.host.PortCounters;
 import org.jperftest.report.Json;
@@ -34,7 +37,8 @@ import picocli.CommandLine.TypeConversionException;
         name = "devices",
         mixinStandardHelpOptions = true,
         description =
-                "List this host's adapters, ports and GIDs, and warn of what will hurt a run.")
+                "List this host's adapters, ports, GIDs and GPUs, and warn of what will hurt a"
+                        + " run.")
 public final class DevicesCommand implements Callable<Integer> {
     private static final Path STANDARD_OUTPUT = Path.of("-");
 
@@ -90,11 +94,12 @@ public final class DevicesCommand implements Callable<Integer> {
             warnings.noRdmaDevice();
             names = List.of(Devices.SHARED_MEMORY);
         }
+        List<Gpu> gpus = gpus(warnings);
         for (String name : names) {
             try (Device device = Devices.open(name)) {
                 List<DevicePort> ports = DevicePort.allOf(device);
                 PcieSlot slot = PcieSlot.of(name);
-                devices.add(DeviceFacts.of(device.info(), ports, slot, local));
+                devices.add(DeviceFacts.of(device.info(), ports, slot, gpus, local));
                 warnings.checkDevice(device.info(), ports, slot);
                 for (DevicePort port : ports) {
                     warnings.checkCounters(
@@ -116,8 +121,21 @@ public final class DevicesCommand implements Callable<Integer> {
                 HostSurvey.hostname(),
                 memlock.isPresent() ? Long.valueOf(memlock.getAsLong()) : null,
                 devices,
+                gpus,
                 choice(),
                 warnings.list());
+    }
+
+    /** A missing driver is worth a warning only where a GPU is fitted. */
+    private static List<Gpu> gpus(DeviceWarnings warnings) {
+        try {
+            return CudaDriver.gpus();
+        } catch (Failure e) {
+            if (PcieTree.ofHost().fittedGpus() > 0) {
+                warnings.add(e.text());
+            }
+            return List.of();
+        }
     }
 
     private @Nullable Choice choice() {

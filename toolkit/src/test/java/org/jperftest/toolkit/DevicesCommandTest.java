@@ -28,11 +28,20 @@ class DevicesCommandTest {
                         Adapters.adapter("mlx5_0"),
                         List.of(Adapters.roce("mlx5_0", 1, ACTIVE, Adapters.MLX5_GIDS)),
                         new PcieSlot(link, null, link, 1),
+                        List.of(),
                         InetAddress.ofLiteral("198.51.100.1"));
         var choice = new Choice("mlx5_0", 1, 11);
         var text = new StringWriter();
         new DeviceListing(new PrintWriter(text))
-                .print(new DeviceSurvey(1, "left", 8L << 20, List.of(device), choice, List.of()));
+                .print(
+                        new DeviceSurvey(
+                                1,
+                                "left",
+                                8L << 20,
+                                List.of(device),
+                                List.of(),
+                                choice,
+                                List.of()));
 
         assertThat(text.toString())
                 .contains(

@@ -90,6 +90,9 @@ final class HostFacts {
         put(facts, end + "GID type", adapter.path("gidType"));
         put(facts, end + "PCIe link", adapter.path("pcieLink"));
         put(facts, end + "NUMA node", adapter.path("numaNode"));
+        put(facts, end + "GPU address", host.at("/memory/pciAddress"));
+        put(facts, end + "GPU distance", host.at("/memory/distance"));
+        put(facts, end + "GPU registration", host.at("/memory/registration"));
         put(facts, end + "CPU", host.path("cpu"));
         put(facts, end + "cores", host.path("cores"));
         facts.put(end + "memlock", host.path("memlockBytes").asText("unlimited"));

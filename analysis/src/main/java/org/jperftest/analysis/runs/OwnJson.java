@@ -252,7 +252,16 @@ final class OwnJson {
             }
         }
         nameDefaults(result, settings);
-        settings.putIfAbsent(RunSetup.MEMORY, RunSetup.HOST_MEMORY);
+        settings.put(
+                RunSetup.MEMORY,
+                json.at("/local/memory/name").isMissingNode()
+                        ? RunSetup.HOST_MEMORY
+                        : RunSetup.CUDA_MEMORY);
+        HostFacts.put(settings, RunSetup.GPU, json.at("/local/memory/name"));
+        if (!json.at("/remote/memory/name").isMissingNode()) {
+            settings.put("remote " + RunSetup.MEMORY, RunSetup.CUDA_MEMORY);
+            HostFacts.put(settings, "remote " + RunSetup.GPU, json.at("/remote/memory/name"));
+        }
         HostFacts.put(settings, RunSetup.HOST, json.at("/local/hostname"));
         HostFacts.put(settings, RunSetup.REMOTE_HOST, json.at("/remote/hostname"));
 

@@ -201,7 +201,7 @@ final class PerftestLog {
         if (line.group("name") != null) {
             gpu = line.group("name");
         } else {
-            memory = line.group("cuda") != null ? "CUDA" : "ROCm";
+            memory = line.group("cuda") != null ? RunSetup.CUDA_MEMORY : "ROCm";
         }
         if (run != null && run.sizes() == 0 && complaints.isEmpty() && !run.isServer()) {
             describeMemory(run);
@@ -213,7 +213,7 @@ final class PerftestLog {
             of.memory(memory);
         }
         if (gpu != null) {
-            of.setting("GPU", gpu);
+            of.setting(RunSetup.GPU, gpu);
         }
         memory = RunSetup.HOST_MEMORY;
         gpu = null;

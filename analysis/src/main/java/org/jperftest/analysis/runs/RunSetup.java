@@ -27,6 +27,10 @@ public record RunSetup(DeviceKind fabric, Map<String, String> settings, Map<Stri
     static final String MEMORY = "memory";
 
     static final String HOST_MEMORY = "host";
+    static final String CUDA_MEMORY = "CUDA";
+
+    /** The setting that names the GPU's model. */
+    static final String GPU = "GPU";
 
     /** Stands for a value that is one release's default, where the default has changed. */
     static final String DEFAULT = "default";

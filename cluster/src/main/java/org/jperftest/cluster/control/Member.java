@@ -36,6 +36,7 @@ import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
+import org.jperftest.result.Memory;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
 import org.jperftest.spec.Settings;
@@ -244,6 +245,7 @@ public final class Member {
         }
         var servers = new HashMap<Integer, Integer>();
         var problems = new HashMap<Integer, String>();
+        var gpus = new HashMap<Integer, Memory>();
         var warmModels = new HashSet<String>();
         for (var wanted : new TreeMap<>(open.ports()).entrySet()) {
             int index = wanted.getKey();
@@ -252,6 +254,7 @@ public final class Member {
                 Rail rail = openRail(index, port, survey.pauses(port), open, channel);
                 rails.put(index, rail);
                 servers.put(index, rail.serverPort());
+                rail.gpu().ifPresent(gpu -> gpus.put(index, gpu));
                 // The ports of one model run the same code, so one warm-up serves them all.
                 if (warmModels.add(String.valueOf(port.model()))) {
                     open.tests().forEach(test -> warmUp(rail, index, test, channel));
@@ -260,7 +263,7 @@ public final class Member {
                 problems.put(index, Rail.problem(e));
             }
         }
-        return new Message.Opened(servers, problems);
+        return new Message.Opened(servers, problems, gpus);
     }
 
     private static void warmUp(Rail rail, int index, TestSpec test, ControlChannel channel) {

@@ -11,6 +11,7 @@ import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.result.ExitStatus;
+import org.jperftest.result.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 sealed interface Message {
     /** It rises when ranks of two releases can no longer work together. */
-    int PROTOCOL = 4;
+    int PROTOCOL = 5;
 
     /**
      * A rank's first message.
@@ -103,11 +104,15 @@ sealed interface Message {
      *
      * @param servers by rail, the port number at which it serves them
      * @param problems by rail, why it cannot
+     * @param gpus by rail, the GPU that it uses, if any
      */
-    record Opened(Map<Integer, Integer> servers, Map<Integer, String> problems) implements Message {
+    record Opened(
+            Map<Integer, Integer> servers, Map<Integer, String> problems, Map<Integer, Memory> gpus)
+            implements Message {
         public Opened {
             servers = Map.copyOf(servers);
             problems = Map.copyOf(problems);
+            gpus = Map.copyOf(gpus);
         }
     }
 

@@ -140,6 +140,7 @@ final class NodeRanks {
             Integer server = answer.servers().get(rail);
             if (server != null) {
                 servers.put(rail, server);
+                ports.set(rail, port(rail).withMemory(answer.gpus().get(rail)));
             } else {
                 ports.set(
                         rail,

@@ -19,6 +19,7 @@ import org.jperftest.host.DevicePort;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.host.NetworkInterfaces;
 import org.jperftest.host.PcieSlot;
+import org.jperftest.host.PcieTree;
 import org.jperftest.host.PortCounters;
 import org.jperftest.result.Failure;
 import org.jperftest.verbs.Device;
@@ -61,7 +62,8 @@ final class PortSurvey {
                 Cli.version(),
                 Memlock.limit().stream().boxed().findFirst().orElse(null),
                 List.of(),
-                List.copyOf(ports.values()));
+                List.copyOf(ports.values()),
+                PcieTree.ofHost().fittedGpus());
     }
 
     Port port(String name) {
@@ -130,6 +132,7 @@ final class PortSurvey {
                 slot.link() == null ? null : slot.link().gigabitsPerSecond(),
                 address.map(InetAddress::getHostAddress).orElse(null),
                 port.holds(Gid.of(control)),
-                unread.isEmpty() ? null : unread);
+                unread.isEmpty() ? null : unread,
+                null);
     }
 }

@@ -20,14 +20,17 @@ import org.jperftest.host.CounterWatch;
 import org.jperftest.host.PortCounters;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
+import org.jperftest.result.Memory;
 import org.jperftest.result.Problem;
 import org.jperftest.spec.Flags;
 import org.jperftest.verbs.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** One port of this node. It is opened once, and serves until the run ends. */
 final class Rail implements Resource {
     private final Node node;
     private final int serverPort;
+    private final @Nullable Memory memory;
     private final CounterWatch watch;
     private final PauseCounters pauseFrames;
     private PortCounters counters;
@@ -62,7 +65,7 @@ final class Rail implements Resource {
                     }
                 };
         try {
-            node.host(); // Opens the device, which then stays open.
+            memory = node.host().memory(); // Opens the device, which then stays open.
             serverPort = node.listen(listenOn, clients, served).address().getPort();
         } catch (RuntimeException e) {
             node.close();
@@ -78,6 +81,10 @@ final class Rail implements Resource {
     static String problem(RuntimeException thrown) {
         Problem problem = Failure.of(thrown).problem();
         return problem.cause() + " Fix: " + problem.remedy();
+    }
+
+    Optional<Memory> gpu() {
+        return Optional.ofNullable(memory).filter(Memory::onGpu);
     }
 
     int serverPort() {

@@ -13,6 +13,7 @@ import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.result.Deviation;
 import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.result.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the nodes' inventories, and keeps only what differs from the most common value. */
@@ -49,6 +50,16 @@ public final class Differences {
                 for (var property : OF_PORT) {
                     values.put(
                             new Property(property.getKey(), rail), property.getValue().apply(port));
+                }
+                Memory gpu = port.memory();
+                if (gpu != null) {
+                    values.put(new Property("GPU", rail), String.valueOf(gpu.name()));
+                    values.put(
+                            new Property("GPU distance", rail),
+                            Objects.toString(gpu.distance(), UNKNOWN));
+                    values.put(
+                            new Property("GPU registration", rail),
+                            String.valueOf(gpu.registration()));
                 }
             }
         }

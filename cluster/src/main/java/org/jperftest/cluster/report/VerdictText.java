@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.TrafficPattern;
@@ -85,6 +86,11 @@ public final class VerdictText {
         return lists;
     }
 
+    private boolean usesGpus() {
+        return Stream.of(Flags.CUDA, Flags.CUDA_BUS_ID)
+                .anyMatch(flag -> result.settings().containsKey(flag.name()));
+    }
+
     /** What was tested, and what was not. */
     List<String> coverage() {
         Coverage coverage = result.coverage();
@@ -92,12 +98,13 @@ public final class VerdictText {
             return List.of(Text.count(result.nodes().size(), "node"));
         }
         String tested =
-                "%,d nodes, %,d of %,d %s, %s%,d of %,d directed pairs, %s"
+                "%,d nodes, %,d of %,d %s%s, %s%,d of %,d directed pairs, %s"
                         .formatted(
                                 result.nodes().size(),
                                 coverage.portsTested(),
                                 coverage.ports(),
                                 fabric(),
+                                usesGpus() ? " on GPU memory" : "",
                                 result.pattern().equals(TrafficPattern.PAIRS.toString())
                                         ? ""
                                         : result.pattern() + " on ",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import org.jperftest.host.HostSurvey;
+import org.jperftest.result.Memory;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.PortInfo;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param memlockBytes absent if there is no limit
  * @param adapters its fabric ports, one for each rail
  * @param otherPorts those that are no part of the fabric
+ * @param gpus how many NVIDIA GPUs it has, whether or not the run uses them
  */
 public record NodeInventory(
         String hostname,
@@ -23,7 +25,8 @@ public record NodeInventory(
         String version,
         @Nullable Long memlockBytes,
         List<Port> adapters,
-        List<Port> otherPorts) {
+        List<Port> otherPorts,
+        int gpus) {
 
     public NodeInventory {
         requireNonNull(hostname);
@@ -34,7 +37,7 @@ public record NodeInventory(
     }
 
     public NodeInventory with(List<Port> fabric, List<Port> others) {
-        return new NodeInventory(hostname, kernel, version, memlockBytes, fabric, others);
+        return new NodeInventory(hostname, kernel, version, memlockBytes, fabric, others, gpus);
     }
 
     /** A port's logical state, or why there is no port. */
@@ -59,6 +62,7 @@ public record NodeInventory(
      * @param address where rdma_cm reaches it
      * @param control whether it holds the address of the control connection
      * @param unread the kinds of counter that cannot be read, each with the reason
+     * @param memory the GPU that its tests use; absent for host memory
      */
     public record Port(
             String device,
@@ -80,7 +84,8 @@ public record NodeInventory(
             @Nullable Double pcieGigabitsPerSecond,
             @Nullable String address,
             boolean control,
-            @Nullable List<String> unread) {
+            @Nullable List<String> unread,
+            @Nullable Memory memory) {
 
         public static final Port NOT_FITTED =
                 absent(
@@ -124,10 +129,19 @@ public record NodeInventory(
                     null,
                     null,
                     false,
+                    null,
                     null);
         }
 
         public Port withProblem(String why) {
+            return with(why, memory);
+        }
+
+        public Port withMemory(@Nullable Memory gpu) {
+            return with(problem, gpu);
+        }
+
+        private Port with(@Nullable String why, @Nullable Memory gpu) {
             return new Port(
                     device,
                     port,
@@ -148,7 +162,8 @@ public record NodeInventory(
                     pcieGigabitsPerSecond,
                     address,
                     control,
-                    unread);
+                    unread,
+                    gpu);
         }
 
         /** The device, with the port's number unless it is the first. */

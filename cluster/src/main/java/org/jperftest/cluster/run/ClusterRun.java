@@ -72,6 +72,7 @@ public final class ClusterRun {
         log.readCounters();
         log.others.addAll(fabric.otherDamage());
         log.notices.addAll(fabric.notices());
+        log.notices.addAll(GpuNotes.of(fabric.nodes(), log.all()));
         return new Results(options, fabric, log, diagnosis).assemble(started, refused, untested);
     }
 

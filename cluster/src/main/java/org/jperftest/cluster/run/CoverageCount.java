@@ -154,6 +154,12 @@ final class CoverageCount {
         } else if (rails > 1 && options.bandwidthTest().isEmpty()) {
             untested.add("all ports busy at once (that takes a bandwidth test)");
         }
+        if (!main.settings().usesGpu()
+                && nodes.stream()
+                        .anyMatch(
+                                node -> node.inventory() != null && node.inventory().gpus() > 0)) {
+            untested.add("GPU memory (give --use_cuda auto)");
+        }
         var ofPorts = new LinkedHashSet<String>();
         for (NodeState node : nodes) {
             for (int rail : log.allRails()) {

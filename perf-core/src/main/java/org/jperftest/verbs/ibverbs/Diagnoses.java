@@ -11,6 +11,8 @@ import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.Memlock;
 import org.jperftest.verbs.PortInfo;
+import org.jperftest.verbs.RegistrationException;
+import org.jperftest.verbs.RegistrationException.Reason;
 import org.jperftest.verbs.Route;
 import org.jperftest.verbs.VerbsException;
 
@@ -31,6 +33,20 @@ final class Diagnoses {
                             + " allow that for a writable mapped file.");
         }
         return pinning(device, IBV_REG_MR_IOVA2, action, errno, "--size or --pool-memory");
+    }
+
+    static RegistrationException peerMemory(
+            IbvDevice device, NativeFunction function, long bytes, int errno) {
+        Reason reason = Reason.OTHER;
+        if (errno == libc_h.EFAULT()) {
+            reason = Reason.UNKNOWN_ADDRESS;
+        } else if (errno == libc_h.EOPNOTSUPP() || errno == libc_h.EPROTONOSUPPORT()) {
+            reason = Reason.UNSUPPORTED;
+        }
+        return new RegistrationException(
+                reason,
+                function.describe("register " + bytes + " bytes on " + device.name(), errno),
+                Errno.remedy(errno));
     }
 
     /** A failure of a call that pins memory, which queues do as well as regions. */

@@ -157,6 +157,12 @@ final class IbvDevice implements Device {
     }
 
     @Override
+    public MemoryRegion registerPeerMemory(
+            long address, long bytes, int dmabuf, Set<Access> access) {
+        return create(() -> IbvRegion.registerPeerMemory(this, address, bytes, dmabuf, access));
+    }
+
+    @Override
     public CompletionChannel createCompletionChannel() {
         return create(() -> IbvCompletionChannel.create(this));
     }

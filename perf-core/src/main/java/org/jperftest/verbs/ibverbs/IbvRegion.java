@@ -1,5 +1,6 @@
 package org.jperftest.verbs.ibverbs;
 
+import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_REG_DMABUF_MR;
 import static org.jperftest.verbs.ibverbs.NativeFunction.IBV_REG_MR_IOVA2;
 
 import java.lang.foreign.Arena;
@@ -7,6 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jperftest.bindings.ibv_mr;
+import org.jperftest.bindings.libc_h;
 import org.jperftest.verbs.Access;
 import org.jperftest.verbs.Capability;
 import org.jperftest.verbs.MemoryRegion;
@@ -26,8 +28,8 @@ final class IbvRegion extends DeviceResource implements MemoryRegion {
     private long usableBytes;
 
     private IbvRegion(
-            IbvDevice device, MemorySegment segment, Set<Access> access, @Nullable Arena ownPages) {
-        super(device, Kind.REGION, pin(device, segment, access));
+            IbvDevice device, long region, MemorySegment segment, @Nullable Arena ownPages) {
+        super(device, Kind.REGION, region);
         this.segment = segment;
         this.ownPages = ownPages;
         address = segment.address();
@@ -42,7 +44,7 @@ final class IbvRegion extends DeviceResource implements MemoryRegion {
         Arena arena = Arena.ofShared();
         try {
             MemorySegment pages = huge ? Pages.mapHuge(bytes, arena) : Pages.map(bytes, arena);
-            return new IbvRegion(device, pages, access, arena);
+            return new IbvRegion(device, pin(device, pages, access), pages, arena);
         } catch (RuntimeException e) {
             arena.close();
             throw e;
@@ -57,7 +59,35 @@ final class IbvRegion extends DeviceResource implements MemoryRegion {
             throw new IllegalArgumentException("Read-only memory cannot be given write access.");
         }
         requireSize(device, memory.byteSize());
-        return new IbvRegion(device, memory, access, null);
+        return new IbvRegion(device, pin(device, memory, access), memory, null);
+    }
+
+    @SuppressWarnings("restricted")
+    static IbvRegion registerPeerMemory(
+            IbvDevice device, long address, long bytes, int dmabuf, Set<Access> access) {
+        requireSize(device, bytes);
+        // A load from such an address would crash the JVM. From a closed segment it only throws.
+        MemorySegment unreachable;
+        try (Arena closed = Arena.ofShared()) {
+            unreachable = MemorySegment.ofAddress(address).reinterpret(bytes, closed, null);
+        }
+        if (dmabuf >= 0 && !IBV_REG_DMABUF_MR.exists()) {
+            throw Diagnoses.peerMemory(device, IBV_REG_DMABUF_MR, bytes, libc_h.EOPNOTSUPP());
+        }
+        long domain = device.protectionDomain;
+        int rights = Codes.of(rights(device, access));
+        long region =
+                dmabuf >= 0
+                        ? IBV_REG_DMABUF_MR.call(domain, 0, bytes, address, dmabuf, rights)
+                        : IBV_REG_MR_IOVA2.call(domain, address, bytes, address, rights);
+        if (region == 0) {
+            throw Diagnoses.peerMemory(
+                    device,
+                    dmabuf >= 0 ? IBV_REG_DMABUF_MR : IBV_REG_MR_IOVA2,
+                    bytes,
+                    Errno.last());
+        }
+        return new IbvRegion(device, region, unreachable, null);
     }
 
     private static void requireSize(IbvDevice device, long bytes) {

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -109,6 +110,14 @@ public final class FirstRunCommand implements Callable<Integer> {
     private @Nullable Integer gidIndex;
 
     @Option(
+            names = "--use_cuda",
+            paramLabel = "GPU",
+            description =
+                    "Put this end's pools on this GPU: its number, or auto for the one nearest to"
+                            + " the adapter.")
+    private @Nullable String gpu;
+
+    @Option(
             names = {"-R", "--rdma_cm"},
             description = "On the client: connect with rdma_cm, as iWARP must.")
     private boolean overCm;
@@ -202,7 +211,8 @@ public final class FirstRunCommand implements Callable<Integer> {
     }
 
     private NodeOptions options() {
-        NodeOptions options = NodeOptions.defaults();
+        NodeOptions options =
+                NodeOptions.of(gpu == null ? Map.of() : Map.of(Flags.CUDA.name(), gpu));
         options = device == null ? options : options.device(device);
         options = devicePort == null ? options : options.port(devicePort);
         return gidIndex == null ? options : options.gidIndex(gidIndex);

@@ -14,6 +14,7 @@ import org.jperftest.cli.NewJvm;
 import org.jperftest.report.Json;
 import org.jperftest.result.Adapter;
 import org.jperftest.result.Failure;
+import org.jperftest.result.Memory;
 import org.jperftest.spec.TestKind;
 import org.jperftest.toolkit.firstrun.FirstRunFile.HostInventory;
 import org.jperftest.toolkit.firstrun.FirstRunFile.ToolResult;
@@ -73,23 +74,23 @@ final class Lockstep {
     ToolResult compare(TestKind kind, Choices choices, HostInventory peer) {
         String name = ToolProcess.stockName(kind);
         boolean stock = inventory.stock().contains(name) && peer.stock().contains(name);
-        ToolRun ours = run(kind, choices, false);
-        return ToolResult.of(kind, ours, stock ? run(kind, choices, true) : null);
+        ToolRun ours = run(kind, choices, false, peer);
+        return ToolResult.of(kind, ours, stock ? run(kind, choices, true, peer) : null);
     }
 
-    private ToolRun run(TestKind kind, Choices choices, boolean stock) {
+    private ToolRun run(TestKind kind, Choices choices, boolean stock, HostInventory peer) {
         Duration longestRun = LONGEST_SETUP.plusSeconds(choices.seconds());
         Transcript client;
         Transcript server;
         if (channel.isClient()) {
             channel.receive(0, FirstRunCommand.SILENCE);
-            try (ToolProcess tool = start(kind, choices, stock)) {
+            try (ToolProcess tool = start(kind, choices, stock, peer)) {
                 client = tool.finish(longestRun, channel::stopRequested);
             }
             channel.send(0, new byte[0]);
             server = exchange(client, Transcript.class);
         } else {
-            try (ToolProcess tool = start(kind, choices, stock)) {
+            try (ToolProcess tool = start(kind, choices, stock, peer)) {
                 if (stock) {
                     tool.awaitListening(port, choices.overCm());
                 }
@@ -112,7 +113,7 @@ final class Lockstep {
                 server);
     }
 
-    private ToolProcess start(TestKind kind, Choices choices, boolean stock) {
+    private ToolProcess start(TestKind kind, Choices choices, boolean stock, HostInventory peer) {
         Adapter adapter = inventory.host().adapter();
         var flags = new ArrayList<>(List.of("-F", "-p", "" + port, "-d", adapter.name()));
         if (choices.overCm()) {
@@ -129,6 +130,18 @@ final class Lockstep {
                 kind.isLatency()
                         ? List.of("-n", "" + 5000 * choices.seconds())
                         : List.of("-D", "" + choices.seconds(), "--report_gbits"));
+        Memory memory = Memory.of(inventory.host());
+        if (memory.onGpu()) {
+            // Stock neither finds the nearest GPU nor tries dma-buf by itself.
+            flags.add("--use_cuda=" + memory.index());
+            flags.addAll(
+                    "dmabuf".equals(memory.registration())
+                            ? List.of("--use_cuda_dmabuf")
+                            : List.of());
+        }
+        if (kind == TestKind.WRITE_LAT && (memory.onGpu() || Memory.of(peer.host()).onGpu())) {
+            flags.add("--write_with_imm");
+        }
         flags.addAll(stock ? List.of() : List.of("--timeout", "30"));
         if (channel.isClient()) {
             flags.add(link.peerAddress().getHostAddress());

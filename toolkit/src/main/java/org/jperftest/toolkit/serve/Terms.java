@@ -63,11 +63,22 @@ final class Terms {
         give(Flags.GID_INDEX, value);
     }
 
+    @Option(
+            names = "--use_cuda",
+            paramLabel = "GPU",
+            description =
+                    "Put every test's pools on this GPU: its number, or auto for the one nearest to"
+                            + " the adapter (default: the client's --remote-cuda, or else host"
+                            + " memory).")
+    void gpu(String value) {
+        give(Flags.CUDA, value);
+    }
+
     private void give(Flag<?> flag, String value) {
         given.put(flag.name(), value);
     }
 
-    /** Throws on a bad value, or if the device, port or GID could serve no client. */
+    /** Throws on a bad value, or if the device, port, GID or GPU could serve no client. */
     LocalNode openNode(BooleanSupplier stopping) {
         return LocalNode.open(settings(), true, maxMemory, LocalNode.DEFAULT_THREADS, stopping);
     }
