@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jperftest.channel.Hosts;
+import org.jperftest.cuda.CudaDriver;
+import org.jperftest.host.Gpu;
 import org.jperftest.host.PortChoice;
 import org.jperftest.result.Failure;
 import org.jperftest.rping.Fabric;
@@ -39,9 +41,16 @@ record Selection(Options given) {
         var reasons = new LinkedHashMap<String, String>();
         boolean unchecked = values("validation", "").contains("off");
         Map.<String, Runnable>of(
-                        "Rping.roundTrip", () -> checkRping(unchecked),
-                        "Stamp.stampAndCheck", () -> Suite.requireChecking(unchecked),
-                        "Scatter.register", () -> devices().forEach(Scatter::requireRegistration))
+                        "Rping.roundTrip",
+                        () -> checkRping(unchecked),
+                        "Stamp.stampAndCheck",
+                        () -> Suite.requireChecking(unchecked),
+                        "GpuCopy.publish",
+                        () -> checkGpu(unchecked),
+                        "GpuCopy.fetch",
+                        () -> checkGpu(unchecked),
+                        "Scatter.register",
+                        () -> devices().forEach(Scatter::requireRegistration))
                 .forEach(
                         (name, check) -> {
                             try {
@@ -54,6 +63,11 @@ record Selection(Options given) {
                             }
                         });
         return reasons;
+    }
+
+    private static void checkGpu(boolean unchecked) {
+        Suite.requireChecking(unchecked);
+        List<Gpu> _ = CudaDriver.gpus();
     }
 
     private void checkRping(boolean unchecked) {

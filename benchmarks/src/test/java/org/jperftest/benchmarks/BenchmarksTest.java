@@ -18,7 +18,9 @@ class BenchmarksTest {
     void everyBenchmarkThatShm0CanRunGivesAScore(@TempDir Path folder) throws IOException {
         Path file = folder.resolve("jmh.json");
         var err = new StringWriter();
-        String brief = "-f 0 -wi 0 -i 1 -r 10ms -v SILENT -p device=shm0 -p size=256 -rf json -rff";
+        String brief =
+                "-f 0 -wi 0 -i 1 -r 10ms -v SILENT -e GpuCopy -p device=shm0 -p size=256 -rf json"
+                        + " -rff";
         String[] args =
                 Stream.concat(Stream.of(brief.split(" ")), Stream.of("" + file))
                         .toArray(String[]::new);

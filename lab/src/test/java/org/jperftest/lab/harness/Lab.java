@@ -41,6 +41,15 @@ public final class Lab {
         return System.getenv().getOrDefault("SIMNIC_PROFILE", "");
     }
 
+    /** What the tests of this JVM run on. */
+    static String title() {
+        return switch (System.getProperty(TAG_PROPERTY)) {
+            case "gpu" -> "the host's GPU";
+            case "simgpu" -> "simnic0 with simulated GPUs";
+            default -> device();
+        };
+    }
+
     public static String device() {
         if (isIwarp()) {
             return "siw0";

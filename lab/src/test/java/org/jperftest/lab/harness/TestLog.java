@@ -77,7 +77,7 @@ final class TestLog implements TestExecutionListener {
         failures.forEach(name -> System.out.println("FAILED " + name));
         System.out.printf(
                 "%s: %d passed, %d failed, %d skipped in %.0f s%n",
-                Lab.device(), passed, failures.size(), skipped, secondsSince(runStart));
+                Lab.title(), passed, failures.size(), skipped, secondsSince(runStart));
         return passed > 0 && failures.isEmpty();
     }
 
