@@ -343,6 +343,33 @@ public final class TestSpec {
         return with(Flags.CUDA, GpuOptions.NEAREST);
     }
 
+    /** Puts them on the GPU with this PCI address: {@code --use_cuda_bus_id}. */
+    public TestSpec cudaAt(String pciAddress) {
+        return of(
+                settings.overriddenBy(
+                        Settings.parse(kind(), Map.of(Flags.CUDA_BUS_ID.name(), pciAddress))));
+    }
+
+    /** Registers GPU memory only as a dma-buf: {@code --use_cuda_dmabuf}. */
+    public TestSpec cudaDmabuf() {
+        return with(Flags.CUDA_DMABUF, true);
+    }
+
+    /** Maps that dma-buf through the GPU's BAR1: {@code --use_cuda_pcie_mapping}. */
+    public TestSpec cudaPcieMapping() {
+        return with(Flags.CUDA_PCIE_MAPPING, true);
+    }
+
+    /** Has the server use the GPU with this number: {@code --remote-cuda}. */
+    public TestSpec remoteCuda(int index) {
+        return with(Flags.REMOTE_CUDA, Integer.toString(index));
+    }
+
+    /** Has it use the GPU nearest to its adapter: {@code --remote-cuda auto}. */
+    public TestSpec remoteNearestGpu() {
+        return with(Flags.REMOTE_CUDA, GpuOptions.NEAREST);
+    }
+
     /** Registers memory without relaxed ordering: {@code --disable_pcie_relaxed}. */
     public TestSpec strictOrdering() {
         return with(Flags.STRICT_ORDERING, true);

@@ -53,6 +53,13 @@ enum Registration {
         }
         try {
             DMABUF.register(page, adapter, options, Set.of(Access.LOCAL_WRITE)).close();
+        } catch (Failure e) {
+            throw options.pcieMapping()
+                    ? Failure.unsupported(
+                            "This platform cannot map a dma-buf through BAR1. "
+                                    + e.problem().cause(),
+                            "leave --use_cuda_pcie_mapping out.")
+                    : e;
         } catch (RegistrationException e) {
             throw e.reason() == Reason.UNSUPPORTED
                     ? Failure.unsupported(

@@ -191,8 +191,12 @@ public record Geometry(
         }
         long share =
                 plan.memory().mostBytes() / plan.queues().queuePairs() / (2 * BATCHES_PER_RING);
-        return withinRun(
-                plan, Math.clamp(Math.min(BATCH_BYTES, share) / stride, 1, MOST_PER_BATCH));
+        return withinRun(plan, Math.clamp(share / stride, 1, largestBatch(stride)));
+    }
+
+    /** The slots of a batch where memory is ample. */
+    public static int largestBatch(long stride) {
+        return Math.clamp(BATCH_BYTES / stride, 1, MOST_PER_BATCH);
     }
 
     /** How many arrivals in the exposed pool are fetched from a GPU together. */

@@ -34,6 +34,12 @@ final class PingPongLoop implements Sender, Receiver {
      */
     private final boolean answersFirst;
 
+    /**
+     * The next message is stamped while fewer answers than this are due. On a GPU none may be,
+     * since stamping would lengthen the sample.
+     */
+    private final long stampsAhead;
+
     private final long firstIn;
 
     /**
@@ -64,6 +70,7 @@ final class PingPongLoop implements Sender, Receiver {
         leads = worker.plan.leads();
         gapNanos = leads ? Math.max(work.plan.run().gapNanos(), peerCheckNanos(work)) : 0;
         answersFirst = !leads && !work.checksWhileTimed();
+        stampsAhead = leads && work.plan.copiesSlots() ? 1 : Long.MAX_VALUE;
         peerIsReady = !work.plan.peerTraits().calibratesClock();
         posted = qp.sent;
         completed = posted;
@@ -108,7 +115,7 @@ final class PingPongLoop implements Sender, Receiver {
     }
 
     private void prepare() {
-        if (!prepared && posted - completed < slots) {
+        if (!prepared && posted - completed < slots && posted - received < stampsAhead) {
             ring.prepare(slot, 1, posted);
             prepared = true;
         }

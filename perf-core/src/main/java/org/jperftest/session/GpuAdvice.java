@@ -95,7 +95,7 @@ final class GpuAdvice {
         return anyOnGpu(test)
                         && blocked
                         && problem.end() == null
-                        && !problem.remedy().equals(CHECK_ACS)
+                        && !problem.remedy().startsWith(CHECK_ACS)
                 ? Optional.of(
                         Failure.of(
                                 problem.kind(),
@@ -103,7 +103,7 @@ final class GpuAdvice {
                                         + " With GPU memory, that usually means that PCIe access"
                                         + " control (ACS) or the IOMMU stands between adapter and"
                                         + " GPU.",
-                                CHECK_ACS))
+                                CHECK_ACS + " If it fails too, " + problem.remedy()))
                 : Optional.empty();
     }
 

@@ -267,9 +267,12 @@ final class Session {
     private Tally warmUp(Findings findings, LocalPath path, Supplier<List<WarmupPlan>> tests) {
         Plan plan = findings.plan;
         Duration limit = findings.test.get(Flags.WARMUP);
-        // A passive end has no loop. With both ends in this JVM, the client warms up for both.
-        if (limit.isZero()
-                || (findings.test.get(Flags.LOOPBACK) ? !plan.client() : plan.isPassive())) {
+        // A passive end has no loop. With both ends in this JVM and on one kind of memory, the
+        // client warms up for both.
+        boolean together =
+                findings.test.get(Flags.LOOPBACK)
+                        && Memory.of(findings.local).onGpu() == Memory.of(findings.remote).onGpu();
+        if (limit.isZero() || (together ? !plan.client() : plan.isPassive())) {
             return Tally.EMPTY;
         }
         Warmups.Report report =

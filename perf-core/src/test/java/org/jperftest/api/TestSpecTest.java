@@ -82,7 +82,7 @@ class TestSpecTest {
                                 Duration.class,
                                 Duration.ofSeconds(1),
                                 String.class,
-                                "name",
+                                "0000:5d:00.0",
                                 List.class,
                                 List.of(0),
                                 long[].class,

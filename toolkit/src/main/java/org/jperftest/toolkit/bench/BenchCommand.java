@@ -70,7 +70,8 @@ public final class BenchCommand implements Callable<Integer> {
             names = "--filter",
             paramLabel = "REGEX",
             description =
-                    "Only the benchmarks whose names hold a match (default: all but Scatter).")
+                    "Only the benchmarks whose names hold a match (default: all but Scatter and"
+                            + " GpuCopy).")
     private @Nullable String filter;
 
     @Option(
@@ -155,7 +156,7 @@ public final class BenchCommand implements Callable<Integer> {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("--sun-misc-unsafe-memory-access=allow", "-jar", jar.toString()));
         // First, because JMH would take it for one more value of a list option.
-        command.addAll(filter == null ? List.of("-e", "\\.Scatter\\.") : List.of(filter));
+        command.addAll(filter == null ? List.of("-e", "\\.(Scatter|GpuCopy)\\.") : List.of(filter));
         if (host != null && rpingPort == null) {
             command.addAll(List.of("-e", "\\.Rping\\."));
         }
