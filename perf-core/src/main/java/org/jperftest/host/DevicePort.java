@@ -12,6 +12,7 @@ import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.PortInfo;
+import org.jperftest.verbs.Remedies;
 import org.jspecify.annotations.Nullable;
 
 /** One port of a device with its GID table, as they were when read. */
@@ -58,8 +59,7 @@ public record DevicePort(String device, PortInfo info, List<GidEntry> gids) {
                     Failure.broken(
                             "Port %s has no usable GID: its table is empty.".formatted(name()),
                             isEthernet()
-                                    ? "give its network interface an IP address (`rdma link` names"
-                                            + " the interface), in this network namespace."
+                                    ? Remedies.emptyGidTable()
                                     : info.needsGid()
                                             ? "this port addresses only by GID: give it a GUID (on"
                                                   + " a virtual function, with `ip link set ... vf"

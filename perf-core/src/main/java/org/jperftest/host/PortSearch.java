@@ -13,6 +13,7 @@ import org.jperftest.result.Failure;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
 import org.jperftest.verbs.Gid;
+import org.jperftest.verbs.Remedies;
 import org.jperftest.verbs.VerbsException;
 
 /**
@@ -132,8 +133,9 @@ record PortSearch(Supplier<List<String>> rdmaDevices, Function<String, List<Devi
     private static Failure noDevice() {
         return Failure.broken(
                 "This host has no RDMA device.",
-                "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0 type rxe"
-                        + " netdev INTERFACE`. Within one host, -d shm0 needs neither.");
+                Remedies.noDevice(
+                        "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0 type"
+                            + " rxe netdev INTERFACE`. Within one host, -d shm0 needs neither."));
     }
 
     private static Failure sharedMemoryCannotReach(InetAddress peer, boolean named) {
@@ -144,7 +146,8 @@ record PortSearch(Supplier<List<String>> rdmaDevices, Function<String, List<Devi
                 ? Failure.broken(cause, "name an RDMA device with -d, or run both ends here.")
                 : Failure.broken(
                         "This host has no RDMA device. " + cause,
-                        "load the adapter's driver, add Soft-RoCE with `rdma link add rxe0 type rxe"
-                                + " netdev INTERFACE`, or run both ends here.");
+                        Remedies.noDevice(
+                                "load the adapter's driver, add Soft-RoCE with `rdma link add rxe0"
+                                        + " type rxe netdev INTERFACE`, or run both ends here."));
     }
 }

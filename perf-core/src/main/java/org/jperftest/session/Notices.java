@@ -15,7 +15,9 @@ import org.jperftest.spec.Plan;
 import org.jperftest.spec.Settings;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.Memlock;
 import org.jperftest.verbs.PortInfo;
+import org.jperftest.verbs.Remedies;
 
 /** What a test says when it does not run exactly as its flags ask. */
 final class Notices {
@@ -73,7 +75,7 @@ final class Notices {
             add("With -R, rdma_cm chooses the path, so these have no effect: " + overruled + ".");
         }
         if (device.name().equals(Devices.SHARED_MEMORY) && !test.has(Flags.DEVICE)) {
-            add("This host has no RDMA device, so the run uses shm0, which is shared memory.");
+            add(Remedies.sharedMemoryNotice());
         }
         for (Flag<?> flag : test.given()) {
             if (path.gid() == null && flag.is(Trait.NEEDS_GID)) {
@@ -122,7 +124,11 @@ final class Notices {
                             + depths.txDepth()
                             + ", rx-depth "
                             + depths.rxDepth()
-                            + ". Raise --pool-memory or the memlock limit for more.");
+                            + ". Raise --pool-memory for more"
+                            + (Memlock.limit().isPresent()
+                                    ? ", and " + Remedies.raiseMemlock()
+                                    : "")
+                            + ".");
         } else if (plan.usesCredits()
                 && depths.txDepth() == depths.rxDepth()
                 && depths.txDepth() < Math.min(test.get(Flags.TX_DEPTH), longest)) {

@@ -38,8 +38,10 @@ public final class Devices {
             throw new VerbsException(
                     "There is no RDMA device named " + name + ".",
                     names.isEmpty()
-                            ? "this host has none: load the adapter's driver, or use the software"
-                                    + " device shm0."
+                            ? "this host has none: "
+                                    + Remedies.noDevice(
+                                            "load the adapter's driver, or use the software device"
+                                                    + " shm0.")
                             : "use one of "
                                     + String.join(", ", names)
                                     + ", or the software device shm0.");

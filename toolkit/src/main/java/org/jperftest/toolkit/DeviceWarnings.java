@@ -9,6 +9,7 @@ import org.jperftest.host.PortCounters;
 import org.jperftest.verbs.DeviceInfo;
 import org.jperftest.verbs.GidEntry;
 import org.jperftest.verbs.PortInfo;
+import org.jperftest.verbs.Remedies;
 
 /** Collects what will stop a run or lower its figures, each as a cause and a remedy. */
 final class DeviceWarnings {
@@ -27,7 +28,8 @@ final class DeviceWarnings {
     void noRdmaDevice() {
         warn(
                 "This host has no RDMA device, so tests run only within it, on shm0.",
-                "if it has an adapter, load the driver; `rdma link` then lists it.");
+                Remedies.noDevice(
+                        "load the driver if there is an adapter; `rdma link` then lists it."));
     }
 
     void checkMemlock(OptionalLong limit) {
@@ -35,8 +37,7 @@ final class DeviceWarnings {
             warn(
                     "Memlock allows only %d KiB, so pools and queue depths shrink to fit."
                             .formatted(limit.getAsLong() / 1024),
-                    "raise it with `ulimit -l unlimited`, in /etc/security/limits.conf, or with"
-                            + " LimitMEMLOCK=infinity for a systemd service.");
+                    Remedies.raiseMemlock() + ".");
         }
     }
 

@@ -13,15 +13,12 @@ import org.jperftest.verbs.Memlock;
 import org.jperftest.verbs.PortInfo;
 import org.jperftest.verbs.RegistrationException;
 import org.jperftest.verbs.RegistrationException.Reason;
+import org.jperftest.verbs.Remedies;
 import org.jperftest.verbs.Route;
 import org.jperftest.verbs.VerbsException;
 
 /** Finds out why the device refused, since its error number seldom says. */
 final class Diagnoses {
-    private static final String RAISE_MEMLOCK =
-            "raise the memlock limit (ulimit -l; LimitMEMLOCK in systemd; --ulimit memlock=-1 in"
-                    + " Docker), or lower ";
-
     private Diagnoses() {}
 
     static VerbsException registration(IbvDevice device, long bytes, int errno) {
@@ -66,7 +63,7 @@ final class Diagnoses {
         return new VerbsException(
                 "%s The memlock limit allows %s bytes, of which %s are left."
                         .formatted(cause, limit.getAsLong(), Memlock.remaining().orElse(0)),
-                RAISE_MEMLOCK + options + ".");
+                Remedies.raiseMemlock() + ", or lower " + options + ".");
     }
 
     /** A failure to take a route, by a queue pair or an address handle. */
@@ -123,7 +120,7 @@ final class Diagnoses {
 
     private static String choose(List<GidEntry> table) {
         if (table.isEmpty()) {
-            return "give the port's network interface an IP address.";
+            return Remedies.emptyGidTable();
         }
         return table.stream()
                 .map(entry -> entry.index() + " (" + entry.gid() + ", " + entry.type() + ")")

@@ -17,6 +17,7 @@ import org.jperftest.verbs.ConnectionManager;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.DeviceProvider;
 import org.jperftest.verbs.KernelFiles;
+import org.jperftest.verbs.Remedies;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.VerbsException;
 
@@ -45,8 +46,9 @@ public final class IbverbsProvider implements DeviceProvider {
                     "The kernel has "
                             + String.join(", ", inKernel)
                             + ", but libibverbs finds no device.",
-                    "install the adapter's provider library (Debian: ibverbs-providers), load the"
-                            + " ib_uverbs module, and in a container pass in /dev/infiniband.");
+                    Remedies.noDevice(
+                            "install the adapter's provider library (Debian: ibverbs-providers),"
+                                + " and load the ib_uverbs module, which makes /dev/infiniband."));
         }
         return listed;
     }

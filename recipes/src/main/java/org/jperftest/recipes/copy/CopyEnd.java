@@ -15,6 +15,7 @@ import org.jperftest.verbs.Access;
 import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Device;
 import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.Remedies;
 import org.jperftest.verbs.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +39,7 @@ final class CopyEnd {
         this.owned = owned;
         choice = PortChoice.choose(settings.wishes, link.localAddress(), link.peerAddress());
         if (choice.fallback()) {
-            settings.notices.accept(
-                    "This host has no RDMA device, so the software device shm0 is used.");
+            settings.notices.accept(Remedies.sharedMemoryNotice());
         }
         device = owned.push(Devices.open(choice.device()));
     }
