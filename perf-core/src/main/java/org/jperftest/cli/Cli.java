@@ -3,6 +3,7 @@ package org.jperftest.cli;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jperftest.result.Failure;
 import org.jperftest.session.Verdict;
 import picocli.CommandLine;
@@ -35,6 +36,7 @@ public final class Cli {
                         .setUsageHelpWidth(100)
                         .setParameterExceptionHandler((e, _) -> print(badUsage(e, args), err))
                         .setExecutionExceptionHandler((e, _, _) -> print(Failure.of(e), err));
+        HelpLayout.install(commandLine.getCommandSpec());
         commandLine.getCommandSpec().version("jperftest " + version());
         try {
             return commandLine.execute(args);
@@ -68,11 +70,32 @@ public final class Cli {
         if (List.of(args).contains("")) {
             return Failure.usage("An argument is empty.", "check for a variable that is not set.");
         }
-        String help = "see `" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help`.";
-        if (e instanceof CommandLine.UnmatchedArgumentException unmatched
-                && !unmatched.getSuggestions().isEmpty()) {
-            help = "try " + String.join(" or ", unmatched.getSuggestions()) + ", or " + help;
+        return Failure.usage(
+                String.valueOf(e.getMessage()),
+                suggestion(e)
+                        + "see `"
+                        + e.getCommandLine().getCommandSpec().qualifiedName()
+                        + " --help`.");
+    }
+
+    /**
+     * Such as {@code "try --size, or "} for a mistyped option that the command takes; otherwise
+     * empty.
+     */
+    public static String suggestion(ParameterException e) {
+        if (!(e instanceof CommandLine.UnmatchedArgumentException unmatched)) {
+            return "";
         }
-        return Failure.usage(String.valueOf(e.getMessage()), help);
+        List<String> taken =
+                e.getCommandLine().getCommandSpec().options().stream()
+                        .filter(option -> !option.hidden())
+                        .flatMap(option -> Stream.of(option.names()))
+                        .toList();
+        return unmatched.getUnmatched().stream()
+                .filter(word -> word.startsWith("-"))
+                .findFirst()
+                .flatMap(word -> Spelling.nearest(word.split("=", 2)[0], taken))
+                .map(name -> "try " + name + ", or ")
+                .orElse("");
     }
 }

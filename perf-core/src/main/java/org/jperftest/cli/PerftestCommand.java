@@ -20,6 +20,14 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParseResult;
 
 /** The command of any of the eight perftest tools. A tool's module only chooses which. */
+@Guide(
+        examples = {
+            "{} --server # on one host",
+            "{} -D 10 --json run.json HOST # on the other",
+            "{} --loopback # both ends here"
+        },
+        common = "--server --loopback -d -s -D -n --report_gbits --use_cuda --json",
+        toolFlags = true)
 public final class PerftestCommand implements Callable<Integer> {
     private final TestKind kind;
     private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
@@ -32,12 +40,20 @@ public final class PerftestCommand implements Callable<Integer> {
     public static CommandSpec of(TestKind kind) {
         var command = new PerftestCommand(kind);
         CommandSpec spec = command.spec.name(kind.tool());
-        PerftestHelp.describe(spec.usageMessage(), kind.summary());
+        spec.usageMessage()
+                .description(
+                        kind.summary() + ".",
+                        "Either end may be stock perftest, given the same flags.")
+                .footer(
+                        "",
+                        "Exit codes: 0 passed, 1 could not run or finish, 2 bad usage, 3 damage or"
+                                + " loss on RC, 4 a limit missed.");
         spec.preprocessor(new StockFlags());
         spec.parser().unmatchedArgumentsAllowed(true);
         spec.addPositional(
                 PositionalParamSpec.builder()
                         .paramLabel("HOST")
+                        .description("The server's name or address. Leave it out to be the server.")
                         .index("0")
                         .arity("0..1")
                         .required(false)

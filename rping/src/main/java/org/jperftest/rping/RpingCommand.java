@@ -12,6 +12,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jperftest.channel.Hosts;
 import org.jperftest.cli.Cli;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.host.PortChoice;
 import org.jperftest.report.OutputFile;
@@ -20,6 +21,7 @@ import org.jperftest.result.Level;
 import org.jperftest.result.Problem.Kind;
 import org.jperftest.rping.RpingOptions.Role;
 import org.jperftest.verbs.Devices;
+import org.jperftest.verbs.Remedies;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,13 +35,17 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         description =
                 "Pings over rdma_cm: the server reads each ping from the client and writes it"
-                        + " back. Works with stock rping at the other end.",
-        footer = {
-            "",
-            "Examples:",
-            "  rping -s                       on the server",
-            "  rping -c -a 192.0.2.1 -C 1000  on the client",
-            "  rping --loopback -C 3 -v       both ends here"
+                        + " back. Works with stock rping at the other end.")
+@Guide(
+        examples = {
+            "{} -s # on the server",
+            "{} -c -a 192.0.2.1 -C 1000 # on the client",
+            "{} --loopback -C 3 -v # both ends here"
+        },
+        common = "-s -c -a -C -S --loopback",
+        groups = {
+            "The connection: -I -p -P -q --shm --timeout",
+            "Checks and output: -V --warmup -v -d --json --percentiles"
         })
 public final class RpingCommand implements Callable<Integer> {
     private static final int LARGEST_PORT = 65535;
@@ -200,10 +206,12 @@ public final class RpingCommand implements Callable<Integer> {
             throw Failure.of(
                     Kind.NO_DEVICE,
                     "This host has no RDMA device.",
-                    "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0 type rxe"
-                            + " netdev INTERFACE`. Within one host, --shm needs neither.");
+                    Remedies.noDevice(
+                            "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0"
+                                    + " type rxe netdev INTERFACE`. Within one host, --shm needs"
+                                    + " neither."));
         }
-        report.notice("This host has no RDMA device, so rping uses the software device shm0.");
+        report.notice(Remedies.sharedMemoryNotice());
         return Fabric.of(Devices.SHARED_MEMORY);
     }
 

@@ -108,7 +108,7 @@ class RpingCommandTest {
     void choosesShm0UnaskedOnlyForThisHost() {
         assumeTrue(Devices.rdmaDevices().isEmpty(), "this host has an RDMA device");
         var here = Outcome.of(new RpingCommand(), "--loopback", "-C", "1", "--warmup", "0");
-        assertThat(here.expect(0).err()).contains("so rping uses the software device shm0");
+        assertThat(here.expect(0).err()).contains("so the run uses shm0");
         // A documentation address, which is refused before anything is sent.
         assertThat(Outcome.of(new RpingCommand(), "198.51.100.77").expect(1).err())
                 .contains("This host has no RDMA device.", "--shm");

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import org.jperftest.cli.Guide;
 import org.jperftest.cuda.CudaDriver;
 import org.jperftest.host.DevicePort;
 import org.jperftest.host.Gpu;
@@ -39,6 +40,9 @@ import picocli.CommandLine.TypeConversionException;
         description =
                 "List this host's adapters, ports, GIDs and GPUs, and warn of what will hurt a"
                         + " run.")
+@Guide(
+        examples = {"{} # every adapter", "{} -d mlx5_0 --json # one, for a script"},
+        common = "-d --json")
 public final class DevicesCommand implements Callable<Integer> {
     private static final Path STANDARD_OUTPUT = Path.of("-");
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jperftest.cli.Cli;
+import org.jperftest.cli.Spelling;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import picocli.CommandLine.Command;
@@ -19,11 +20,19 @@ import picocli.CommandLine.Unmatched;
 @Command(
         name = "jperftest",
         customSynopsis = "jperftest COMMAND [OPTION...]",
-        description = "Measures RDMA bandwidth and latency, and checks every message.",
+        description = {
+            "Measures RDMA bandwidth and latency, and checks every message.",
+            "",
+            "Examples:",
+            "  jperftest devices                # what this host has",
+            "  jperftest write-bw --loopback    # a first test",
+            "  srun -N 64 jperftest cluster     # every port of a fabric",
+            ""
+        },
         footerHeading = "%nCommands:%n")
 @SuppressWarnings("NullAway.Init") // picocli injects the spec.
 final class Overview implements Callable<Integer> {
-    private static final int SHARED_PREFIX = 3;
+    private static final int SHORTEST_PREFIX = 3;
 
     private CommandSpec spec;
     @Unmatched private List<String> arguments = new ArrayList<>();
@@ -77,15 +86,14 @@ final class Overview implements Callable<Integer> {
                 similar.isEmpty() ? list : "try " + similar + ", or " + list);
     }
 
-    /** The command that perftest's spelling means, or else those that begin alike. */
+    /** The commands that begin so, or else the nearest. perftest's spelling counts as ours. */
     private static String similarTo(String name) {
         String ours = name.toLowerCase(Locale.ROOT).replace('_', '-').replaceFirst("^ib-", "");
-        if (Jperftest.find(ours).isPresent()) {
-            return ours;
-        }
-        return Jperftest.COMMANDS.stream()
-                .map(Jperftest.Entry::name)
-                .filter(known -> known.regionMatches(0, ours, 0, SHARED_PREFIX))
-                .collect(joining(" or "));
+        List<String> known = Jperftest.COMMANDS.stream().map(Jperftest.Entry::name).toList();
+        String begun =
+                known.stream()
+                        .filter(each -> ours.length() >= SHORTEST_PREFIX && each.startsWith(ours))
+                        .collect(joining(" or "));
+        return begun.isEmpty() ? Spelling.nearest(ours, known).orElse("") : begun;
     }
 }

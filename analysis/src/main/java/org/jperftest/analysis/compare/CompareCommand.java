@@ -13,6 +13,7 @@ import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.RunSetup.DeviceKind;
 import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.cli.Guide;
 import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,6 +35,13 @@ import picocli.CommandLine.Spec;
                 + " JMH score."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@Guide(
+        examples = {
+            "{} before.json after.json # two runs",
+            "{} before/ after/ --junit gate.xml # repeats, as a gate"
+        },
+        common = "--threshold --format",
+        groups = {"The gate: --strict --force --junit", "Inputs: --skip-bad --pool-hosts --test"})
 public final class CompareCommand implements Callable<Integer> {
     enum Format {
         TEXT,

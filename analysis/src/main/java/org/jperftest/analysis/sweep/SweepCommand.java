@@ -14,6 +14,7 @@ import java.util.function.Function;
 import org.jperftest.analysis.runs.Metric;
 import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -38,6 +39,13 @@ import picocli.CommandLine.Spec;
             "HOST runs `jperftest serve`. The same command resumes a sweep that was interrupted."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@Guide(
+        examples = {
+            "{} write-bw --vary size=4K,64K --vary tx-depth=16,128 --out DIR HOST",
+            "{} read-lat --vary mtu=1024,4096 --metric p99 --out DIR --loopback"
+        },
+        common = "--vary --out --loopback",
+        groups = {"Ranking: --repeat --metric"})
 public final class SweepCommand implements Callable<Integer> {
     private static final int MOST_REPEATS = 1000;
     private static final List<Metric> OF_BANDWIDTH =

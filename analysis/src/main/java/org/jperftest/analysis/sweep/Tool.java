@@ -8,6 +8,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jperftest.cli.Cli;
+import org.jperftest.cli.Spelling;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flag.Trait;
@@ -61,7 +63,7 @@ final class Tool {
         try {
             parsed = parser.parseArgs(args.toArray(String[]::new));
         } catch (ParameterException e) {
-            throw Failure.usage(String.valueOf(e.getMessage()), seeHelp());
+            throw Failure.usage(String.valueOf(e.getMessage()), Cli.suggestion(e) + seeHelp());
         }
         var options = new TreeMap<String, String>();
         for (OptionSpec option : parsed.matchedOptions()) {
@@ -112,7 +114,15 @@ final class Tool {
                 }
             }
         }
-        throw Failure.usage(name + " has no option '" + given + "'.", seeHelp());
+        List<String> taken =
+                parser.getCommandSpec().options().stream()
+                        .filter(option -> !option.hidden())
+                        .map(option -> bare(option.longestName()))
+                        .toList();
+        throw Failure.usage(
+                name + " has no option '" + given + "'.",
+                Spelling.nearest(given, taken).map(near -> "try " + near + ", or ").orElse("")
+                        + seeHelp());
     }
 
     private String seeHelp() {

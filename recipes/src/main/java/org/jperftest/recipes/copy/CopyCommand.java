@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jperftest.cli.ByteSize;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.cli.ProgressLine;
 import org.jperftest.cli.Seconds;
@@ -37,6 +38,13 @@ import picocli.CommandLine.Spec;
         },
         description = "Copies a file of any size over one queue pair, and verifies it.")
 @SuppressWarnings("NullAway.Init") // picocli injects the spec.
+@Guide(
+        examples = {"{} --server --dir DIR # on the receiver", "{} FILE HOST # on the sender"},
+        common = "--server --dir --force --loopback",
+        groups = {
+            "The transfer: --mode --chunk-size --pool-memory",
+            "The connection: -p --bind -d -i -x --timeout"
+        })
 public final class CopyCommand implements Callable<Integer> {
     @Spec private CommandSpec spec;
 

@@ -11,6 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jperftest.cli.Cli;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.cli.ProgressLine;
 import org.jperftest.recipes.IdleWait;
@@ -32,6 +33,16 @@ import picocli.CommandLine.Spec;
         mixinStandardHelpOptions = true,
         sortOptions = false,
         description = "Sends to or receives from many multicast groups on one queue pair.")
+@Guide(
+        examples = {
+            "{} -m 239.1.1.1 -C 1000 # on each receiver",
+            "{} -m 239.1.1.1 -C 1000 -s # on the sender"
+        },
+        common = "-m -s -C -S -b",
+        groups = {
+            "Length and pace: -D --run_infinitely --rate --settle --timeout",
+            "Files: --segment --json"
+        })
 public final class McastCommand implements Callable<Integer> {
     private record CountsFile(
             int format,

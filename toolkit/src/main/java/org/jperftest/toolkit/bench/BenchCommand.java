@@ -1,5 +1,7 @@
 package org.jperftest.toolkit.bench;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,12 +14,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jperftest.cli.ChildJvm;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.verbs.Devices;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -32,10 +37,19 @@ import picocli.CommandLine.Spec;
         description =
                 "Run the JMH suite, which takes about three minutes, and keep the result for"
                         + " `jperftest compare` and `trend`.")
+@Guide(
+        examples = {
+            "{} -l # list the suites",
+            "{} --tag v1.2 # run them here",
+            "{} -d mlx5_0 --host SERVER --filter Bandwidth"
+        },
+        common = "-l --filter -d --out --tag",
+        groups = {"Against a server: --host -p --rping-port"})
 public final class BenchCommand implements Callable<Integer> {
     /** Stands for the server's name in what is kept, since results get published. */
     static final String REMOTE = "remote";
 
+    private static final String PACKAGE = "org.jperftest.benchmarks.";
     private static final String JAR = "benchmarks/target/benchmarks.jar";
 
     @Spec
@@ -75,6 +89,12 @@ public final class BenchCommand implements Callable<Integer> {
     private @Nullable String filter;
 
     @Option(
+            names = {"-l", "--list"},
+            description =
+                    "List the benchmarks, or with --filter those that it selects, and run none.")
+    private boolean list;
+
+    @Option(
             names = "--out",
             paramLabel = "DIR",
             description = "A new or empty folder (default: results/TIME-DEVICE).")
@@ -101,6 +121,9 @@ public final class BenchCommand implements Callable<Integer> {
             Devices.requireExists(device);
         }
         Path jar = jar();
+        if (list) {
+            return list(jar);
+        }
         Instant started = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         try (var folder = new ResultFolder(out)) {
             int exit = runJmh(jar, folder);
@@ -136,6 +159,32 @@ public final class BenchCommand implements Callable<Integer> {
         return jar;
     }
 
+    private int list(Path jar) {
+        List<String> command = jmh(jar);
+        command.addAll(List.of(requireNonNullElse(filter, "."), "-l"));
+        CommandLine terminal = spec.commandLine();
+        Consumer<String> shown =
+                line -> {
+                    if (line.startsWith(PACKAGE)) {
+                        terminal.getOut().println(line.substring(PACKAGE.length()));
+                    } else if (!line.startsWith("Benchmarks:")) {
+                        terminal.getErr().println(line);
+                    }
+                };
+        try (var jmh = new ChildJvm(new ProcessBuilder(command).redirectErrorStream(true), shown)) {
+            return jmh.await(Interrupt.watch()) ? jmh.stop() : ExitStatus.BROKEN.code();
+        }
+    }
+
+    private static List<String> jmh(Path jar) {
+        return new ArrayList<>(
+                List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "--sun-misc-unsafe-memory-access=allow",
+                        "-jar",
+                        jar.toString()));
+    }
+
     /** JMH's output is progress, and so goes to stderr. */
     private int runJmh(Path jar, ResultFolder folder) {
         BooleanSupplier interrupted = Interrupt.watch();
@@ -152,9 +201,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private List<String> jmhCommand(Path jar, Path result) {
-        var command = new ArrayList<String>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of("--sun-misc-unsafe-memory-access=allow", "-jar", jar.toString()));
+        List<String> command = jmh(jar);
         // First, because JMH would take it for one more value of a list option.
         command.addAll(filter == null ? List.of("-e", "\\.(Scatter|GpuCopy)\\.") : List.of(filter));
         if (host != null && rpingPort == null) {

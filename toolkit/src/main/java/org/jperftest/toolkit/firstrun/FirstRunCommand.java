@@ -28,6 +28,7 @@ import org.jperftest.channel.SideChannel;
 import org.jperftest.channel.TcpLink;
 import org.jperftest.channel.TcpListener;
 import org.jperftest.cli.Cli;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.report.Json;
 import org.jperftest.report.OutputFile;
@@ -59,6 +60,14 @@ import picocli.CommandLine.Spec;
                     + " write the ratios and both hosts' inventory into one file.",
             "Start it on the server, and then on the client with the server's address as HOST."
         })
+@Guide(
+        examples = {
+            "{} # on one host",
+            "{} HOST # on the other",
+            "{} --loopback --tools write-bw,read-lat # both ends here"
+        },
+        common = "-d --use_cuda --out --loopback",
+        groups = {"The connection: -p --bind -i -x -R", "The runs: --seconds --tools"})
 public final class FirstRunCommand implements Callable<Integer> {
     static final Duration SILENCE = Duration.ofSeconds(30);
 

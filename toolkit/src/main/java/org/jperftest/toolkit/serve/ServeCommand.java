@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -32,6 +33,13 @@ import picocli.CommandLine.Spec;
         name = "serve",
         mixinStandardHelpOptions = true,
         description = "Serve jperftest clients of any of the eight tests until Ctrl-C.")
+@Guide(
+        examples = {
+            "{} # one client at a time",
+            "{} --clients 8 --max-memory 8G # several at once"
+        },
+        common = "--port --clients -d --use_cuda",
+        groups = {"Limits: --bind --max-memory --timeout", "The adapter: -i -x"})
 public final class ServeCommand implements Callable<Integer> {
     private static final int LAST_PORT = 65535;
 
