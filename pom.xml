@@ -32,6 +32,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <java.executable>${java.home}/bin/java</java.executable>
     <lint>-Xlint:all,-processing,-serial</lint>
+    <picocli.version>4.7.7</picocli.version>
     <errorprone.version>2.53.0</errorprone.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:JSpecifyMode=true ${nullaway.scope}</errorprone>
     <nullaway.scope>-XepOpt:NullAway:OnlyNullMarked=true</nullaway.scope>
@@ -124,7 +125,7 @@
       <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
-        <version>4.7.7</version>
+        <version>${picocli.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -21,6 +21,10 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>deploy/*</include>
+        <include>lab/README.md</include>
+        <include>results/README.md</include>
         <include>docs/**</include>
         <include>examples/junit/pom.xml</include>
         <include>examples/junit/src/**</include>

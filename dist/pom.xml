@@ -10,7 +10,7 @@
   </parent>
   <artifactId>dist</artifactId>
   <packaging>pom</packaging>
-  <description>The archive that runs without a checkout or Maven</description>
+  <description>The archive that runs without a checkout or Maven, and the bundle that needs no Java either</description>
 
   <!-- These only put this module after the jars that it packs. -->
   <dependencies>
@@ -55,4 +55,91 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>bundle</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>generate-sources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>info.picocli</groupId>
+                      <artifactId>picocli-codegen</artifactId>
+                      <version>${picocli.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <stripVersion>true</stripVersion>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>describe-commands</id>
+                <phase>generate-resources</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>java</executable>
+                  <arguments>
+                    <argument>-cp</argument>
+                    <argument>../toolkit/target/jperftest.jar:target/dependency/picocli-codegen.jar</argument>
+                    <argument>picocli.codegen.docgen.manpage.ManPageGenerator</argument>
+                    <argument>--exit</argument>
+                    <argument>--outdir=target/asciidoc</argument>
+                    <argument>org.jperftest.toolkit.CommandTree</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>make-bundle</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/make-bundle</executable>
+                  <arguments>
+                    <argument>${project.version}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.asciidoctor</groupId>
+            <artifactId>asciidoctor-maven-plugin</artifactId>
+            <version>3.0.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>process-asciidoc</goal>
+                </goals>
+                <configuration>
+                  <backend>manpage</backend>
+                  <sourceDirectory>${project.build.directory}/asciidoc</sourceDirectory>
+                  <outputDirectory>${project.build.directory}/man</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

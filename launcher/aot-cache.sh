@@ -21,6 +21,16 @@ choose_cache_directory() {
   cache=
 }
 
+# The bundle's cache was made with its runtime, so no start ever makes one or writes anything.
+# A checksum, unlike a time, outlasts copying.
+bundled_cache_key() { cksum <"$jar"; }
+
+use_bundled_cache() {
+  local key
+  [[ ${JPERFTEST_AOT:-on} != off && -r $cache/key ]] && read -r key <"$cache/key" && [[ $key == "$(bundled_cache_key)" ]] &&
+    jvm_options+=("-XX:AOTCache=$cache/classes.aot")
+}
+
 use_aot_cache() {
   [[ $cache && ${JPERFTEST_AOT:-on} != off ]] || return
   [[ -e $cache/classes.aot ]] || (make_aot_cache) </dev/null >&2

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by ./jperftest and bin/*, which set $home to the checkout or the unpacked archive.
+# Sourced by ./jperftest and bin/*, which set $home to the checkout, or the unpacked archive or bundle.
 # Every fork costs start-up time, so the path without a build uses few.
 
 source "$home/launcher/find-java.sh"
@@ -19,22 +19,26 @@ drop_in() {
 }
 
 launch() {
-  local java user_options every_option
+  local java user_options every_option use_cache=use_aot_cache
   if [[ $home == *:* ]]; then
     echo "Error: Java cannot run a jar from a path with a colon. Move $home." >&2
     exit 1
   fi
   [[ -f $home/pom.xml ]] && build_for "${1:-}"
-  find_java java
+  if [[ -d $home/runtime ]]; then
+    java_home=$home/runtime cache=$home/runtime/launch-cache use_cache=use_bundled_cache
+  else
+    find_java java
+    choose_cache_directory
+  fi
   java=$java_home/bin/java
   read -rd '' -a user_options <<<"${JPERFTEST_JAVA_OPTS:-}"
   every_option="${user_options[*]} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
 
   # The JVM refuses two collectors, so ours gives way to the user's.
   [[ $every_option =~ $other_collector ]] && jvm_options+=(-XX:-UseSerialGC)
-  choose_cache_directory
   # The JVM stops if the cached objects do not fit into the heap as it is first laid out.
-  [[ $every_option =~ $other_collector|$heap_layout ]] || use_aot_cache
+  [[ $every_option =~ $other_collector|$heap_layout ]] || $use_cache
   [[ $process_name ]] && name_process
   exec "$java" "${jvm_options[@]}" "-Djperftest.home=$home" "${user_options[@]}" \
     -cp "$jar" org.jperftest.toolkit.Jperftest "$@"
