@@ -19,8 +19,8 @@ class BenchmarksTest {
         Path file = folder.resolve("jmh.json");
         var err = new StringWriter();
         String brief =
-                "-f 0 -wi 0 -i 1 -r 10ms -v SILENT -e GpuCopy -p device=shm0 -p size=256 -rf json"
-                        + " -rff";
+                "-f 0 -wi 0 -i 1 -r 10ms -v SILENT -e GpuCopy -p device=shm0 -p size=256 -p pool=1M"
+                        + " -rf json -rff";
         String[] args =
                 Stream.concat(Stream.of(brief.split(" ")), Stream.of("" + file))
                         .toArray(String[]::new);
@@ -30,7 +30,7 @@ class BenchmarksTest {
         assertThat(err.toString()).startsWith("Left out: Scatter.register.").hasLineCount(1);
         JsonNode results = Json.mapper().readTree(file.toFile());
         assertThat(results.valueStream())
-                .hasSize(11)
+                .hasSize(12)
                 .allMatch(result -> result.at("/primaryMetric/score").asDouble() > 0)
                 .allMatch(result -> result.path("secondaryMetrics").has("gc.alloc.rate.norm"));
     }

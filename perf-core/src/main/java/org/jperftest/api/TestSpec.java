@@ -328,6 +328,11 @@ public final class TestSpec {
         return with(Flags.REGION_PER_QP, true);
     }
 
+    /** Further threads that compare bodies: {@code --compare-threads}. */
+    public TestSpec compareThreads(int count) {
+        return with(Flags.COMPARE_THREADS, count);
+    }
+
     /** Puts this end's pools in reserved huge pages: {@code --use_hugepages}. */
     public TestSpec hugePages() {
         return with(Flags.HUGE_PAGES, true);

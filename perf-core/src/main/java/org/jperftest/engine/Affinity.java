@@ -18,6 +18,8 @@ public final class Affinity {
     private static final MethodHandle GET = link("sched_getaffinity");
     private static final MethodHandle SET = link("sched_setaffinity");
 
+    private static final MethodHandle SET_POLICY = link("sched_setscheduler");
+    private static final int SCHED_IDLE = 5;
     private static final int MOST_CPUS = 4096;
     private static final int MASK_BYTES = MOST_CPUS / Byte.SIZE;
 
@@ -61,6 +63,14 @@ public final class Affinity {
                 : List.of();
     }
 
+    /**
+     * Has the calling thread give way to any other. Where a sandbox forbids that, it stays as it
+     * is.
+     */
+    static void runOnlyWhenIdle() {
+        int _ = call(SET_POLICY, SCHED_IDLE, Arena.ofAuto().allocate(ValueLayout.JAVA_INT));
+    }
+
     private static Resource set(List<Integer> cpus) {
         var bits = new BitSet();
         cpus.forEach(bits::set);
@@ -79,8 +89,12 @@ public final class Affinity {
     }
 
     private static int call(MethodHandle function, MemorySegment mask) {
+        return call(function, mask.byteSize(), mask);
+    }
+
+    private static int call(MethodHandle function, long number, MemorySegment argument) {
         try {
-            return (int) function.invokeExact(0, mask.byteSize(), mask);
+            return (int) function.invokeExact(0, number, argument);
         } catch (Throwable e) {
             throw new AssertionError("a downcall does not throw", e);
         }

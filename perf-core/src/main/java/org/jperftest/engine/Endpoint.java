@@ -89,6 +89,11 @@ public final class Endpoint implements Resource {
         workers.forEach(worker -> worker.inbound = pattern);
     }
 
+    /** Names the processors of the threads that compare bodies; none for any. */
+    public void keepTo(List<Integer> cpus) {
+        workers.forEach(worker -> worker.cpus = cpus);
+    }
+
     /** Adds the next queue pair and its pools. */
     public QueuePairContext addQueuePair() {
         return addQueuePair(spec -> ownQueuePairs.push(device.createQueuePair(spec)));

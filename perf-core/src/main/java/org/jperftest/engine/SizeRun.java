@@ -15,6 +15,7 @@ import org.jperftest.result.Depths;
 import org.jperftest.result.Failure;
 import org.jperftest.result.JvmActivity;
 import org.jperftest.spec.Plan;
+import org.jperftest.verbs.CloseStack;
 import org.jperftest.verbs.Resource;
 import org.jperftest.verbs.Transport;
 import org.jperftest.verbs.VerbsException;
@@ -45,8 +46,12 @@ public final class SizeRun implements Resource {
         this.endpoint = endpoint;
         this.peer = peer;
         plan = endpoint.geometry().plan();
-        for (Worker worker : endpoint.workers()) {
-            workloads.add(new Workload(worker, messageBytes, peerSlots, log, clock));
+        try (var unlessMade = new CloseStack()) {
+            for (Worker worker : endpoint.workers()) {
+                workloads.add(
+                        unlessMade.push(new Workload(worker, messageBytes, peerSlots, log, clock)));
+            }
+            unlessMade.transfer();
         }
     }
 

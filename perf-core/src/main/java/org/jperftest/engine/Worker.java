@@ -49,6 +49,9 @@ final class Worker {
 
     BodyPattern inbound;
 
+    /** See {@link Endpoint#keepTo}. */
+    List<Integer> cpus = List.of();
+
     /** One list per queue pair, or one for the shared queue. */
     final List<Requests> receiveRequests = new ArrayList<>();
 

@@ -76,7 +76,8 @@ final class Workload implements Resource {
                         ? new PendingBodies(
                                 messageBytes,
                                 spare,
-                                plan.queues().sharedReceives() ? 1 : worker.qps.size())
+                                plan.queues().sharedReceives() ? 1 : worker.qps.size(),
+                                plan.run().compareThreads() > 0)
                         : null;
         receives =
                 plan.operation() == Operation.SEND && plan.isTarget()
@@ -102,6 +103,9 @@ final class Workload implements Resource {
                 !plan.posts()
                         ? null
                         : plan.kind().isLatency() ? new FetchLatencyLoop(this) : bandwidthSender();
+        if (bodies != null) {
+            resources.push(new CompareThreads(bodies, plan.run().compareThreads(), worker.cpus));
+        }
     }
 
     private BandwidthSender bandwidthSender() {

@@ -1,5 +1,7 @@
 package org.jperftest.pool;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.LongConsumer;
 
 /**
@@ -11,6 +13,9 @@ import java.util.function.LongConsumer;
  * <p>A thread that usually keeps up compares faster than the link delivers. When it falls behind
  * after losing its core, it can compare the backlog and still free slots faster than they are
  * needed. So each body that it compared in time earns it one overdue comparison.
+ *
+ * <p>Other threads may {@link #compareAhead}. They only mark groups of messages. The polling thread
+ * alone counts and releases, never waits for them, and compares a group that differs again itself.
  */
 public final class PendingBodies {
     /** A message up to this long lies in the cache lines of its counters, and never waits. */
@@ -32,6 +37,25 @@ public final class PendingBodies {
     private final long[] sequences;
     private final long[] ids;
     private final int mask;
+    private final boolean shared;
+
+    /** A group is so many messages in a row, as a power of two: about one step's bytes. */
+    private final int groupBits;
+
+    /**
+     * For each place in the ring of groups: a sound group's number plus one, or the complement of
+     * one that differs.
+     */
+    private final AtomicLongArray marks;
+
+    /** The groups before these numbers have been offered to other threads, and taken by one. */
+    private final AtomicLong offered = new AtomicLong();
+
+    private final AtomicLong taken = new AtomicLong();
+
+    /** How many messages have been released, and so the number of the oldest that waits. */
+    private long released;
+
     private int oldest;
     private int count;
 
@@ -67,9 +91,14 @@ public final class PendingBodies {
             sequences[at] = sequence;
             ids[at] = id;
             held++;
+            if (shared) {
+                offerBacklog();
+            }
             while (((spareSlots - held) | (capacity - count)) < 0) {
-                compareOldest(Math.max(overdueBytes, Math.min(earned, 1) * bodyBytes));
-                earned = Math.max(earned - 1, 0);
+                if (!finishIfMarked()) {
+                    compareOldest(Math.max(overdueBytes, Math.min(earned, 1) * bodyBytes));
+                    earned = Math.max(earned - 1, 0);
+                }
                 releaseOldest();
             }
         }
@@ -84,8 +113,10 @@ public final class PendingBodies {
      * For messages of one size.
      *
      * @param spareSlots how many slots of each pool may be kept
+     * @param shared whether other threads compare too
      */
-    public PendingBodies(int messageBytes, int spareSlots, int pools) {
+    public PendingBodies(int messageBytes, int spareSlots, int pools, boolean shared) {
+        this.shared = shared;
         this.spareSlots = spareSlots;
         capacity = (int) Math.min((long) spareSlots * pools, MOST_PENDING - 1);
         bodyBytes = messageBytes - 2 * Long.BYTES;
@@ -94,6 +125,9 @@ public final class PendingBodies {
         slots = new int[mask + 1];
         sequences = new long[mask + 1];
         ids = new long[mask + 1];
+        int group = Math.clamp(BYTES_PER_STEP / messageBytes, 1, Math.max(capacity / 8, 1));
+        groupBits = Integer.numberOfTrailingZeros(Integer.highestOneBit(group));
+        marks = new AtomicLongArray((mask >> groupBits) + 1);
     }
 
     public Source forQueuePair(SequenceChecker checker, LongConsumer release) {
@@ -122,8 +156,10 @@ public final class PendingBodies {
     public boolean compareSome() {
         int before = count;
         for (int left = BYTES_PER_STEP; left > 0 && count > 0; ) {
-            left -= Math.min(bodyBytes - offset, left);
-            compareOldest(BYTES_PER_STEP);
+            if (!finishIfMarked()) {
+                left -= Math.min(bodyBytes - offset, left);
+                compareOldest(BYTES_PER_STEP);
+            }
             if (offset == bodyBytes) {
                 releaseOldest();
             }
@@ -140,6 +176,63 @@ public final class PendingBodies {
         }
     }
 
+    /** A thread that keeps up offers nothing, so that the others can sleep. */
+    private void offerBacklog() {
+        long added = released + count;
+        if ((added & ((1 << groupBits) - 1)) == 0 && count > 1 << groupBits) {
+            offered.setRelease(added >> groupBits);
+        }
+    }
+
+    /**
+     * On any other thread: compares one group, and returns false if none was on offer. A message
+     * that is released meanwhile may be overwritten, but then its mark is no longer asked for.
+     */
+    public boolean compareAhead() {
+        long end = offered.getAcquire();
+        long next = taken.get();
+        // The older half would be overdue before it was compared.
+        long group = Math.max(next, end - Math.max(capacity >> groupBits >> 1, 1));
+        if (group >= end) {
+            return false;
+        }
+        if (taken.compareAndSet(next, group + 1)) {
+            marks.setRelease(placeOf(group), bodiesMatch(group) ? group + 1 : ~group);
+        }
+        return true;
+    }
+
+    private boolean bodiesMatch(long group) {
+        for (long message = group << groupBits; message < (group + 1) << groupBits; message++) {
+            int at = (int) message & mask;
+            if (sequences[at] != SequenceChecker.FAILED
+                    && !sources[at].checker.stamps().patternMatches(slots[at], 0, bodyBytes)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private int placeOf(long group) {
+        return (int) group & (marks.length() - 1);
+    }
+
+    /**
+     * Finishes the oldest body if another thread has compared its group, and returns whether one
+     * has.
+     */
+    private boolean finishIfMarked() {
+        long group = released >> groupBits;
+        long mark = shared ? marks.getAcquire(placeOf(group)) : 0;
+        if (mark == group + 1 && sequences[oldest] != SequenceChecker.FAILED) {
+            sources[oldest].checker.countCompared(bodyBytes - offset);
+            offset = bodyBytes;
+        } else if (mark == ~group) {
+            compareOldest(bodyBytes);
+        }
+        return offset == bodyBytes;
+    }
+
     private void compareOldest(int mostBytes) {
         int end = offset + Math.min(bodyBytes - offset, mostBytes);
         boolean intact =
@@ -154,6 +247,7 @@ public final class PendingBodies {
         long id = ids[oldest];
         oldest = (oldest + 1) & mask;
         count--;
+        released++;
         offset = 0;
         source.held--;
         source.release.accept(id);

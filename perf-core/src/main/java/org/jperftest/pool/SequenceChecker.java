@@ -131,6 +131,11 @@ public final class SequenceChecker {
         return false;
     }
 
+    /** Counts bytes of a body that another thread has found sound. */
+    void countCompared(int bytes) {
+        counters.compared(bytes);
+    }
+
     private boolean cameLate(int slot, long stamp) {
         boolean sound = stamps.fetchAgain(slot) && stamps.matches(slot, stamp);
         if (sound) {

@@ -17,7 +17,27 @@ import org.jspecify.annotations.Nullable;
  * first.
  */
 final class Placement {
+    /** Enough for 400 Gb/s where each compares 10 GB/s. */
+    private static final int MOST_COMPARE_THREADS = 6;
+
     private Placement() {}
+
+    /**
+     * The test with as many threads for bodies as its processors can spare, unless it names a
+     * count. Every second processor is taken for another's hardware thread, and the JVM keeps one.
+     *
+     * @param processors how many the test may use
+     * @param ends how many ends share them
+     */
+    static Settings withSpareCores(Settings test, int processors, int ends) {
+        if (test.has(Flags.COMPARE_THREADS) || !Flags.COMPARE_THREADS.isIn(test.kind())) {
+            return test;
+        }
+        int polling = ends * test.get(Flags.THREADS);
+        return test.with(
+                Flags.COMPARE_THREADS,
+                Math.clamp((processors / 2 - 1) / polling - 1, 0, MOST_COMPARE_THREADS));
+    }
 
     /**
      * The same as below for this host. Throws if the flags name a processor that cannot be used.

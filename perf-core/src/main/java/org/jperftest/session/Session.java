@@ -166,8 +166,14 @@ final class Session {
             List<Integer> cpus,
             CounterWatch counters,
             DeviceEvents events) {
+        // A container's quota counts too, which threads without work of their own would use up.
+        int processors =
+                Math.min(
+                        Runtime.getRuntime().availableProcessors(),
+                        cpus.isEmpty() ? Integer.MAX_VALUE : cpus.size());
+        Settings placed = Placement.withSpareCores(findings.test, processors, terms.ends());
         Settings test = findings.test;
-        Plan plan = findings.plan;
+        Plan plan = Plan.of(placed, terms.client(), protocol.traits());
         Device device = offered.device();
 
         Protocol.Peer peer = protocol.introduce(test, plan, offered, findings.local, notices);
@@ -194,7 +200,7 @@ final class Session {
 
         progress.enter(Problem.Phase.WARMUP);
         Tally damage =
-                warmUp(findings, path, () -> WarmupPlan.of(test, plan.client(), sizes, depths));
+                warmUp(findings, path, () -> WarmupPlan.of(placed, plan.client(), sizes, depths));
         findings.countWarmups(damage, protocol.tradeWarmupDamage(damage));
 
         progress.enter(Problem.Phase.CONNECTION);
@@ -206,6 +212,7 @@ final class Session {
                                 geometry,
                                 requireNonNullElse(gpuPools(), PoolAllocator.of(plan.memory())),
                                 protocol.salt()));
+        endpoint.keepTo(cpus);
         events.watch(endpoint);
         CmLink control = test.get(Flags.RDMA_CM) ? link.overRdmaCm() : null;
         Protocol.Addresses addresses =

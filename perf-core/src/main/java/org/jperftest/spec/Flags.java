@@ -248,6 +248,13 @@ public final class Flags {
                                     + " compares its body whenever that does not lower the rate."
                                     + " sequence checks only the counters, full every byte of every"
                                     + " message; off is perftest's single buffer.");
+    public static final Flag<Integer> COMPARE_THREADS =
+            flag("--compare-threads COUNT", small(0, MAX_THREADS), 0, OWN)
+                    .onlyIn(EnumSet.of(SEND_BW, WRITE_BW, READ_BW))
+                    .with(OURS, PER_NODE)
+                    .help(
+                            "Under auto, further threads that compare bodies for each polling"
+                                    + " thread (default: by the spare cores, at most 6).");
     public static final Flag<Boolean> DATA_VALIDATION =
             toggle("--data_validation", OUTPUT).help("The same as --validate full.");
     public static final Flag<Long> POOL_MEMORY =

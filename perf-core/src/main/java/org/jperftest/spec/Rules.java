@@ -80,6 +80,9 @@ public final class Rules {
         if (flag.equals(Flags.BURST) && test.get(Flags.RATE_LIMIT_TYPE).equals("HW")) {
             return "with a hardware rate limit.";
         }
+        if (flag.equals(Flags.COMPARE_THREADS) && test.get(Flags.VALIDATE) != Level.AUTO) {
+            return "with --validate " + test.get(Flags.VALIDATE) + ".";
+        }
         Transport transport = test.get(Flags.CONNECTION);
         return flag.equals(Flags.RETRY_COUNT) && !transport.isReliable()
                 ? "on " + transport + "."

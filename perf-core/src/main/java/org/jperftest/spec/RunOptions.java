@@ -13,6 +13,7 @@ import java.util.List;
  * @param messagesPerSecond a rate limit or a schedule, or 0. So is {@code bytesPerSecond}
  * @param rawSamples how many latency samples are kept one by one
  * @param cpus the processors that the threads are pinned to in turn; empty for no pinning
+ * @param compareThreads how many more compare bodies for each of those
  */
 public record RunOptions(
         long messages,
@@ -29,6 +30,7 @@ public record RunOptions(
         long receiveDelayNanos,
         int rawSamples,
         List<Integer> cpus,
+        int compareThreads,
         boolean cpuLoad,
         boolean samplesIntervals) {
     static RunOptions of(Settings test, Plan.PeerTraits peer) {
@@ -61,6 +63,7 @@ public record RunOptions(
                 test.get(Flags.RECEIVE_DELAY),
                 keepsEach ? test.get(Flags.ITERATIONS).intValue() : 0,
                 test.get(Flags.CPUS),
+                test.get(Flags.COMPARE_THREADS),
                 test.get(Flags.CPU_LOAD),
                 test.samplesIntervals());
     }

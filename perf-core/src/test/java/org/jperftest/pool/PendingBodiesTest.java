@@ -30,12 +30,16 @@ class PendingBodiesTest {
         long next;
 
         Ring(int bytes, BodyPattern pattern) {
+            this(bytes, pattern, false);
+        }
+
+        Ring(int bytes, BodyPattern pattern, boolean shared) {
             memory = new Memory(SLOTS * Slots.strideFor(bytes));
             slots = memory.cut(bytes);
             pattern.fill(slots);
             stamps = new Stamps(slots, Level.SEQUENCE, pattern, 5);
             checker = new SequenceChecker(stamps, counters, true);
-            bodies = new PendingBodies(bytes, SPARE, 1);
+            bodies = new PendingBodies(bytes, SPARE, 1, shared);
             source = bodies.forQueuePair(checker, released::add);
         }
 
@@ -114,6 +118,45 @@ class PendingBodiesTest {
             ring.arrive(i == 1 ? 2048 * Byte.SIZE : -1);
         }
         assertThat(ring.end().corrupt()).isEqualTo(1);
+    }
+
+    @Test
+    void anotherThreadComparesWhatThePollingThreadHasNoTimeFor() {
+        var ring = new Ring(7200, BodyPattern.NOISE, true);
+        for (int i = 0; i < 100; i++) {
+            ring.arrive(-1);
+            while (ring.bodies.compareAhead()) {
+                assertThat(ring.source.held()).isLessThanOrEqualTo(SPARE);
+            }
+        }
+        assertThat(ring.end()).isEqualTo(new Tally(100, 0, 0, 0, 0, 0, 720_000, 720_000, null));
+    }
+
+    /** Damage that another thread has seen must not be dropped because its message is overdue. */
+    @Property(tries = 100, seed = "2")
+    void whatAnotherThreadFindsIsCountedOnce(
+            @ForAll @IntRange(min = 129, max = 70_000) int bytes, @ForAll long seed) {
+        var random = new Random(seed);
+        var ring = new Ring(bytes, BodyPattern.NOISE, true);
+        int bad = random.nextInt(SLOTS);
+        for (int i = 0; i < SLOTS; i++) {
+            ring.arrive(i == bad ? random.nextLong(8L * bytes) : -1);
+            while (ring.bodies.compareAhead()) {
+                assertThat(ring.source.held()).isLessThanOrEqualTo(SPARE);
+            }
+        }
+        assertThat(ring.end().withoutBytes())
+                .isEqualTo(
+                        new Tally(
+                                SLOTS,
+                                0,
+                                0,
+                                0,
+                                1,
+                                0,
+                                0,
+                                0,
+                                "message " + (bad + 1) + " was damaged"));
     }
 
     @Test

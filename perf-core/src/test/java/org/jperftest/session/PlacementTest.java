@@ -13,6 +13,8 @@ import java.util.Map;
 import org.jperftest.api.TestSpec;
 import org.jperftest.engine.Affinity;
 import org.jperftest.host.NumaNodes;
+import org.jperftest.spec.Flags;
+import org.jperftest.spec.Given;
 import org.jperftest.spec.Observer;
 import org.jperftest.spec.Settings;
 import org.jperftest.spec.Syntax;
@@ -23,6 +25,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PlacementTest {
+    @ParameterizedTest
+    @CsvSource({
+        "warmup=0, 2, 1, 0",
+        "warmup=0, 4, 1, 0",
+        "warmup=0, 8, 1, 2",
+        "warmup=0, 8, 2, 0",
+        "warmup=0, 56, 1, 6",
+        "threads=8, 56, 1, 2",
+        "warmup=0, 56, 64, 0",
+        "compare-threads=3, 2, 1, 3"
+    })
+    void comparesBodiesOnlyOnCoresThatAreSpare(String flag, int processors, int ends, int threads) {
+        assertThat(
+                        Placement.withSpareCores(
+                                        Given.settings(TestKind.WRITE_BW, flag), processors, ends)
+                                .get(Flags.COMPARE_THREADS))
+                .isEqualTo(threads);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

@@ -84,6 +84,41 @@ class FaultsTest {
         return cases.tests();
     }
 
+    /**
+     * Two cores have none to spare, so the threads are asked for. A ring that holds the run leaves
+     * no body out.
+     */
+    @TestFactory
+    List<DynamicTest> threadsThatCompareBodiesCountEachFaultOnce() {
+        String threads = "--compare-threads 2";
+        for (String tool : List.of("send-bw", "write-bw")) {
+            End harmed =
+                    End.process(tool, "-s 1024 -n 1000 -r 1000").env("SIMNIC_FAULT", "corrupt:100");
+            cases.add(
+                    tool,
+                    () ->
+                            assertThat(
+                                            Pair.run(End.ours(tool, threads), harmed)
+                                                    .expect(3)
+                                                    .validations()
+                                                    .stream()
+                                                    .map(Counts::of))
+                                    .containsExactly(new Counts(1000, 0, 0, 0, 10)));
+        }
+        for (String tool : List.of("send-bw", "write-bw", "read-bw")) {
+            cases.add(
+                    tool + " is sound",
+                    () ->
+                            Pair.run(
+                                            End.ours(tool, threads),
+                                            End.ours(
+                                                    tool,
+                                                    threads + " -s 200,9000,65536 -n 20000 -q 2"))
+                                    .checked(40_000));
+        }
+        return cases.tests();
+    }
+
     /** A buffer that is stamped anew before its completion would arrive with the wrong stamp. */
     @TestFactory
     List<DynamicTest> buffersThatAreReadLateArriveWhole() {

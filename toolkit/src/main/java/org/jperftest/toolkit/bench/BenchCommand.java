@@ -84,8 +84,8 @@ public final class BenchCommand implements Callable<Integer> {
             names = "--filter",
             paramLabel = "REGEX",
             description =
-                    "Only the benchmarks whose names hold a match (default: all but Scatter and"
-                            + " GpuCopy).")
+                    "Only the benchmarks whose names hold a match (default: all but Scatter,"
+                            + " Compare and GpuCopy).")
     private @Nullable String filter;
 
     @Option(
@@ -203,7 +203,10 @@ public final class BenchCommand implements Callable<Integer> {
     private List<String> jmhCommand(Path jar, Path result) {
         List<String> command = jmh(jar);
         // First, because JMH would take it for one more value of a list option.
-        command.addAll(filter == null ? List.of("-e", "\\.(Scatter|GpuCopy)\\.") : List.of(filter));
+        command.addAll(
+                filter == null
+                        ? List.of("-e", "\\.(Scatter|GpuCopy|Compare)\\.")
+                        : List.of(filter));
         if (host != null && rpingPort == null) {
             command.addAll(List.of("-e", "\\.Rping\\."));
         }
