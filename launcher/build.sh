@@ -7,7 +7,7 @@ is_stale() {
   [[ ! -f $1 || -e $1.building || $(find "${@:2}" -newer "$1" -print -quit 2>/dev/null) ]]
 }
 
-# build_if_stale JAR MODULES MAVEN_FLAG SOURCE...
+# build_if_stale JAR MODULES MAVEN_FLAGS SOURCE...
 build_if_stale() {
   is_stale "$1" "${@:4}" || return 0
   (
@@ -28,9 +28,10 @@ build_if_stale() {
     touch "$1.building"
     rm -f "$1" # Maven would overwrite it in place, under the JVMs that still run from it.
     cd "$home" || exit 1
+    read -ra flags <<<"$3"
     if ! JAVA_HOME=$java_home \
       MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow ${MAVEN_OPTS:-}" \
-      mvn -B -q -Dstyle.color=never -Dquick "$3" -pl "$2" -am package </dev/null 9>&-; then
+      mvn -B -q -Dstyle.color=never -Dquick "${flags[@]}" -pl "$2" -am package </dev/null 9>&-; then
       echo "Error: The build did not finish; Maven says why above."
       exit 1
     fi

@@ -59,6 +59,11 @@ class ArchiveTest {
     }
 
     @Test
+    void noLinkIsDead() throws IOException {
+        Links.assertNoneIsDead(home);
+    }
+
+    @Test
     void runsThroughALinkAndSaysNothingElse() throws IOException {
         Path link = Files.createSymbolicLink(directory.resolve("link"), home.resolve("jperftest"));
         var run = asUser(link, "--version").run().expect(0);

@@ -55,9 +55,14 @@ class DevicesTest {
     @Test
     @Tag("rxe")
     void anUnprivilegedUserIsWarnedOfMemlock() {
-        Outcome listed = Program.jperftest("devices").unprivileged().run().expect(0);
+        Outcome listed =
+                Program.jperftest("devices")
+                        .env("container", "podman")
+                        .unprivileged()
+                        .run()
+                        .expect(0);
         assertThat(listed.out()).contains("memlock 8192 KiB");
-        assertThat(listed.err()).contains("Memlock allows only 8192 KiB");
+        assertThat(listed.err()).contains("Memlock allows only 8192 KiB", "--ulimit memlock=-1");
     }
 
     @Test

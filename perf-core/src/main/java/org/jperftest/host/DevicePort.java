@@ -59,7 +59,7 @@ public record DevicePort(String device, PortInfo info, List<GidEntry> gids) {
                     Failure.broken(
                             "Port %s has no usable GID: its table is empty.".formatted(name()),
                             isEthernet()
-                                    ? Remedies.emptyGidTable()
+                                    ? Remedies.HERE.emptyGidTable()
                                     : info.needsGid()
                                             ? "this port addresses only by GID: give it a GUID (on"
                                                   + " a virtual function, with `ip link set ... vf"

@@ -133,7 +133,7 @@ record PortSearch(Supplier<List<String>> rdmaDevices, Function<String, List<Devi
     private static Failure noDevice() {
         return Failure.broken(
                 "This host has no RDMA device.",
-                Remedies.noDevice(
+                Remedies.HERE.noDevice(
                         "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0 type"
                             + " rxe netdev INTERFACE`. Within one host, -d shm0 needs neither."));
     }
@@ -146,7 +146,7 @@ record PortSearch(Supplier<List<String>> rdmaDevices, Function<String, List<Devi
                 ? Failure.broken(cause, "name an RDMA device with -d, or run both ends here.")
                 : Failure.broken(
                         "This host has no RDMA device. " + cause,
-                        Remedies.noDevice(
+                        Remedies.HERE.noDevice(
                                 "load the adapter's driver, add Soft-RoCE with `rdma link add rxe0"
                                         + " type rxe netdev INTERFACE`, or run both ends here."));
     }

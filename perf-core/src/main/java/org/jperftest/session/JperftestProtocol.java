@@ -33,7 +33,7 @@ import org.jperftest.verbs.Gid;
 import org.jperftest.verbs.QueuePairAddress;
 import org.jspecify.annotations.Nullable;
 
-/** The protocol between two jperftest ends. docs/development.md lists its messages. */
+/** The protocol between two jperftest ends. The package's comment lists its messages. */
 final class JperftestProtocol implements Protocol {
     /** jackson-jr, because databind's start-up would add a third of a second to every run. */
     private static final JSON CODEC = JSON.std;

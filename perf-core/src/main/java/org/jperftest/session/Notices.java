@@ -75,7 +75,7 @@ final class Notices {
             add("With -R, rdma_cm chooses the path, so these have no effect: " + overruled + ".");
         }
         if (device.name().equals(Devices.SHARED_MEMORY) && !test.has(Flags.DEVICE)) {
-            add(Remedies.sharedMemoryNotice());
+            add(Remedies.HERE.sharedMemoryNotice());
         }
         for (Flag<?> flag : test.given()) {
             if (path.gid() == null && flag.is(Trait.NEEDS_GID)) {
@@ -126,7 +126,7 @@ final class Notices {
                             + depths.rxDepth()
                             + ". Raise --pool-memory for more"
                             + (Memlock.limit().isPresent()
-                                    ? ", and " + Remedies.raiseMemlock()
+                                    ? ", and " + Remedies.HERE.raiseMemlock()
                                     : "")
                             + ".");
         } else if (plan.usesCredits()

@@ -39,7 +39,7 @@ public final class Devices {
                     "There is no RDMA device named " + name + ".",
                     names.isEmpty()
                             ? "this host has none: "
-                                    + Remedies.noDevice(
+                                    + Remedies.HERE.noDevice(
                                             "load the adapter's driver, or use the software device"
                                                     + " shm0.")
                             : "use one of "

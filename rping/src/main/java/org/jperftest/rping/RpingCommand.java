@@ -206,12 +206,12 @@ public final class RpingCommand implements Callable<Integer> {
             throw Failure.of(
                     Kind.NO_DEVICE,
                     "This host has no RDMA device.",
-                    Remedies.noDevice(
+                    Remedies.HERE.noDevice(
                             "load the adapter's driver, or add Soft-RoCE with `rdma link add rxe0"
                                     + " type rxe netdev INTERFACE`. Within one host, --shm needs"
                                     + " neither."));
         }
-        report.notice(Remedies.sharedMemoryNotice());
+        report.notice(Remedies.HERE.sharedMemoryNotice());
         return Fabric.of(Devices.SHARED_MEMORY);
     }
 

@@ -24,7 +24,7 @@ public final class CommandTree {
             CommandSpec command = (CommandSpec) Jperftest.command(entry.name());
             List<String> examples = HelpLayout.examples(command);
             UsageMessageSpec usage =
-                    command.usageMessage().customSynopsis().abbreviateSynopsis(true);
+                    command.usageMessage().customSynopsis(new String[0]).abbreviateSynopsis(true);
             if (!examples.isEmpty()) {
                 // An indented line is a literal block in the AsciiDoc from which the man pages are
                 // made.

@@ -28,7 +28,7 @@ final class DeviceWarnings {
     void noRdmaDevice() {
         warn(
                 "This host has no RDMA device, so tests run only within it, on shm0.",
-                Remedies.noDevice(
+                Remedies.HERE.noDevice(
                         "load the driver if there is an adapter; `rdma link` then lists it."));
     }
 
@@ -37,7 +37,7 @@ final class DeviceWarnings {
             warn(
                     "Memlock allows only %d KiB, so pools and queue depths shrink to fit."
                             .formatted(limit.getAsLong() / 1024),
-                    Remedies.raiseMemlock() + ".");
+                    Remedies.HERE.raiseMemlock() + ".");
         }
     }
 

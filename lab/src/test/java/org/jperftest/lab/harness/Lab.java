@@ -45,6 +45,7 @@ public final class Lab {
     static String title() {
         return switch (System.getProperty(TAG_PROPERTY)) {
             case "gpu" -> "the host's GPU";
+            case "bundle" -> "the bundle";
             case "simgpu" -> "simnic0 with simulated GPUs";
             default -> device();
         };

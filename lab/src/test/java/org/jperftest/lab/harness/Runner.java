@@ -31,7 +31,8 @@ public final class Runner {
     }
 
     private static int select(String tags, String pattern) {
-        var untagged = methods("!simnic & !profile & !simgpu & !gpu & !rxe & !siw", pattern);
+        var untagged =
+                methods("!simnic & !profile & !simgpu & !gpu & !bundle & !rxe & !siw", pattern);
         for (var method : untagged) {
             System.err.println("Tagged with no device: " + method.getUniqueId());
         }

@@ -63,7 +63,7 @@ final class Diagnoses {
         return new VerbsException(
                 "%s The memlock limit allows %s bytes, of which %s are left."
                         .formatted(cause, limit.getAsLong(), Memlock.remaining().orElse(0)),
-                Remedies.raiseMemlock() + ", or lower " + options + ".");
+                Remedies.HERE.raiseMemlock() + ", or lower " + options + ".");
     }
 
     /** A failure to take a route, by a queue pair or an address handle. */
@@ -120,7 +120,7 @@ final class Diagnoses {
 
     private static String choose(List<GidEntry> table) {
         if (table.isEmpty()) {
-            return Remedies.emptyGidTable();
+            return Remedies.HERE.emptyGidTable();
         }
         return table.stream()
                 .map(entry -> entry.index() + " (" + entry.gid() + ", " + entry.type() + ")")

@@ -46,7 +46,7 @@ public final class IbverbsProvider implements DeviceProvider {
                     "The kernel has "
                             + String.join(", ", inKernel)
                             + ", but libibverbs finds no device.",
-                    Remedies.noDevice(
+                    Remedies.HERE.noDevice(
                             "install the adapter's provider library (Debian: ibverbs-providers),"
                                 + " and load the ib_uverbs module, which makes /dev/infiniband."));
         }

@@ -39,7 +39,7 @@ final class CopyEnd {
         this.owned = owned;
         choice = PortChoice.choose(settings.wishes, link.localAddress(), link.peerAddress());
         if (choice.fallback()) {
-            settings.notices.accept(Remedies.sharedMemoryNotice());
+            settings.notices.accept(Remedies.HERE.sharedMemoryNotice());
         }
         device = owned.push(Devices.open(choice.device()));
     }
