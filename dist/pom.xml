@@ -94,7 +94,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>java</executable>
+                  <executable>${java.executable}</executable>
                   <arguments>
                     <argument>-cp</argument>
                     <argument>../toolkit/target/jperftest.jar:target/dependency/picocli-codegen.jar</argument>

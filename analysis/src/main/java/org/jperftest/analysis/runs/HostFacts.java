@@ -18,7 +18,7 @@ final class HostFacts {
         var facts = new LinkedHashMap<String, String>();
         put(facts, "version", record.path("version"));
         put(facts, "tag", record.path("tag"));
- put(facts, "messages visible late in GPU memory", record.at("/validation/late"));
+        put(facts, "messages visible late in GPU memory", record.at("/validation/late"));
         eachEnd(record, (end, host) -> describe(facts, end, host));
         return facts;
     }
