@@ -40,15 +40,16 @@ uint64_t still_due(struct ingress *in, double finish) {
     return left > 0 ? time + (uint64_t)(left * in->ns_per_byte) : 0;
 }
 
-static double sent_at(struct egress *out, double time, uint64_t length) {
-    double was = out->free, sent = time;
-    if (out->ns_per_byte)
-        do sent = (was > time ? was : time) + length * out->ns_per_byte;
-        while (!__atomic_compare_exchange(&out->free, &was, &sent, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+// Takes the next so many nanoseconds of a link, and returns their end.
+double reserve(double *free, double time, double ns) {
+    double was = *free, sent = time;
+    if (ns)
+        do sent = (was > time ? was : time) + ns;
+        while (!__atomic_compare_exchange(free, &was, &sent, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     return sent;
 }
 
-static uint64_t latest(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static double sent_at(struct egress *out, double time, uint64_t length) { return reserve(&out->free, time, length * out->ns_per_byte); }
 
 // Requests complete in order, so an unsignaled one's delay holds up those behind it.
 uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
@@ -62,6 +63,7 @@ uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
     double by_device = sent_at(&model.egress[qp->inbox->device], time, length), by_peer = sent_at(&peer->egress, time, length);
     double by_qp = sent_at(&qp->egress, time, length), by_host = sent_at(&model.host, time, length);
     uint64_t due = model.epoch + latest(latest(by_device, by_peer), latest(by_qp, by_host)) + peer->latency;
+    if (qp->near) due = latest(due, through_switches(qp, length, reads) + peer->latency);
     struct port *port = &ports[qp->inbox->device];
     if (port->error_every && __sync_add_and_fetch(&port->messages, 1) % port->error_every == 0) count_error(qp->inbox->device);
     if (model.spike_every && __sync_add_and_fetch(&requests, 1) % model.spike_every == 0) due += model.spike;

@@ -56,6 +56,7 @@ void aim(struct qp *qp, uint16_t lid, uint32_t qpn) {
     }
     qp->target = qp->peer ? &qp->peer->control->inboxes[qpn % MAX_QP] : NULL;
     if (qp->target && (!qp->inbox->network || qp->target->network != qp->inbox->network)) qp->target = NULL;
+    find_switches(qp);
 }
 
 // Another thread may still be copying into a region that the peer has since replaced, so its mapping stays for a while.

@@ -41,6 +41,21 @@ int device_count(void) {
     return count;
 }
 
+static void read_switches(void) {
+    const char *bad_path = getenv("SIMNIC_BAD_PATH");
+    double gbps;
+    for (int i = 0; i < MAX_DEVICES; i++) {
+        const char *name = for_device("SIMNIC_SWITCH", i) ?: "";
+        if (strcspn(name, ",") >= sizeof self->uplinks[i].name) refuse("SIMNIC_SWITCH", "a list of names of up to 63 bytes");
+        memcpy(self->uplinks[i].name, name, strcspn(name, ","));
+        self->uplinks[i].ns_per_byte = ns_per_byte(for_device("SIMNIC_UPLINK_GBPS", i));
+    }
+    if (!getenv("SIMNIC_SWITCH") && (bad_path || getenv("SIMNIC_UPLINK_GBPS"))) refuse(bad_path ? "SIMNIC_BAD_PATH" : "SIMNIC_UPLINK_GBPS", "only for a SIMNIC_SWITCH");
+    if (!bad_path) return;
+    if (sscanf(bad_path, "%lu:%lf", &model.paths, &gbps) != 2 || !model.paths || model.paths > 1024 || !(gbps > 0)) refuse("SIMNIC_BAD_PATH", "PATHS:GBPS, with 1 to 1024 paths");
+    model.bad_path_ns_per_byte = 8 / gbps;
+}
+
 void read_settings(void) {
     model.epoch = now();
     for (int i = 0; i < MAX_DEVICES; i++) {
@@ -48,6 +63,7 @@ void read_settings(void) {
         self->ingress[i].ns_per_byte = ns_per_byte(for_device("SIMNIC_RX_GBPS", i));
         init_robust(&self->ingress[i].lock);
     }
+    read_switches();
     model.host.ns_per_byte = ns_per_byte(getenv("SIMNIC_HOST_GBPS"));
     if (getenv("SIMNIC_NODE")) snprintf(self->node, sizeof self->node, "%s", getenv("SIMNIC_NODE"));
     model.latency = setting("SIMNIC_LATENCY_NS", 0);

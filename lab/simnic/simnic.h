@@ -45,10 +45,14 @@ struct ingress {
     int count;
     struct { int pid; double finish; } senders[MAX_SENDERS];
 };
+// A device's switch, and the rate between that and the others. See switches.c.
+struct uplink { char name[64]; double ns_per_byte; };
+struct leaf { _Alignas(64) double out; _Alignas(64) double in; _Alignas(64) double bad_path; };  // when each is next free
 struct control {
     pthread_mutex_t life;
     int pid;
     char node[64];
+    struct uplink uplinks[MAX_DEVICES];
     _Alignas(64) struct ingress ingress[MAX_DEVICES];
     _Alignas(64) struct region regions[MAX_MR];
     struct inbox inboxes[MAX_QP];
@@ -88,6 +92,7 @@ struct qp {
     uint32_t opcodes, queued_bytes, mask, posted, executed, retired, done_head, done_tail, recv_posted, recv_polled, owes_copy;
     struct share share, *shares;  // of the last request, and of the completions that are marked as shared
     struct egress egress;  // the static rate
+    struct leaf *near, *far;  // null unless the peer is on another switch
     struct { struct ibv_send_wr wr; struct ibv_sge sge[MAX_SGE]; int open, error; } built;  // by the ibv_wr_* calls
 };
 struct cq { struct ibv_cq verbs; int count, next, polling, changing, overrun; struct qp *qps[MAX_QP]; };
@@ -106,7 +111,8 @@ struct profile {
 // A device's one port, which is the profile's unless SIMNIC_PORTS says otherwise.
 struct port { int link_layer, grh_required, gid_table, width, speed, down, absent; char rate[32]; uint64_t error_every, messages; };
 struct model {
-    uint64_t epoch, latency, spike_every, spike, max_msg, port_down_after;
+    uint64_t epoch, latency, spike_every, spike, max_msg, port_down_after, paths;
+    double bad_path_ns_per_byte;
     int lazy, max_sge, strict, trace, port_down;
     struct egress egress[MAX_DEVICES], host;
     struct fault fault;
@@ -162,7 +168,11 @@ uint32_t qp_number(uint32_t slot);
 void aim(struct qp *qp, uint16_t lid, uint32_t qpn);
 void leave_peer(struct qp *qp);
 struct map *map_region(struct peer *peer, uint32_t key);
+// switches.c
+void find_switches(struct qp *qp);
+uint64_t through_switches(struct qp *qp, uint64_t length, int reads);
 // link.c
+double reserve(double *free, double time, double ns);
 uint64_t due_time(struct qp *qp, uint64_t length, int reads);
 uint64_t still_due(struct ingress *ingress, double finish);
 // data.c
@@ -172,6 +182,7 @@ int poll_cq(struct ibv_cq *verbs, int room, struct ibv_wc *wc);
 #pragma GCC visibility pop
 
 static inline uint64_t now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000000ull + t.tv_nsec; }
+static inline uint64_t latest(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline struct context *context_of(struct ibv_context *c) { return (struct context *)((char *)c - offsetof(struct context, verbs.context)); }
 static inline struct port *port_of(struct ibv_context *c) { return &ports[c->device - devices]; }
 static inline void *fail(int error) { errno = error; return NULL; }
