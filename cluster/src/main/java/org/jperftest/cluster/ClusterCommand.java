@@ -21,10 +21,13 @@ import org.jperftest.cli.Seconds;
 import org.jperftest.cluster.control.Member;
 import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.launch.LocalRanks;
+import org.jperftest.cluster.launch.OwnSwitches;
 import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.plan.TestSpecs;
 import org.jperftest.cluster.report.ResultFiles;
+import org.jperftest.cluster.run.DryRun;
+import org.jperftest.cluster.topology.Cabling;
 import org.jperftest.host.HostSurvey;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -49,7 +52,7 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         modelTransformer = ClusterCommand.ToolFlags.class,
         description = {
-            "Test every port of a fabric, and name the port, link or group that is bad.",
+            "Test every port of a fabric, and name the port, link, switch or path that is bad.",
             "",
             "Start it once on each node:",
             "  srun -N 64 jperftest cluster --out DIR",
@@ -118,6 +121,21 @@ public final class ClusterCommand implements Callable<Integer> {
     private @Nullable String name;
 
     @Option(
+            names = "--switch",
+            paramLabel = "NAME",
+            description =
+                    "This node's leaf, or its switches from the top down: spine1,leaf3 (default:"
+                            + " from Slurm).")
+    private @Nullable String switches;
+
+    @Option(
+            names = "--dry-run",
+            description =
+                    "With --topology, on one host: print what the file shows and what would be run,"
+                            + " and send nothing.")
+    private boolean dryRun;
+
+    @Option(
             names = "--job",
             paramLabel = "ID",
             description = "Ranks with another ID are refused (default: the launcher's).")
@@ -140,6 +158,9 @@ public final class ClusterCommand implements Callable<Integer> {
     public Integer call() {
         ParseResult parsed = spec.commandLine().getParseResult();
         Map<String, String> flags = RunFlags.given(parsed);
+        if (dryRun) {
+            return dryRun(parsed, flags);
+        }
         var perNode = new TreeMap<>(flags);
         perNode.keySet().removeIf(flag -> !TestSpecs.isPerNode(flag));
         var own = Settings.parse(TestKind.WRITE_BW, perNode);
@@ -163,6 +184,10 @@ public final class ClusterCommand implements Callable<Integer> {
         var member =
                 new Member.Own(
                         launch,
+                        OwnSwitches.of(
+                                switches,
+                                System.getenv(),
+                                List.of(launch.name(), HostSurvey.hostname())),
                         DeviceWishes.of(own),
                         perNode,
                         options.settings(),
@@ -174,7 +199,13 @@ public final class ClusterCommand implements Callable<Integer> {
         PrintWriter err = spec.commandLine().getErr();
         ExitStatus status =
                 launch.rank() == 0
-                        ? new RankZero(member, options, files, spec.commandLine().getOut(), err)
+                        ? new RankZero(
+                                        member,
+                                        options,
+                                        run::readCabling,
+                                        files,
+                                        spec.commandLine().getOut(),
+                                        err)
                                 .run(local != null)
                         : new Member(
                                         member,
@@ -182,6 +213,23 @@ public final class ClusterCommand implements Callable<Integer> {
                                         notice -> err.println(Text.plain(notice)))
                                 .run();
         return status.code();
+    }
+
+    private int dryRun(ParseResult parsed, Map<String, String> flags) {
+        if (out != null || junit != null) {
+            throw Failure.usage("--dry-run writes no files.", "leave --out and --junit out.");
+        }
+
+        Cabling cabling = run.readCabling();
+        if (cabling == null) {
+            throw Failure.usage(
+                    "--dry-run has no nodes to plan for without a file.",
+                    "add --topology FILE, with the output of ibnetdiscover.");
+        }
+        var plan = new DryRun(cabling);
+        plan.lines(run.options(parsed, flags, plan.nodes(), true))
+                .forEach(spec.commandLine().getOut()::println);
+        return plan.status().code();
     }
 
     private Launch localLaunch(int nodes, Settings own) {

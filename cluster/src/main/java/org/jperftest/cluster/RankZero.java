@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.channel.LinkListener;
@@ -27,6 +28,9 @@ import org.jperftest.cluster.report.VerdictText;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.run.ClusterRun;
+import org.jperftest.cluster.run.Placement;
+import org.jperftest.cluster.topology.Cabling;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.host.PortChoice;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
@@ -44,6 +48,7 @@ final class RankZero {
 
     private final Member.Own own;
     private final ClusterOptions options;
+    private final Supplier<@Nullable Cabling> topologyFile;
     private final ResultFiles files;
     private final PrintWriter out;
     private final PrintWriter err;
@@ -52,11 +57,13 @@ final class RankZero {
     RankZero(
             Member.Own own,
             ClusterOptions options,
+            Supplier<@Nullable Cabling> topologyFile,
             ResultFiles files,
             PrintWriter out,
             PrintWriter err) {
         this.own = own;
         this.options = options;
+        this.topologyFile = topologyFile;
         this.files = files;
         this.out = out;
         this.err = err;
@@ -74,7 +81,7 @@ final class RankZero {
                         new Coordinator(listener, terms(launch), interrupt, this::progress)) {
             Thread node = null;
             try {
-                checkFiles(coordinator, local);
+                Cabling cabling = openFiles(coordinator, local);
                 if (local) {
                     others.start(ClusterCommand.class, launch, localArguments());
                 }
@@ -84,7 +91,7 @@ final class RankZero {
                                 .name("cluster-node")
                                 .start(() -> takePart(launch));
                 coordinator.awaitRanks(own.joinTimeout());
-                status = test(new RemoteNodes(coordinator));
+                status = test(new RemoteNodes(coordinator), cabling);
             } catch (Failure e) {
                 status = e.status();
                 Cli.print(e, err);
@@ -114,9 +121,10 @@ final class RankZero {
         return new Coordinator.Terms(launch, options.settings(), own.wishes(), own.timeout());
     }
 
-    private void checkFiles(Coordinator coordinator, boolean local) {
+    private @Nullable Cabling openFiles(Coordinator coordinator, boolean local) {
         try {
             files.check();
+            return topologyFile.get();
         } catch (Failure e) {
             if (!local) {
                 coordinator.awaitRanks(TO_TELL_OTHERS);
@@ -128,6 +136,9 @@ final class RankZero {
     private List<String> localArguments() {
         var arguments = new ArrayList<String>();
         own.flags().forEach((flag, value) -> arguments.add("--" + flag + "=" + value));
+        if (!own.switches().isEmpty()) {
+            arguments.add("--switch=" + String.join(",", own.switches()));
+        }
         String timeout = options.settings().get(Flags.TIMEOUT.name());
         if (timeout != null) {
             arguments.add(Flags.TIMEOUT + "=" + timeout);
@@ -164,7 +175,8 @@ final class RankZero {
         }
     }
 
-    private ExitStatus test(RemoteNodes fabric) {
+    private ExitStatus test(RemoteNodes fabric, @Nullable Cabling cabling) {
+        Topology topology = Placement.of(fabric.nodes(), fabric.rails(), cabling);
         List<Port> ports =
                 fabric.nodes().stream()
                         .map(NodeState::inventory)
@@ -182,9 +194,10 @@ final class RankZero {
         ClusterOptions possible = noCm ? options.withoutCm() : options;
         fabric.open(possible);
         InventoryText.differences(fabric.nodes(), fabric.rails()).forEach(out::println);
+        InventoryText.cabling(topology).forEach(out::println);
         out.flush();
         ClusterResult result =
-                new ClusterRun(possible, fabric, this::progress)
+                new ClusterRun(possible, fabric, topology, this::progress, this::save)
                         .run(
                                 notices,
                                 noCm
@@ -205,6 +218,15 @@ final class RankZero {
         } catch (Failure e) {
             Cli.print(e, err);
             return status == ExitStatus.DAMAGED ? status : e.status();
+        }
+    }
+
+    /** A disk that is full for a while must not end a burn-in. */
+    private void save(ClusterResult soFar) {
+        try {
+            files.rewrite(soFar);
+        } catch (Failure e) {
+            Cli.print(e, err);
         }
     }
 

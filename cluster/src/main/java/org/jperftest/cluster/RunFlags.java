@@ -4,6 +4,7 @@ import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ import org.jperftest.cluster.launch.Launch;
 import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.TestSpecs;
 import org.jperftest.cluster.plan.TrafficPattern;
+import org.jperftest.cluster.topology.Cabling;
+import org.jperftest.cluster.topology.Ibnetdiscover;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flag;
 import org.jperftest.spec.Flags;
@@ -30,12 +33,16 @@ import picocli.CommandLine.ParseResult;
 /** The flags that say what is tested, which all ranks must agree on. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunFlags {
+    private static final int MOST_PATHS = 256;
+
     private static final List<String> NAMES =
             List.of(
                     "test",
                     "pattern",
                     "target",
                     "rounds",
+                    "paths",
+                    "topology",
                     "burn-in",
                     "probe",
                     "together",
@@ -83,8 +90,9 @@ final class RunFlags {
             paramLabel = "NAME",
             defaultValue = "pairs",
             description =
-                    "pairs (default): rounds of disjoint pairs. incast: all send to one."
-                            + " all-to-all: all send to all.")
+                    "pairs (default): rounds of disjoint pairs. bisection: all send across the top"
+                        + " of the tree at once. incast: all send to one. all-to-all: all send to"
+                        + " all.")
     private TrafficPattern pattern;
 
     @Option(
@@ -98,6 +106,21 @@ final class RunFlags {
             paramLabel = "COUNT",
             description = "The most rounds of pairs (default 32).")
     private @Nullable Integer rounds;
+
+    @Option(
+            names = "--paths",
+            paramLabel = "COUNT",
+            description =
+                    "Test each pair with so many fixed flow labels, and judge each by itself.")
+    private @Nullable Integer paths;
+
+    @Option(
+            names = "--topology",
+            paramLabel = "FILE",
+            description =
+                    "The output of ibnetdiscover, which rank 0 reads (default: the switches that"
+                            + " Slurm or --switch name).")
+    private @Nullable Path topology;
 
     @Option(
             names = "--burn-in",
@@ -187,6 +210,7 @@ final class RunFlags {
                 "add one, such as write-bw.");
         if (leads) {
             specs.requireAllUsed();
+            checkSwitchTests(flags, chosen);
         }
         var settings = new TreeMap<>(flags);
         settings.keySet().removeIf(TestSpecs::isPerNode);
@@ -202,11 +226,43 @@ final class RunFlags {
                 pattern,
                 requireNonNullElse(target, "0"),
                 requireNonNullElse(rounds, ClusterOptions.DEFAULT_ROUNDS),
+                requireNonNullElse(paths, 1),
                 burnIn,
                 probing,
                 together,
                 toleranceFraction(),
                 settings);
+    }
+
+    /** What the file of --topology holds; null without one. */
+    @Nullable Cabling readCabling() {
+        return topology == null ? null : Ibnetdiscover.read(topology);
+    }
+
+    private void checkSwitchTests(Map<String, String> flags, List<TestSpec> chosen) {
+        boolean bisection = pattern == TrafficPattern.BISECTION;
+        refuseIf(
+                (bisection || paths != null)
+                        && chosen.stream().allMatch(test -> test.kind().isLatency()),
+                (bisection ? "--pattern bisection" : "--paths")
+                        + " needs a bandwidth test, and --test has none.",
+                "add one, such as write-bw.");
+        refuseIf(
+                bisection && flags.containsKey(Flags.BIDIRECTIONAL.name()),
+                "In --pattern bisection every node sends and receives at once already.",
+                "leave -b out.");
+        refuseIf(
+                paths != null && pattern != TrafficPattern.PAIRS,
+                "--paths needs --pattern pairs.",
+                "leave one of them out.");
+        refuseIf(
+                paths != null && (paths < 2 || paths > MOST_PATHS),
+                "--paths must be from 2 to " + MOST_PATHS + ".",
+                "give about as many as there are paths between two leaves.");
+        refuseIf(
+                paths != null && flags.containsKey(Flags.FLOW_LABELS.name()),
+                "--paths chooses the flow labels itself.",
+                "leave --flow_label out.");
     }
 
     private void check(int ranks) {
@@ -219,9 +275,11 @@ final class RunFlags {
                 "--target needs --pattern incast.",
                 "add that, or leave --target out.");
         refuseIf(
-                (rounds != null || !burnIn.isZero()) && pattern != TrafficPattern.PAIRS,
+                (rounds != null || (!burnIn.isZero() && pattern != TrafficPattern.BISECTION))
+                        && pattern != TrafficPattern.PAIRS,
                 "--pattern " + pattern + " has no rounds.",
-                "leave --rounds and --burn-in out, and set its length with -D.");
+                (rounds != null ? "leave --rounds" : "leave --burn-in")
+                        + " out, and set its length with -D.");
         refuseIf(
                 rounds != null && rounds < 1,
                 "--rounds must be at least 1.",

@@ -1,4 +1,5 @@
 /* include /org/jperftest/cluster/heat-map.js */
+/* include /org/jperftest/cluster/switch-tree.js */
 
 // The verdict, each grade and each order come with the data. This script only shows them.
 
@@ -18,8 +19,8 @@ const seriesChoice = el("select", page.series.map(series => el("option", series.
 
 /** Rows stay arrays until their series is shown, as a large cluster has half a million. */
 function unpacked(series) {
-  const unpack = ([from, to, grade, value, percent, checked, p99, max, problem]) =>
-    ({from, to, grade: gradeNames[grade], value, percent, checked, p99, max, problem});
+  const unpack = ([from, to, grade, value, percent, checked, p99, max, problem, flowLabel]) =>
+    ({from, to, grade: gradeNames[grade], value, percent, checked, p99, max, problem, flowLabel});
   return {...series, pairs: series.pairs.map(unpack), retests: series.retests.map(unpack)};
 }
 
@@ -88,6 +89,7 @@ function showPair(pair) {
     [latency ? "Median latency" : "Bandwidth"]: figure(pair),
     [latency ? "p99" : "p99, post to completion"]: nanosText(pair.p99),
     [latency ? "Maximum" : "Maximum, post to completion"]: nanosText(pair.max),
+    "Flow label": pair.flowLabel,
     "Messages checked": pair.checked,
     "Other tests of this pair": between(map.series.pairs.filter(other => other !== pair), pair.from, pair.to),
     "Retests": between(map.series.retests, pair.from, pair.to),
@@ -193,13 +195,14 @@ function nodeSearch() {
 }
 
 seriesChoice.onchange = () => showSeries(seriesChoice.selectedIndex);
-drawPage("jperftest cluster", `${timeText(Date.parse(page.startedAt) / 1000)} UTC`,
+drawPage(page.title, `${timeText(Date.parse(page.startedAt) / 1000)} UTC`,
     verdict(),
     page.series.length > 0 && [
       el("section.pairs", el("h2", "Pairs"),
           el("div.controls", el("label", "Test ", seriesChoice), nodeSearch(), map.zoomOut),
           el("div.map", map.element, panel)),
-      page.senders.map(senderSection),
+      switchTree(page.tree),
+    page.senders.map(senderSection),
       el("section", el("h2", "Nodes, worst first"), nodeTable)],
     el("section.inventory", el("h2", "Inventory"),
         page.differences.length > 0 ? page.differences.map(text => el("p", text)) : el("p", "All nodes that reported are alike.")),

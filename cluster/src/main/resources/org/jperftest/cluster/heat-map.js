@@ -3,6 +3,7 @@
 const MOST_CELLS = 64;
 const BLOCKS = 32; // As many as the default rounds, so that nearly every block has a pair.
 const STRIP = 9; // The room between the names and the cells, where a node's own grade is drawn.
+const BAND = 16; // The room at the edges for the names of the leaves.
 const INK = "#1b2430";
 
 /** Names that fit: without what all of them share, and then without their beginning. */
@@ -132,7 +133,7 @@ class HeatMap {
     if (resized) {
       const width = text => pen.measureText(text).width;
       this.labels = shortened(this.page.nodes.map(node => node.name), text => width(text) <= this.side / 5);
-      this.margin = Math.ceil(Math.max(...this.labels.map(width))) + STRIP + 4;
+      this.margin = Math.ceil(Math.max(...this.labels.map(width))) + STRIP + 4 + (this.page.tree.length > 0 ? BAND : 0);
     }
     this.size = (this.side - this.margin) / this.cells;
     const [rows, columns] = [view.row, view.column].map(first => Array.from({length: this.cells}, (_, cell) => this.nodeFor(first, cell)));
@@ -148,6 +149,35 @@ class HeatMap {
       pen.fillText(text, STRIP + 2 - this.margin, along);
       pen.restore();
     });
+    this.paintLeaves(pen, view.row, view.span, true);
+    this.paintLeaves(pen, view.column, view.span, false);
+  }
+
+  /** Draws the borders between the leaves of one axis, and their names at its edge. */
+  paintLeaves(pen, start, span, rows) {
+    const at = rank => this.margin + Math.max(0, Math.min(span, rank - start)) / this.step * this.size;
+    const box = (across, along, wide, long) => (rows ? [across, along, wide, long] : [along, across, long, wide]);
+    for (const {name, first, count, suspect} of this.series.leaves) {
+      const [from, to] = [at(first), at(first + count)];
+      if (to <= from) {
+        continue;
+      }
+      pen.fillStyle = suspect ? "#c01818" : "#e3e8ee";
+      pen.fillRect(...box(0, from, BAND - 2, Math.max(to - from - 1, 1)));
+      if (to - from >= 8) { // Closer borders would hide the cells.
+        pen.fillStyle = INK;
+        [from, to].forEach(edge => pen.fillRect(...box(0, edge - 1, this.side, 1)));
+      }
+      const [text] = shortened([name], text => pen.measureText(text).width <= to - from - 4);
+      if (to - from >= 20) {
+        pen.save();
+        pen.fillStyle = suspect ? "white" : INK;
+        pen.textAlign = "center";
+        pen.rotate(rows ? -Math.PI / 2 : 0);
+        pen.fillText(text, (rows ? -1 : 1) * (from + to) / 2, BAND / 2 - 1);
+        pen.restore();
+      }
+    }
   }
 
   paintCell(pen, row, column, from, to) {

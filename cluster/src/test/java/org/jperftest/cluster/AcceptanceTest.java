@@ -1,7 +1,6 @@
 package org.jperftest.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.jperftest.cluster.SimulatedFabric.named;
 import static org.jperftest.cluster.SimulatedFabric.touches;
 
@@ -41,7 +40,7 @@ class AcceptanceTest {
         ClusterResult result = fabric.run();
         assertThat(result.exitCode()).isZero();
         assertThat(result.coverage())
-                .isEqualTo(new Coverage(32, 32, 224, 224, 224, 100.0, List.of()));
+                .isEqualTo(new Coverage(32, 32, 224, 224, 224, 100.0, null, null, List.of()));
         assertThat(text(result))
                 .startsWith(
                         "8 nodes, 32 of 32 InfiniBand ports (sim[0-3], 400 Gb/s), 224 of 224"
@@ -295,16 +294,6 @@ class AcceptanceTest {
                                 .run("--pattern", "incast")
                                 .exitCode())
                 .isZero();
-    }
-
-    @Test
-    void aBurnInMeetsOtherPartnersUntilItsTimeIsUp() {
-        ClusterResult result = new SimulatedFabric(64, 1).run("--rounds", "4", "--burn-in", "1m");
-        assertThat(result.rounds()).hasSize(15);
-        assertThat(result.coverage().pairsTested()).isEqualTo(15 * 64);
-        assertThat(result.settings()).containsEntry("burn-in", "60");
-        assertThatThrownBy(() -> new SimulatedFabric(1024, 8, 1).run("--burn-in", "12h"))
-                .hasMessageContaining("make each test longer with -D");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package org.jperftest.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +30,8 @@ import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.run.ClusterRun;
+import org.jperftest.cluster.run.Placement;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Validation;
@@ -56,6 +60,8 @@ public final class SimulatedFabric implements Cluster {
     private final List<List<Port>> ports = new ArrayList<>();
     private final Map<List<Integer>, Map<String, Long>> counters = new HashMap<>();
     private boolean oneHost;
+    private SimulatedTree tree;
+    private Consumer<ClusterResult> soFar = _ -> {};
     public final List<List<Flow>> steps = new ArrayList<>();
 
     public SimulatedFabric(int count, long seed) {
@@ -72,7 +78,12 @@ public final class SimulatedFabric implements Cluster {
             }
             nodes.add(
                     new NodeState(
-                            "node" + node, "node" + node, List.of(node), inventory(node), null));
+                            "node" + node,
+                            "node" + node,
+                            List.of(node),
+                            inventory(node),
+                            List.of(),
+                            null));
         }
     }
 
@@ -108,6 +119,7 @@ public final class SimulatedFabric implements Cluster {
                                             old.host(),
                                             old.ranks(),
                                             inventory(node),
+                                            old.switches(),
                                             null));
                         });
         return this;
@@ -127,8 +139,40 @@ public final class SimulatedFabric implements Cluster {
         nodes.replaceAll(
                 node -> {
                     String own = name.apply(node.ranks().getFirst());
-                    return new NodeState(own, own, node.ranks(), node.inventory(), node.absence());
+                    return new NodeState(
+                            own,
+                            own,
+                            node.ranks(),
+                            node.inventory(),
+                            node.switches(),
+                            node.absence());
                 });
+        return this;
+    }
+
+    public SimulatedFabric tree(SimulatedTree switches) {
+        tree = switches;
+        nodes.replaceAll(
+                node ->
+                        new NodeState(
+                                node.name(),
+                                node.host(),
+                                node.ranks(),
+                                node.inventory(),
+                                tree.named(node.ranks().getFirst()),
+                                node.absence()));
+        return this;
+    }
+
+    /** Hears of a burn-in's result after each pass but the last. */
+    public SimulatedFabric afterPass(Consumer<ClusterResult> action) {
+        soFar = action;
+        return this;
+    }
+
+    /** Each test runs at no more than its share of the full rate. */
+    public SimulatedFabric speed(ToDoubleFunction<Flow> share) {
+        speeds.add(share);
         return this;
     }
 
@@ -190,6 +234,7 @@ public final class SimulatedFabric implements Cluster {
                         node.host(),
                         node.ranks(),
                         node.inventory(),
+                        node.switches(),
                         "closed its connection"));
     }
 
@@ -205,7 +250,11 @@ public final class SimulatedFabric implements Cluster {
                                 "%s %s %s %s"
                                         .formatted(
                                                 suspect.kind(),
-                                                String.join(",", suspect.nodes()),
+                                                String.join(
+                                                        ",",
+                                                        requireNonNullElse(
+                                                                suspect.switches(),
+                                                                suspect.nodes())),
                                                 suspect.symptom(),
                                                 suspect.direction()))
                 .toList();
@@ -226,7 +275,8 @@ public final class SimulatedFabric implements Cluster {
         RunFlags.addTo(command);
         ParseResult parsed = new CommandLine(command).parseArgs(arguments);
         ClusterOptions options = flags.options(parsed, RunFlags.given(parsed), nodes.size(), true);
-        return new ClusterRun(options, this, _ -> {}).run(List.of(), List.of());
+        Topology topology = Placement.of(nodes, rails, flags.readCabling());
+        return new ClusterRun(options, this, topology, _ -> {}, soFar).run(List.of(), List.of());
     }
 
     @Override
@@ -257,21 +307,23 @@ public final class SimulatedFabric implements Cluster {
                 busy[flow.from()]++;
             }
         }
-        return flows.stream()
-                .map(
-                        flow ->
-                                new PairTest(
-                                        flow,
-                                        figures(
-                                                flow,
-                                                Math.min(
-                                                        1.0
-                                                                / senders[
-                                                                        flow.to() * rails
-                                                                                + flow.rail()],
-                                                        hostShare.applyAsDouble(flow.from())
-                                                                / busy[flow.from()]))))
-                .toList();
+        double[] uplinks = tree == null ? null : tree.shares(flows);
+        var samples = new ArrayList<PairTest>();
+        for (Flow flow : flows) {
+            double share =
+                    Math.min(
+                            1.0 / senders[flow.to() * rails + flow.rail()],
+                            hostShare.applyAsDouble(flow.from()) / busy[flow.from()]);
+            samples.add(
+                    new PairTest(
+                            flow,
+                            figures(
+                                    flow,
+                                    uplinks == null
+                                            ? share
+                                            : Math.min(share, uplinks[samples.size()]))));
+        }
+        return samples;
     }
 
     private PairResult figures(Flow flow, double fairShare) {

@@ -12,6 +12,7 @@ import org.jperftest.cli.Cli;
 import org.jperftest.cli.PerftestCommand;
 import org.jperftest.cluster.ClusterCommand;
 import org.jperftest.cluster.report.ClusterComparison;
+import org.jperftest.cluster.report.StoredClusters;
 import org.jperftest.recipes.copy.CopyCommand;
 import org.jperftest.recipes.mcast.McastCommand;
 import org.jperftest.rping.RpingCommand;
@@ -79,11 +80,11 @@ public final class Jperftest {
                     new Entry(
                             "trend",
                             "Say since when a figure is slower, and what changed then",
-                            () -> new TrendCommand()),
+                            () -> new TrendCommand(new StoredClusters())),
                     new Entry(
                             "report",
                             "Draw results as one offline HTML page",
-                            () -> new ReportCommand()),
+                            () -> new ReportCommand(new StoredClusters())),
 
                     // Recipes
                     new Entry(

@@ -1,6 +1,7 @@
 package org.jperftest.analysis.page;
 
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,17 +9,25 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jperftest.analysis.compare.Threshold;
+import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Outputs;
+import org.jperftest.analysis.conclusion.Statement;
+import org.jperftest.analysis.runs.ClusterJson;
+import org.jperftest.analysis.runs.ClusterResults;
+import org.jperftest.analysis.runs.Found;
 import org.jperftest.analysis.runs.Inputs;
+import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /** {@code jperftest report}. */
@@ -29,7 +38,8 @@ import picocli.CommandLine.Spec;
         description = {
             "Draw results as one HTML page that needs no network.",
             "Reads --json files, sweeps, JMH's JSON and saved perftest output, and draws a --csv or"
-                    + " --hlog as a timeline. Failed runs are shown, and keep their exit code."
+                    + " --hlog as a timeline. A cluster's result, given alone, gets its own page."
+                    + " Failed runs are shown, and keep their exit code."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ReportCommand implements Callable<Integer> {
@@ -63,10 +73,31 @@ public final class ReportCommand implements Callable<Integer> {
     @Mixin private Inputs inputs;
     @Mixin private Outputs outputs;
 
+    private final @Nullable ClusterResults clusters;
+
+    public ReportCommand() {
+        this(null);
+    }
+
+    /** Also draws the result of a cluster. */
+    public ReportCommand(@Nullable ClusterResults clusters) {
+        this.clusters = clusters;
+    }
+
     @Override
     public Integer call() {
         OutputFile file = Html.checkedFile(out);
         outputs.check(paths, out);
+        Path cluster =
+                Files.isDirectory(paths.getFirst())
+                        ? paths.getFirst().resolve("cluster.json")
+                        : paths.getFirst();
+        if (clusters != null && paths.size() == 1 && ClusterJson.isAt(cluster)) {
+            Found found = inputs.find(paths);
+            if (found.runs().isEmpty() && found.soaks().isEmpty()) {
+                return drawCluster(clusters, cluster, found, file);
+            }
+        }
         double fraction = Threshold.fraction(threshold);
         List<String> names = names();
         var sources = new ArrayList<Source>();
@@ -82,6 +113,43 @@ public final class ReportCommand implements Callable<Integer> {
                 () -> {
                     file.write(new Html("report.js", page).text());
                     err.println("Wrote " + out + contents(page) + ".");
+                });
+    }
+
+    private int drawCluster(ClusterResults reader, Path cluster, Found found, OutputFile file) {
+        ParseResult given = spec.commandLine().getParseResult();
+        if (!labels.isEmpty() || given.hasMatchedOption("--threshold")) {
+            throw Failure.usage(
+                    "A cluster's page shows the verdict of its run, so --label and --threshold have"
+                            + " no use.",
+                    "leave them out; --title sets the heading.");
+        }
+        inputs.keepBadNews(found);
+        boolean passed =
+                found.rejected().stream()
+                        .anyMatch(
+                                one ->
+                                        one.file().equals(cluster)
+                                                && one.kind() == UnusableFile.Kind.FOREIGN);
+        Assessment conclusion =
+                inputs.conclude(
+                        passed
+                                ? List.of(Statement.of(Statement.Tone.GOOD, "The cluster passed."))
+                                : List.of(),
+                        List.of());
+        PrintWriter err = spec.commandLine().getErr();
+        conclusion.print(err, err);
+        return outputs.finish(
+                spec,
+                conclusion,
+                () -> {
+                    file.write(
+                            reader.page(
+                                    cluster,
+                                    given.hasMatchedOption("--title")
+                                            ? title
+                                            : "jperftest cluster"));
+                    err.println("Wrote " + out + ".");
                 });
     }
 

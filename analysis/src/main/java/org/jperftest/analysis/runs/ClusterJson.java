@@ -1,11 +1,15 @@
 package org.jperftest.analysis.runs;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jperftest.analysis.runs.Found.Rejected;
 import org.jperftest.analysis.text.Text;
@@ -42,6 +46,31 @@ public record ClusterJson(
         } catch (IOException e) {
             return false; // It is read again as a result, which names the cause.
         }
+    }
+
+    /**
+     * Turns the clusters among what was found into runs. One that did not pass has figures too, and
+     * stays bad news.
+     */
+    public static Found asRuns(Found found, ClusterResults clusters, double threshold) {
+        List<Rejected> results =
+                found.rejected().stream()
+                        .filter(one -> one.date() != null && isAt(one.file()))
+                        .sorted(comparing(one -> requireNonNull(one.date())))
+                        .toList();
+        var rejected = new ArrayList<>(found.rejected());
+        rejected.removeIf(one -> one.kind() == UnusableFile.Kind.FOREIGN && results.contains(one));
+        var runs = new ArrayList<>(found.runs());
+        runs.addAll(
+                clusters.runs(
+                        results.stream().map(Rejected::file).toList(),
+                        threshold,
+                        file ->
+                                rejected.add(
+                                        new Rejected(
+                                                file,
+                                                UnusableFile.broken("is truncated or damaged")))));
+        return new Found(found.name(), runs, rejected, found.soaks());
     }
 
     static Rejected read(Path file) {

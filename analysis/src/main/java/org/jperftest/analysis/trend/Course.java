@@ -15,8 +15,8 @@ import org.apache.commons.math3.stat.StatUtils;
  * @param fitted the level of each night, and NaN for an outlier
  * @param outliers the nights that stand alone
  */
-record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move> changes) {
-    static final int FEWEST_NIGHTS = 2 * Segmentation.SHORTEST_LEVEL;
+public record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move> changes) {
+    public static final int FEWEST_NIGHTS = 2 * Segmentation.SHORTEST_LEVEL;
 
     /** A median of this many follows a step that lasts, and ignores one that does not. */
     private static final int WINDOW = 2 * Segmentation.SHORTEST_LEVEL - 1;
@@ -35,9 +35,9 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
      * @param from the last night at the old level
      * @param to the first night at the new one
      */
-    record Move(int from, int to, double before, double after, boolean drift) {
+    public record Move(int from, int to, double before, double after, boolean drift) {
         /** -0.08 is 8% less. */
-        double change() {
+        public double change() {
             return Math.expm1(after - before);
         }
 
@@ -45,7 +45,7 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
             return (after < before) == higherIsBetter;
         }
 
-        boolean exceeds(double threshold) {
+        public boolean exceeds(double threshold) {
             return Math.abs(change()) > threshold;
         }
     }
@@ -56,7 +56,7 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
      * @param alpha the chance allowed of finding a change in mere noise
      * @param threshold no night within this of its neighbours is an outlier
      */
-    static Course of(double[] logs, double alpha, double threshold) {
+    public static Course of(double[] logs, double alpha, double threshold) {
         double noise = noise(logs);
         var outliers = new ArrayList<Move>();
         var kept = new ArrayList<Integer>();
@@ -107,7 +107,7 @@ record Course(double noise, List<Double> fitted, List<Move> outliers, List<Move>
      * The change from the best level that the figure has held to today's, if today's is worse by
      * more than the threshold and than noise.
      */
-    Optional<Move> loss(boolean higherIsBetter, double threshold) {
+    public Optional<Move> loss(boolean higherIsBetter, double threshold) {
         Move worst = null;
         for (int i = 0; i < changes.size(); i++) {
             Move leaving = changes.get(i);

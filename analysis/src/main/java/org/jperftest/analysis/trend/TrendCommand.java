@@ -13,6 +13,8 @@ import org.jperftest.analysis.compare.Threshold;
 import org.jperftest.analysis.conclusion.Assessment;
 import org.jperftest.analysis.conclusion.Outputs;
 import org.jperftest.analysis.page.Html;
+import org.jperftest.analysis.runs.ClusterJson;
+import org.jperftest.analysis.runs.ClusterResults;
 import org.jperftest.analysis.runs.Found;
 import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.Run;
@@ -37,7 +39,8 @@ import picocli.CommandLine.Spec;
         description = {
             "Say since when a figure is slower, and what changed then.",
             "Orders all that compare reads by its date, and finds each figure's steps and drifts."
-                    + " Exits 4 if a gated figure stands worse now."
+                    + " Of cluster results, it names the switch, node or port. Exits 4 if a gated"
+                    + " figure stands worse now."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class TrendCommand implements Callable<Integer> {
@@ -86,14 +89,29 @@ public final class TrendCommand implements Callable<Integer> {
     @Mixin private Inputs inputs;
     @Mixin private Outputs outputs;
 
+    private final @Nullable ClusterResults clusters;
+
+    public TrendCommand() {
+        this(null);
+    }
+
+    /** Also reads the results of clusters. */
+    public TrendCommand(@Nullable ClusterResults clusters) {
+        this.clusters = clusters;
+    }
+
     @Override
     public Integer call() {
         OutputFile page = out == null ? null : Html.checkedFile(out);
         outputs.check(paths, out);
         double fraction = Threshold.fraction(threshold);
         var dates = new RunDates(paths);
+        Found found = find(dates);
+        if (clusters != null) {
+            found = ClusterJson.asRuns(found, clusters, fraction);
+        }
         List<Run> runs =
-                inputs.samples(find(dates), false).values().stream().flatMap(List::stream).toList();
+                inputs.samples(found, false).values().stream().flatMap(List::stream).toList();
         Per point = per == null ? usualPoint(runs, dates) : per;
         // With no run there is no trend, and the inputs say why.
         Trend trend =

@@ -28,6 +28,7 @@ import org.jperftest.channel.Link;
 import org.jperftest.channel.LinkListener;
 import org.jperftest.channel.Service;
 import org.jperftest.cluster.launch.Launch;
+import org.jperftest.cluster.launch.OwnSwitches;
 import org.jperftest.cluster.plan.DeviceWishes;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.host.PortChoice;
@@ -287,6 +288,7 @@ public final class Coordinator implements Resource {
         String exclusion = joining ? conflict(hello) : "came after --join-timeout";
         if (joining) {
             peer.name = hello.name();
+            peer.switches = hello.switches();
             peer.named = true;
         }
         if (exclusion != null) {
@@ -312,8 +314,11 @@ public final class Coordinator implements Resource {
             return "it is of %s, and this port belongs to %s"
                     .formatted(job(hello.job(), hello.ranks()), job(launch.job(), launch.ranks()));
         }
-        if (hello.rank() < 0 || hello.rank() >= peers.size() || !Launch.isName(hello.name())) {
-            return "its rank or its name is not valid";
+        if (hello.rank() < 0
+                || hello.rank() >= peers.size()
+                || !Launch.isName(hello.name())
+                || !OwnSwitches.areValid(hello.switches())) {
+            return "its rank, its name or its switch is not valid";
         }
         return peers.get(hello.rank()).channel != null
                 ? "this port's job has a rank " + hello.rank() + " already"

@@ -60,6 +60,7 @@ public final class Member {
      */
     public record Own(
             Launch launch,
+            List<String> switches,
             DeviceWishes wishes,
             Map<String, String> flags,
             Map<String, String> settings,
@@ -67,7 +68,7 @@ public final class Member {
             Duration joinTimeout,
             Duration timeout) {
         public Own with(Launch other) {
-            return new Own(other, wishes, flags, settings, bind, joinTimeout, timeout);
+            return new Own(other, switches, wishes, flags, settings, bind, joinTimeout, timeout);
         }
     }
 
@@ -107,6 +108,7 @@ public final class Member {
                             own.bind() == null || own.bind().isAnyLocalAddress()
                                     ? null
                                     : own.bind().getHostAddress(),
+                            own.switches(),
                             own.settings()));
             Thread.ofPlatform().daemon().name("cluster-control").start(() -> listen(channel));
             try {

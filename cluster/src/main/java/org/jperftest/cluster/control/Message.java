@@ -1,6 +1,7 @@
 package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -22,12 +23,13 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 sealed interface Message {
     /** It rises when ranks of two releases can no longer work together. */
-    int PROTOCOL = 5;
+    int PROTOCOL = 6;
 
     /**
      * A rank's first message.
      *
      * @param address where its tests can be reached, if not at the address that this comes from
+     * @param switches those above its node, from the top down
      * @param settings the flags that it was given and that all ranks must agree on
      */
     record Hello(
@@ -37,11 +39,14 @@ sealed interface Message {
             int ranks,
             String name,
             @Nullable String address,
+            List<String> switches,
             Map<String, String> settings)
             implements Message {
         public Hello {
             requireNonNull(job);
             requireNonNull(name);
+            // An older release sends none, and is refused for its protocol.
+            switches = List.copyOf(requireNonNullElse(switches, List.of()));
             settings = Map.copyOf(settings);
         }
     }

@@ -2,6 +2,7 @@ package org.jperftest.cluster.control;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.jperftest.channel.Link;
 import org.jperftest.host.PortChoice;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ final class Rank {
     @Nullable String address;
 
     @Nullable String absence;
+
+    List<String> switches = List.of();
 
     /** Whether it went while rank 0 was frozen. */
     boolean leftUnwatched;

@@ -102,6 +102,7 @@ public final class RemoteNodes implements Cluster {
                                         node.host,
                                         node.ranks.stream().map(peer -> peer.rank).toList(),
                                         node.inventory,
+                                        node.ranks.getFirst().switches,
                                         absence(node)))
                 .toList();
     }
@@ -245,7 +246,7 @@ public final class RemoteNodes implements Cluster {
 
     /** A node's tests share its pool memory, or the first would leave none for the last. */
     private Message.Order order(Flow flow, Map<Integer, Integer> testsOf) {
-        TestSpec test = flow.test();
+        TestSpec test = flow.labelledTest();
         long pools = test.settings().get(Flags.POOL_MEMORY);
         long share = pools;
         for (int node : List.of(flow.from(), flow.to())) {

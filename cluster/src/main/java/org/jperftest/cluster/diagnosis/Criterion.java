@@ -21,9 +21,6 @@ import org.jperftest.spec.Limit;
  */
 record Criterion(
         Fault fault, ToDoubleFunction<Flow> expected, double tolerance, double stallNanos) {
-    /** How many times the expected one a median latency may be. */
-    static final double LATENCY_FACTOR = 2;
-
     /**
      * A test that has been judged.
      *
@@ -56,7 +53,11 @@ record Criterion(
     }
 
     Criterion expecting(double figure) {
-        return new Criterion(fault, _ -> figure, tolerance, stallNanos);
+        return expecting(_ -> figure);
+    }
+
+    Criterion expecting(ToDoubleFunction<Flow> figure) {
+        return new Criterion(fault, figure, tolerance, stallNanos);
     }
 
     Criterion scaledBy(double factor) {
@@ -65,7 +66,7 @@ record Criterion(
     }
 
     boolean isBad(double ratio) {
-        return fault == Fault.LATENCY ? ratio > LATENCY_FACTOR : ratio < 1 - tolerance;
+        return fault == Fault.LATENCY ? ratio > Diagnosis.LATENCY_FACTOR : ratio < 1 - tolerance;
     }
 
     /** Empty if the test says nothing about this fault. */

@@ -29,6 +29,8 @@ import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.cluster.result.Suspect.Kind;
 import org.jperftest.cluster.result.Suspect.Way;
+import org.jperftest.cluster.result.UplinkLoad;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.result.Problem;
 
 /** Turns all that a run has seen into suspects, and into a grade for each test. */
@@ -41,10 +43,29 @@ public final class Diagnosis {
     public record Context(
             Cluster fabric,
             ClusterOptions options,
+            Topology topology,
+            EarlierTrials earlier,
+            UplinkLimits uplinks,
             Function<List<Flow>, List<PairTest>> retest,
             Consumer<String> notices) {
+        public Context(
+                Cluster fabric,
+                ClusterOptions options,
+                Topology topology,
+                EarlierTrials earlier,
+                Function<List<Flow>, List<PairTest>> retest,
+                Consumer<String> notices) {
+            this(fabric, options, topology, earlier, new UplinkLimits(topology), retest, notices);
+        }
+
         List<PairTest> run(List<Flow> flows) {
-            return retest.apply(flows);
+            List<PairTest> step = retest.apply(flows);
+            uplinks.note(step);
+            return step;
+        }
+
+        boolean hasBisection() {
+            return topology.isKnown() && !loaded() && options.bandwidthTest().isPresent();
         }
 
         boolean loaded() {
@@ -60,12 +81,29 @@ public final class Diagnosis {
         }
     }
 
+    /** How many times the expected one a median latency may be. */
+    public static final double LATENCY_FACTOR = 2;
+
     private final Context context;
     private final KnownFaults findings = new KnownFaults();
     private final Map<TestSpec, Speeds> speeds = new LinkedHashMap<>();
 
     public Diagnosis(Context context) {
         this.context = context;
+    }
+
+    /**
+     * Judges paths and uplinks. It comes first, and returns what the uplinks carried.
+     *
+     * @param bisection by level of the tree, the steps between its branches
+     */
+    public List<UplinkLoad> judgeSwitches(
+            List<List<Integer>> railGroups,
+            List<List<PairTest>> rounds,
+            Map<Integer, List<List<PairTest>>> bisection) {
+        var checks = new SwitchChecks(context, findings);
+        checks.judge(railGroups, rounds, bisection);
+        return checks.loads;
     }
 
     /** Judges the figures of each port, in steps that are each of one test. */
@@ -84,14 +122,14 @@ public final class Diagnosis {
     /**
      * Judges what no single port accounts for, in the rounds of pairs.
      *
-     * @param passes the rails that were tested side by side
-     * @param busy steps of the first bandwidth test with all ports busy, if that is not one pass
+     * @param railGroups the rails that were tested side by side
+     * @param busy steps of the first bandwidth test with all ports busy, if that is not one group
      */
-    public void judgeNodes(List<List<Integer>> passes, List<List<PairTest>> busy) {
+    public void judgeNodes(List<List<Integer>> railGroups, List<List<PairTest>> busy) {
         for (TestSpec test : context.options().tests()) {
             Speeds own = speeds.get(test);
             if (own != null
-                    && (passes.size() == 1
+                    && (railGroups.size() == 1
                             || context.options().bandwidthTest().equals(Optional.of(test)))) {
                 own.judgeWholeNodes(busy);
             }
@@ -99,7 +137,7 @@ public final class Diagnosis {
         context.options().tests().stream()
                 .map(speeds::get)
                 .filter(Objects::nonNull)
-                .forEach(own -> own.judgeAllSamples(passes));
+                .forEach(own -> own.judgeAllSamples(railGroups));
     }
 
     public void judgeFailures(List<PairTest> all) {
@@ -152,7 +190,9 @@ public final class Diagnosis {
     /** A node that is known for the fault is left out: each further test might cost a timeout. */
     private boolean needsDiagnosis(Flow flow, Fault fault) {
         Predicate<Finding> known =
-                found -> found.kind() == Kind.NODE && found.fault().symptom == fault.symptom;
+                found ->
+                        (found.kind() == Kind.NODE || found.kind() == Kind.PATH)
+                                && found.fault().symptom == fault.symptom;
         return flow.from() != flow.to()
                 && (fault == Fault.DAMAGE || context.canRun(flow))
                 && !findings.explain(flow, known);
@@ -179,7 +219,14 @@ public final class Diagnosis {
             new PortErrors(findings, rail, counters.stream().map(own -> own.get(position)).toList())
                     .judge(quiet ? all.stream().map(PairTest::flow) : Stream.empty());
         }
-        return new Suspects(nodes, context.options(), differences, context.fabric().rails())
+        SharedFaults.replace(context, findings);
+        CablingFindings.add(context, findings);
+        return new Suspects(
+                        nodes,
+                        context.options(),
+                        context.topology(),
+                        differences,
+                        context.fabric().rails())
                 .of(findings.all());
     }
 

@@ -12,6 +12,9 @@ enum Fault {
     FAILURE(Symptom.UNREACHABLE, "cannot finish a test"),
     LOSS(Symptom.LOSS, "loses messages"),
     TRAINED_LOW(Symptom.SLOW, "has trained low"),
+    UPLINK_TRAINED_LOW(Symptom.SLOW, "has an uplink that trained low"),
+    FEWER_UPLINKS(Symptom.SLOW, "lacks an uplink"),
+    SLOW_UPLINK(Symptom.SLOW, "has slow uplinks"),
     SLOW(Symptom.SLOW, "is slow"),
     SLOW_WHEN_BUSY(Symptom.SLOW, "is slow only with all ports busy"),
     BELOW_PORT(Symptom.SLOW, "is far below what the port allows"),
@@ -19,7 +22,8 @@ enum Fault {
     LATENCY(Symptom.LATENCY, "has high latency"),
     LATENCY_LIMIT(Symptom.LATENCY, "misses a limit"),
     INTERMITTENT(Symptom.INTERMITTENT, "is slow at times"),
-    ERRORS(Symptom.ERRORS, "counts errors");
+    ERRORS(Symptom.ERRORS, "counts errors"),
+    WRONG_RAIL(Symptom.CABLING, "is cabled to another rail's leaf");
 
     final Symptom symptom;
     final String verb;

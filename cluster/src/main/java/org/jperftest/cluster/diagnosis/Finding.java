@@ -6,7 +6,7 @@ import org.jperftest.cluster.result.Suspect;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One fault of a node, a link or a group.
+ * One fault of a node, link, group, switch or path.
  *
  * @param rails those that show it
  * @param example a test that shows it, for the user to repeat
@@ -20,7 +20,19 @@ record Finding(
         Suspect.@Nullable Way direction,
         String evidence,
         @Nullable Flow example,
-        double severity) {
+        double severity,
+        @Nullable Blame blame) {
+    Finding(
+            Suspect.Kind kind,
+            List<Integer> nodes,
+            List<Integer> rails,
+            Fault fault,
+            Suspect.@Nullable Way direction,
+            String evidence,
+            @Nullable Flow example,
+            double severity) {
+        this(kind, nodes, rails, fault, direction, evidence, example, severity, null);
+    }
 
     /** A fault that takes no test to show. */
     static Finding ofNode(

@@ -85,8 +85,9 @@ final class Intermittence {
     private final Diagnosis.Context context;
     private final KnownFaults findings;
     private final Criterion criterion;
-    private final List<List<Integer>> passes;
+    private final List<List<Integer>> railGroups;
     private final List<Trial> trials = new ArrayList<>();
+    private final EarlierTrials.Tally earlier;
     private final Random partners = new Random(1);
 
     /** For each node, the further steps that it has run since its last bad one. */
@@ -96,11 +97,13 @@ final class Intermittence {
             Diagnosis.Context context,
             KnownFaults findings,
             Criterion criterion,
-            List<List<Integer>> passes) {
+            List<List<Integer>> railGroups,
+            EarlierTrials.Tally earlier) {
+        this.earlier = earlier;
         this.context = context;
         this.findings = findings;
         this.criterion = criterion;
-        this.passes = passes;
+        this.railGroups = railGroups;
     }
 
     void judge(List<List<PairTest>> steps) {
@@ -109,6 +112,8 @@ final class Intermittence {
             List<Case> open =
                     convict().stream().filter(this::deservesMore).limit(MOST_AT_ONCE).toList();
             if (open.isEmpty() || step == MOST_STEPS || context.fabric().interrupted()) {
+                trials.forEach(trial -> earlier.add(trial.any().pair(), !trial.bad().isEmpty()));
+                earlier.passes++;
                 return;
             }
             runAgain(open, step);
@@ -140,7 +145,11 @@ final class Intermittence {
 
     /** Reports the cases that are clear, and returns the rest, the least likely first. */
     private List<Case> convict() {
-        double limit = FALSE_ALARM / (Way.values().length * context.fabric().nodes().size());
+        // Each pass of a burn-in is another look.
+        double limit =
+                FALSE_ALARM
+                        / (Way.values().length * context.fabric().nodes().size())
+                        / (earlier.passes + 1);
         while (true) {
             List<Case> cases = cases();
             if (cases.isEmpty() || cases.getFirst().chance() > limit) {
@@ -178,8 +187,7 @@ final class Intermittence {
                 List<Trial> bad = own.stream().filter(trial -> !trial.bad().isEmpty()).toList();
                 if (!bad.isEmpty()) {
                     double chance =
-                            new HypergeometricDistribution(null, trials.size(), allBad, own.size())
-                                    .upperCumulativeProbability(bad.size());
+                            chance(own, bad.size(), allBad, earlier.of(entry.getKey(), way));
                     ways.add(new Case(entry.getKey(), way, own, bad, chance));
                 }
             }
@@ -205,6 +213,33 @@ final class Intermittence {
                         : repeated && open.chance() < WORTH_A_LOOK)
                 && goodInARow.getOrDefault(open.node(), 0)
                         < Math.min(3, open.bad().size()) * PATIENCE;
+    }
+
+    /** In a burn-in, a fault may also be rare in every pass, or come for a part of one and go. */
+    private double chance(List<Trial> own, int bad, int allBad, EarlierTrials.Count before) {
+        double inPass = atLeast(bad, own.size(), allBad, trials.size());
+        if (context.options().burnIn().isZero()) {
+            return inPass;
+        }
+        long everBad = allBad + earlier.total.bad();
+        long ever = trials.size() + earlier.total.all();
+        int longest = 0;
+        int inARow = 0;
+        for (Trial trial : own) {
+            inARow = trial.bad().isEmpty() ? 0 : inARow + 1;
+            longest = Math.max(longest, inARow);
+        }
+        return Math.min(
+                inPass,
+                Math.min(
+                        atLeast(bad + before.bad(), own.size() + before.all(), everBad, ever),
+                        own.size() * atLeast(longest, longest, everBad, ever)));
+    }
+
+    /** The chance of so many bad ones among some of all trials. */
+    private static double atLeast(long bad, long some, long allBad, long all) {
+        return new HypergeometricDistribution(null, (int) all, (int) allBad, (int) some)
+                .upperCumulativeProbability((int) bad);
     }
 
     private long allBad() {
@@ -261,8 +296,8 @@ final class Intermittence {
 
     /** A pair's tests on the rails that ran together with the example. */
     private List<Flow> flows(Pair pair, Flow example) {
-        return passes.stream()
-                .filter(pass -> pass.contains(example.rail()))
+        return railGroups.stream()
+                .filter(railGroup -> railGroup.contains(example.rail()))
                 .flatMap(List::stream)
                 .map(rail -> pair.flow(example.test(), rail))
                 .toList();
@@ -271,12 +306,14 @@ final class Intermittence {
     /** If it was always with the same partner, either end may be the cause. */
     private Finding finding(Case found) {
         Pair pair = found.example().pair();
+        EarlierTrials.Count before = earlier.of(found.node(), found.way());
         boolean link =
-                found.bad().stream()
-                        .allMatch(
-                                trial ->
-                                        trial.has(pair.from(), Way.BOTH)
-                                                && trial.has(pair.to(), Way.BOTH));
+                earlier.wasBadOnlyWithin(found.node(), pair)
+                        && found.bad().stream()
+                                .allMatch(
+                                        trial ->
+                                                trial.has(pair.from(), Way.BOTH)
+                                                        && trial.has(pair.to(), Way.BOTH));
         List<Judged> shown =
                 found.trials().stream()
                         .map(trial -> trial.bad().isEmpty() ? trial.any() : trial.bad().getFirst())
@@ -294,11 +331,15 @@ final class Intermittence {
                         .toList(),
                 Fault.INTERMITTENT,
                 link && found.way() != Way.BOTH ? Way.SENDING : found.way(),
-                "%s, against %,d of %,d other pairs.%s"
+                "%s, against %,d of %,d other pairs.%s%s"
                         .formatted(
                                 Evidence.of(Fault.INTERMITTENT, shown),
                                 others.stream().filter(trial -> !trial.bad().isEmpty()).count(),
                                 others.size(),
+                                before.bad() == 0
+                                        ? ""
+                                        : " In earlier passes, %,d of its %,d pairs fell short too."
+                                                .formatted(before.bad(), before.all()),
                                 Evidence.cause(found.worst())),
                 found.example(),
                 found.worst().severity());

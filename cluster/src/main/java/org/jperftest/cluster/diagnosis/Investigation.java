@@ -87,6 +87,16 @@ final class Investigation {
         goodNodes = spotless.size() >= ATTEMPTS ? spotless : others;
     }
 
+    /** The good nodes of its own leaf, where uplinks or paths would bear on a test with others. */
+    List<Integer> goodNeighbours(int node) {
+        int rail = retester.rails.getFirst();
+        return !context.uplinks().anyBelowOnePort && !findings.blamesSwitches()
+                ? List.of()
+                : goodNodes.stream()
+                        .filter(other -> context.topology().sameLeaf(rail, node, other))
+                        .toList();
+    }
+
     List<Judged> tests(int node, Way direction) {
         return graph.of(node, direction, candidates);
     }

@@ -1,5 +1,7 @@
 package org.jperftest.cluster.diagnosis;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ final class KnownFaults {
                         case NODE -> true;
                         case LINK -> inside;
                         case GROUP -> !inside || finding.direction() == null;
+                        case SWITCH, PATH -> requireNonNull(finding.blame()).affects().test(flow);
                     };
         }
     }
@@ -34,6 +37,24 @@ final class KnownFaults {
         var entry = new Entry(finding, Set.copyOf(finding.nodes()));
         finding.nodes()
                 .forEach(node -> byNode.computeIfAbsent(node, _ -> new ArrayList<>()).add(entry));
+    }
+
+    void remove(List<Finding> findings) {
+        Set<Finding> gone = Set.copyOf(findings);
+        all.removeIf(gone::contains);
+        byNode.values()
+                .forEach(entries -> entries.removeIf(entry -> gone.contains(entry.finding())));
+    }
+
+    /** Those that the action adds. */
+    List<Finding> addedBy(Runnable action) {
+        int before = all.size();
+        action.run();
+        return List.copyOf(all.subList(before, all.size()));
+    }
+
+    boolean blamesSwitches() {
+        return all.stream().anyMatch(found -> found.blame() != null);
     }
 
     /** Whether a finding of this sort accounts for the test being bad. */

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -112,6 +113,12 @@ final class LinkRetests {
                     "only the worst %d of %d single pairs that fell short were retested."
                             .formatted(maxLinks(), suspicious.size()));
         }
+        if (isBurnIn()) {
+            links.addAll(
+                    suspicious.stream()
+                            .filter(bad -> !links.contains(bad) && isLikeOneAtItsEnd(bad, links))
+                            .toList());
+        }
         blameSharedEnds(links, retests);
         var byEnds = new LinkedHashMap<Set<Integer>, List<Judged>>();
         for (Judged link : links) {
@@ -128,6 +135,26 @@ final class LinkRetests {
                     ways,
                     Evidence.retests(retestsOf(ways, retests), state.alone()));
         }
+    }
+
+    private boolean isBurnIn() {
+        return !state.context.options().burnIn().isZero();
+    }
+
+    /**
+     * A node's fault that ends during the retests is confirmed only for the pairs that came first.
+     */
+    private boolean isLikeOneAtItsEnd(Judged bad, List<Judged> links) {
+        return bad.severity() > 1 + 2 * state.inRounds.tolerance()
+                && links.stream()
+                        .anyMatch(
+                                link ->
+                                        !Collections.disjoint(
+                                                        List.of(link.from(), link.to()),
+                                                        List.of(bad.from(), bad.to()))
+                                                && !state.inRounds.isBad(link.ratio() / bad.ratio())
+                                                && !state.inRounds.isBad(
+                                                        bad.ratio() / link.ratio()));
     }
 
     /** A node near the limit has some pairs past it, and none of those is a link's fault. */
@@ -155,7 +182,9 @@ final class LinkRetests {
                             .filter(
                                     entry ->
                                             entry.getValue().size()
-                                                    >= (state.needsNoRetest() ? 2 : 3))
+                                                    >= (state.needsNoRetest() || isBurnIn()
+                                                            ? 2
+                                                            : 3))
                             .max(comparingInt(entry -> entry.getValue().size()));
             if (most.isEmpty()) {
                 return;
@@ -191,7 +220,13 @@ final class LinkRetests {
      * The good nodes, starting at a different one for each node so that retests can share a step.
      */
     private Stream<Integer> partners(int node) {
-        return IntStream.range(0, state.goodNodes.size())
-                .mapToObj(i -> state.goodNodes.get((node + i) % state.goodNodes.size()));
+        return Stream.concat(
+                        state.goodNeighbours(node).stream(),
+                        IntStream.range(0, state.goodNodes.size())
+                                .mapToObj(
+                                        i ->
+                                                state.goodNodes.get(
+                                                        (node + i) % state.goodNodes.size())))
+                .distinct();
     }
 }

@@ -102,7 +102,10 @@ final class NodeRetests {
         }
     }
 
-    /** The members run at once, because an uplink with less capacity may do for one of them. */
+    /**
+     * The members run at once, because an uplink with less capacity may do for one of them. Where a
+     * bisection has judged the uplinks, that would only add collisions.
+     */
     private void confirmGroup(List<Integer> group, Way suspected) {
         var retests = new EnumMap<Way, List<Judged>>(Way.class);
         for (Way way : ways(suspected)) {
@@ -116,7 +119,10 @@ final class NodeRetests {
                                     way,
                                     state.goodNodes.get((i + attempt) % state.goodNodes.size())));
                 }
-                results.addAll(state.retester.together(pairs, state.retestCriterion()));
+                results.addAll(
+                        state.context.hasBisection()
+                                ? state.retest(pairs).values()
+                                : state.retester.together(pairs, state.retestCriterion()));
             }
             retests.put(way, results);
         }
@@ -133,7 +139,9 @@ final class NodeRetests {
             var planned = new LinkedHashMap<Pair, List<Judged>>();
             for (var entry : nodes.entrySet()) {
                 int node = entry.getKey();
-                int partner = state.goodNodes.get((node + attempt) % state.goodNodes.size());
+                List<Integer> near = state.goodNeighbours(node);
+                List<Integer> partners = near.isEmpty() ? state.goodNodes : near;
+                int partner = partners.get((node + attempt) % partners.size());
                 for (Way way : ways(entry.getValue())) {
                     List<Judged> soFar =
                             requireNonNull(retests.get(node))

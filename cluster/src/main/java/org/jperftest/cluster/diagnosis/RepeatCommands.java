@@ -11,6 +11,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
+import org.jperftest.cluster.launch.HostList;
+import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.result.NodeInventory.Port;
@@ -30,7 +32,7 @@ record RepeatCommands(List<NodeState> nodes) {
         if (fault == Fault.SLOW_WHEN_BUSY) {
             return onAllPorts(flow);
         }
-        TestSpec test = flow.test();
+        TestSpec test = flow.labelledTest();
         boolean rare = fault == Fault.INTERMITTENT || fault == Fault.ERRORS;
         if (rare) {
             test =
@@ -61,6 +63,17 @@ record RepeatCommands(List<NodeState> nodes) {
                         tool(flow, flow.client()),
                         words(flags),
                         List.of(requireNonNullElse(address, hostname(server)))));
+    }
+
+    /** No single pair loads an uplink. */
+    List<CommandOnNode> bisection(ClusterOptions options) {
+        var words = new ArrayList<>(List.of("jperftest", "cluster", "--pattern", "bisection"));
+        Stream.ofNullable(options.settings().get("topology"))
+                .forEach(file -> words.addAll(List.of("--topology", file)));
+        return List.of(
+                new CommandOnNode(
+                        HostList.compress(nodes.stream().map(NodeState::name).toList()),
+                        words.stream().map(Text::shellWord).collect(joining(" "))));
     }
 
     /** No single tool loads all ports, so this is a cluster of two. */

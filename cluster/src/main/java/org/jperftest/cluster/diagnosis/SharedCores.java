@@ -35,7 +35,7 @@ public final class SharedCores {
     }
 
     /** simnic is software too, but it models a link with a set rate for each node. */
-    private static boolean hasNoRateOfItsOwn(Port port) {
+    public static boolean hasNoRateOfItsOwn(Port port) {
         return port.software() && !port.device().startsWith("simnic");
     }
 }

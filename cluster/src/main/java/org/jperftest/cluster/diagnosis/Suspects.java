@@ -23,18 +23,35 @@ import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.result.Deviation;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.Suspect;
+import org.jperftest.cluster.result.Suspect.CommandOnNode;
 import org.jperftest.cluster.result.Suspect.Kind;
 import org.jperftest.cluster.result.Suspect.PortOnNode;
 import org.jperftest.cluster.result.Suspect.Way;
+import org.jperftest.cluster.topology.Topology;
+import org.jperftest.cluster.topology.Topology.Place;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one suspect of all that the tests and rails say about the same nodes. */
 record Suspects(
-        List<NodeState> nodes, ClusterOptions options, List<Deviation> differences, int rails) {
+        List<NodeState> nodes,
+        ClusterOptions options,
+        Topology topology,
+        List<Deviation> differences,
+        int rails) {
     private static final Comparator<Finding> WORST_FIRST =
             comparing(Finding::fault).thenComparingDouble(found -> -found.severity());
 
-    private record Subject(Kind kind, List<Integer> nodes) {}
+    private record Subject(Kind kind, List<Integer> nodes, List<String> switches) {
+        static Subject of(Finding found) {
+            Blame blame = found.blame();
+            return blame == null || blame.switches().isEmpty()
+                    ? new Subject(found.kind(), found.nodes(), List.of())
+                    : new Subject(
+                            found.kind(),
+                            found.kind() == Kind.PATH ? found.nodes() : List.of(),
+                            blame.switches());
+        }
+    }
 
     /** The gravest symptom first, and within it the worst figure. */
     List<Suspect> of(List<Finding> findings) {
@@ -43,11 +60,9 @@ record Suspects(
             boolean turned =
                     found.kind() == Kind.LINK
                             && bySubject.containsKey(
-                                    new Subject(Kind.LINK, found.nodes().reversed()));
+                                    new Subject(Kind.LINK, found.nodes().reversed(), List.of()));
             Finding own = turned ? turned(found) : found;
-            bySubject
-                    .computeIfAbsent(new Subject(own.kind(), own.nodes()), _ -> new ArrayList<>())
-                    .add(own);
+            bySubject.computeIfAbsent(Subject.of(own), _ -> new ArrayList<>()).add(own);
         }
         return bySubject.values().stream()
                 .map(all -> all.stream().sorted(comparing(Finding::fault)).toList())
@@ -98,7 +113,8 @@ record Suspects(
                         .orElse(null);
         return new Suspect(
                 first.kind(),
-                names(first),
+                all.stream().flatMap(found -> names(found).stream()).distinct().toList(),
+                first.blame() == null ? null : first.blame().switches(),
                 first.fault().symptom,
                 direction,
                 example == null ? null : example.test().kind().tool(),
@@ -111,7 +127,17 @@ record Suspects(
                         + manner(first, direction),
                 evidence(all),
                 differencesOf(first),
-                example == null ? List.of() : new RepeatCommands(nodes).of(example, first.fault()));
+                repeat(first, example),
+                null);
+    }
+
+    private List<CommandOnNode> repeat(Finding found, @Nullable Flow example) {
+        var commands = new RepeatCommands(nodes);
+        return switch (found.fault()) {
+            case SLOW_UPLINK, FEWER_UPLINKS, UPLINK_TRAINED_LOW -> commands.bisection(options);
+            case WRONG_RAIL -> List.of();
+            default -> example == null ? List.of() : commands.of(example, found.fault());
+        };
     }
 
     /**
@@ -201,7 +227,11 @@ record Suspects(
                             found.fault() == Fault.NO_DEVICE
                                     || (found.fault() == Fault.MISSING && state.absence() != null);
                     if (port != null && port.fitted() && !whole) {
-                        ports.put((long) node * rails + rail, PortOnNode.of(state.name(), port));
+                        PortOnNode own = PortOnNode.of(state.name(), port);
+                        Place place = topology.place(node, rail);
+                        ports.put(
+                                (long) node * rails + rail,
+                                place == null ? own : own.on(place.leaf().name(), place.port()));
                     }
                 }
             }
@@ -222,6 +252,9 @@ record Suspects(
         String ports = where.isEmpty() ? "" : " " + where;
         return switch (found.kind()) {
             case NODE -> names.getFirst() + ports;
+            case SWITCH, PATH ->
+                    requireNonNull(found.blame()).subject()
+                            + (rails > 1 && !ports.isEmpty() ? " on" + ports : "");
             case LINK ->
                     "the link between %s and %s on%s"
                             .formatted(names.getFirst(), names.getLast(), ports);

@@ -21,6 +21,15 @@ public final class HostList {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
     private static final Pattern NUMBERED = Pattern.compile("(.*?)(\\d{1,9})");
 
+    private static final Pattern DIGITS = Pattern.compile("\\d+");
+
+    /** Puts mlx5_2 before mlx5_10. */
+    public static final Comparator<String> IN_NUMERIC_ORDER =
+            Comparator.<String, String>comparing(
+                    name ->
+                            DIGITS.matcher(name)
+                                    .replaceAll(number -> "%20s".formatted(number.group())));
+
     private HostList() {}
 
     /** The hosts, in the list's order. */

@@ -8,12 +8,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jperftest.api.TestSpec;
 import org.jperftest.spec.Flag;
+import org.jperftest.spec.Flags;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What rank 0 is to run.
  *
  * @param target an incast's receiver, by name or rank
+ * @param paths how many paths are tested for each pair
  * @param burnIn for how long the rounds are repeated; zero to run them once
  * @param together whether all ports run side by side, whatever that does to their figures
  * @param tolerance how far below its like a bandwidth may lie, as a fraction
@@ -24,6 +26,7 @@ public record ClusterOptions(
         TrafficPattern pattern,
         String target,
         int rounds,
+        int paths,
         Duration burnIn,
         @Nullable TestSpec probe,
         boolean together,
@@ -42,9 +45,15 @@ public record ClusterOptions(
         return tests.stream().filter(test -> !test.kind().isLatency()).findFirst();
     }
 
+    /** That test without -b, since each node of a bisection sends and receives already. */
+    public Optional<TestSpec> bisectionTest() {
+        return bandwidthTest()
+                .map(test -> TestSpec.of(test.settings().without(Flags.BIDIRECTIONAL)));
+    }
+
     /** Whether the tests share their nodes with each other. */
     public boolean loaded() {
-        return pattern != TrafficPattern.PAIRS;
+        return pattern == TrafficPattern.INCAST || pattern == TrafficPattern.ALL_TO_ALL;
     }
 
     public boolean usesCm() {
@@ -59,6 +68,7 @@ public record ClusterOptions(
                 pattern,
                 target,
                 rounds,
+                paths,
                 burnIn,
                 probe == null ? null : overTcp.apply(probe),
                 together,

@@ -1,5 +1,6 @@
 package org.jperftest.cluster.plan;
 
+import java.util.List;
 import org.jperftest.api.TestSpec;
 import org.jperftest.spec.TestKind;
 
@@ -8,8 +9,22 @@ import org.jperftest.spec.TestKind;
  *
  * @param rail the position of the port among each node's fabric ports
  * @param from whose data is measured; in a latency test, who posts
+ * @param label the flow label that fixes its path; 0 for none
  */
-public record Flow(TestSpec test, int rail, int from, int to) {
+public record Flow(TestSpec test, int rail, int from, int to, int label) {
+    public Flow(TestSpec test, int rail, int from, int to) {
+        this(test, rail, from, to, 0);
+    }
+
+    public Flow withLabel(int other) {
+        return new Flow(test, rail, from, to, other);
+    }
+
+    /** The test as its nodes run it. */
+    public TestSpec labelledTest() {
+        return label == 0 ? test : test.flowLabels(List.of(label));
+    }
+
     public Schedule.Pair pair() {
         return new Schedule.Pair(from, to);
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     run
  * @param ranks those that share out its ports
  * @param inventory absent if it never told us
+ * @param switches those that it says are above it, from the top down
  * @param absence why it is not there, as the end of a sentence that begins with its name
  */
 public record NodeState(
@@ -20,6 +21,7 @@ public record NodeState(
         @Nullable String host,
         List<Integer> ranks,
         @Nullable NodeInventory inventory,
+        List<String> switches,
         @Nullable String absence) {
 
     public @Nullable Port port(int rail) {

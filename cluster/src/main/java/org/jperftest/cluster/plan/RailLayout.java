@@ -13,20 +13,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.result.NodeInventory.Port;
 
 /** The fabric ports that each node of one class should have, in the order of their rails. */
 public final class RailLayout {
-    private static final Pattern DIGITS = Pattern.compile("\\d+");
-
-    /** Puts mlx5_2 before mlx5_10. */
     private static final Comparator<Port> BY_NAME =
-            comparing(
-                    port ->
-                            DIGITS.matcher(port.name())
-                                    .replaceAll(number -> "%20s".formatted(number.group())));
+            comparing(Port::name, HostList.IN_NUMERIC_ORDER);
 
     private final double leastRate;
     private final List<Port> usual;

@@ -26,7 +26,6 @@ import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.report.NodeChanges.Change;
 import org.jperftest.cluster.report.NodeChanges.Judgement;
 import org.jperftest.cluster.result.ClusterResult;
-import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.result.Failure;
@@ -36,8 +35,17 @@ public final class ClusterComparison implements OtherResults {
     private static final int MOST_ROWS = 50;
 
     /** These choose how much is tested or how it is judged, and not what a pair measures. */
-    private static final Set<String> NO_BEARING =
-            Set.of("rounds", "burn-in", "tolerance", "timeout", "min", "max", "test");
+    static final Set<String> NO_BEARING =
+            Set.of(
+                    "rounds",
+                    "paths",
+                    "topology",
+                    "burn-in",
+                    "tolerance",
+                    "timeout",
+                    "min",
+                    "max",
+                    "test");
 
     @Override
     public boolean recognises(Path path) {
@@ -60,7 +68,7 @@ public final class ClusterComparison implements OtherResults {
         }
         ClusterResult candidate = ClusterFile.read(candidatePath);
         ClusterResult baseline = RailMatch.renumbered(ClusterFile.read(baselinePath), candidate);
-        if (!force && onSoftware(baseline) != onSoftware(candidate)) {
+        if (!force && baseline.onSoftware() != candidate.onSoftware()) {
             throw Failure.usage(
                     "One side ran on software devices and the other on hardware, so a change says"
                             + " nothing about the adapters.",
@@ -104,14 +112,6 @@ public final class ClusterComparison implements OtherResults {
                 csv(changes),
                 List.of(finding),
                 notes);
-    }
-
-    private static boolean onSoftware(ClusterResult result) {
-        return result.nodes().stream()
-                .map(ClusterResult.NodeResult::inventory)
-                .filter(Objects::nonNull)
-                .flatMap(inventory -> inventory.adapters().stream())
-                .anyMatch(NodeInventory.Port::software);
     }
 
     private static TextTable table(

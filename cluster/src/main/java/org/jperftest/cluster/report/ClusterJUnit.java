@@ -13,7 +13,10 @@ import org.jperftest.report.JUnitXml.Case;
 import org.jperftest.report.JUnitXml.State;
 import org.jperftest.result.ExitStatus;
 
-/** The verdict as JUnit XML: one case for the whole, and one for each node. */
+/**
+ * The verdict as JUnit XML: one case for the whole, and one for each node and each suspect switch
+ * or path.
+ */
 final class ClusterJUnit {
     private ClusterJUnit() {}
 
@@ -25,10 +28,20 @@ final class ClusterJUnit {
                         "verdict",
                         state(result.exitCode()),
                         text.headline() + "\n" + String.join("\n", text.lines())));
+        for (Suspect suspect : result.suspects()) {
+            if (!suspect.blamesHosts()) {
+                cases.add(
+                        new Case(
+                                suspect.headline(),
+                                state(suspect.symptom().status().code()),
+                                suspect.headline() + ": " + suspect.evidence()));
+            }
+        }
         Map<String, List<Suspect>> suspectsOf = result.suspectsByNode();
         for (ClusterResult.NodeResult node : result.nodes()) {
-            List<Suspect> own = suspectsOf.get(node.name());
-            if (own != null) {
+            List<Suspect> all = suspectsOf.getOrDefault(node.name(), List.of());
+            List<Suspect> own = all.stream().filter(Suspect::blamesHosts).toList();
+            if (!own.isEmpty()) {
                 String found =
                         own.stream()
                                 .map(each -> each.headline() + ": " + each.evidence())
@@ -39,7 +52,12 @@ final class ClusterJUnit {
                 cases.add(new Case(node.name(), State.PASSED, "Healthy."));
             } else {
                 cases.add(
-                        new Case(node.name(), State.SKIPPED, "Not all of its ports were tested."));
+                        new Case(
+                                node.name(),
+                                State.SKIPPED,
+                                all.isEmpty()
+                                        ? "Not all of its ports were tested."
+                                        : "Not cleared, since " + all.getFirst().headline() + "."));
             }
         }
         return JUnitXml.write(ClusterResult.TOOL, took, cases);

@@ -1,6 +1,7 @@
 package org.jperftest.cluster.report;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -25,12 +26,14 @@ import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.diagnosis.Differences;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.ClusterResult.NodeResult;
 import org.jperftest.cluster.result.Load;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Probe;
 import org.jperftest.cluster.result.Suspect;
+import org.jperftest.cluster.result.SwitchTree;
 import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.host.PortCounters;
 import org.jperftest.result.Latency;
@@ -41,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  * and sets text only as text.
  */
 public record ClusterPage(
+        String title,
         Tone tone,
         String headline,
         String version,
@@ -53,6 +57,7 @@ public record ClusterPage(
         List<PageSuspect> suspects,
         List<String> differences,
         Map<Shade, Shade.Look> grades,
+        List<PageSwitch> tree,
         List<PageNode> nodes,
         List<PageSeries> series,
         List<SenderTable> senders) {
@@ -88,15 +93,43 @@ public record ClusterPage(
             @Nullable Latency loaded) {}
 
     public static ClusterPage of(ClusterResult result) {
+        return of(result, "jperftest cluster");
+    }
+
+    /** The nodes in the order of their first rail's leaves, and those without one last. */
+    private static List<NodeResult> bySwitch(ClusterResult result) {
+        SwitchTree tree = result.topology();
+        var leafOf = new HashMap<String, Integer>();
+        for (int rail = 0;
+                tree != null && rail < result.nodes().getFirst().counters().size();
+                rail++) {
+            int place = 0;
+            for (SwitchTree.Entry entry : tree.switches()) {
+                for (SwitchTree.Plug plug : entry.ports()) {
+                    if (plug.rail() == rail) {
+                        leafOf.putIfAbsent(plug.node(), place);
+                    }
+                }
+                place++;
+            }
+        }
+        return result.nodes().stream()
+                .sorted(comparingInt(node -> leafOf.getOrDefault(node.name(), Integer.MAX_VALUE)))
+                .toList();
+    }
+
+    static ClusterPage of(ClusterResult result, String title) {
+        List<NodeResult> ordered = bySwitch(result);
         var text = new VerdictText(result);
         var places = new HashMap<String, Integer>();
-        result.nodes().forEach(node -> places.put(node.name(), places.size()));
+        ordered.forEach(node -> places.put(node.name(), places.size()));
         int rails = result.nodes().getFirst().counters().size();
         List<SuspectText> suspects = SuspectText.of(result);
         Map<String, List<Suspect>> suspectsOf = result.suspectsByNode();
         var grades = new EnumMap<Shade, Shade.Look>(Shade.class);
         Stream.of(Shade.values()).forEach(shade -> grades.put(shade, shade.look));
         return new ClusterPage(
+                title,
                 result.passed() ? Tone.GOOD : Tone.BAD,
                 text.headline(),
                 result.version(),
@@ -117,10 +150,11 @@ public record ClusterPage(
                                                 + Differences.describe(difference, rails))
                         .toList(),
                 grades,
-                result.nodes().stream()
+                PageSwitch.of(result),
+                ordered.stream()
                         .map(node -> node(node, suspectsOf.getOrDefault(node.name(), List.of())))
                         .toList(),
-                series(result, places),
+                series(result, ordered, places),
                 IntStream.range(0, rails)
                         .boxed()
                         .flatMap(rail -> senders(result, rail, places))
@@ -140,8 +174,10 @@ public record ClusterPage(
     }
 
     /** A node's name keeps its case. */
-    private static String sentence(String headline) {
-        return headline.replaceFirst("^the (?=link |group )", "The ")
+    static String sentence(String headline) {
+        return headline.replaceFirst("^the (?=link |group |switch |path |whole |uplinks )", "The ")
+                .replaceFirst("^a path ", "A path ")
+                .replaceFirst("^one of ", "One of ")
                 .replaceFirst("^each of ", "Each of ");
     }
 
@@ -223,10 +259,15 @@ public record ClusterPage(
         return facts;
     }
 
-    private static List<PageSeries> series(ClusterResult result, Map<String, Integer> places) {
+    private static List<PageSeries> series(
+            ClusterResult result, List<NodeResult> ordered, Map<String, Integer> places) {
         Function<PairResult, List<Object>> key = pair -> List.of(pair.test(), pair.rail());
         Map<List<Object>, List<PairResult>> pairs =
-                result.pairs().stream().collect(groupingBy(key));
+                Stream.concat(
+                                result.pairs().stream(),
+                                requireNonNullElse(result.earlierTests(), List.<PairResult>of())
+                                        .stream())
+                        .collect(groupingBy(key));
         Map<List<Object>, List<PairResult>> others =
                 Stream.concat(
                                 result.retests().stream(),
@@ -239,6 +280,7 @@ public record ClusterPage(
                             List<Object> own = List.of(test.test(), test.rail());
                             return PageSeries.of(
                                     result,
+                                    ordered,
                                     test,
                                     pairs.getOrDefault(own, List.of()),
                                     others.getOrDefault(own, List.of()),

@@ -12,10 +12,14 @@ import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.result.Deviation;
 import org.jperftest.cluster.result.NodeInventory;
+import org.jperftest.cluster.topology.CablingChecks.Flaw;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.host.PortCounters;
 
 /** What the nodes' inventories show before the first test. */
 public final class InventoryText {
+    private static final int MOST_FLAWS = 20;
+
     private InventoryText() {}
 
     /** Where the nodes differ. */
@@ -33,6 +37,20 @@ public final class InventoryText {
                             + HostList.compress(difference.nodes())
                             + ": "
                             + Differences.describe(difference, rails));
+        }
+        return lines.stream().map(Text::plain).toList();
+    }
+
+    /** What the file of --topology shows. */
+    public static List<String> cabling(Topology topology) {
+        List<Flaw> flaws = topology.flaws();
+        var lines = new ArrayList<String>();
+        if (!flaws.isEmpty()) {
+            lines.add("Before any traffic, " + topology.source() + " shows:");
+        }
+        flaws.stream().limit(MOST_FLAWS).forEach(flaw -> lines.add("  " + flaw.evidence()));
+        if (flaws.size() > MOST_FLAWS) {
+            lines.add("  and " + (flaws.size() - MOST_FLAWS) + " more, which --dry-run lists");
         }
         return lines.stream().map(Text::plain).toList();
     }

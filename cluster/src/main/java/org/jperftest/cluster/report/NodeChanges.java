@@ -107,7 +107,10 @@ final class NodeChanges {
     private static Map<End, List<Double>> byEnd(TestSummary test, ClusterResult result) {
         Set<String> suspects =
                 result.suspects().stream()
-                        .filter(suspect -> suspect.kind() != Suspect.Kind.LINK)
+                        .filter(
+                                suspect ->
+                                        suspect.kind() != Suspect.Kind.LINK
+                                                && suspect.kind() != Suspect.Kind.PATH)
                         .flatMap(suspect -> suspect.nodes().stream())
                         .collect(toSet());
         var values = new LinkedHashMap<End, List<Double>>();

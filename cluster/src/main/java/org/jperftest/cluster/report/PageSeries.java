@@ -17,11 +17,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.ClusterResult.NodeResult;
 import org.jperftest.cluster.result.Grade;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.cluster.result.Suspect;
+import org.jperftest.cluster.result.SwitchTree;
 import org.jperftest.cluster.result.TestSummary;
 import org.jperftest.result.Latency;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,15 @@ import org.jspecify.annotations.Nullable;
  * @param nodes worst first
  */
 record PageSeries(
-        String label, String unit, List<Row> pairs, List<Row> retests, List<NodeRow> nodes) {
+        String label,
+        String unit,
+        List<Row> pairs,
+        List<Row> retests,
+        List<NodeRow> nodes,
+        List<Leaf> leaves) {
+    /** Neighbouring nodes of the map that are on one leaf. */
+    record Leaf(String name, int first, int count, boolean suspect) {}
+
     /**
      * A pair, written as an array because a page may have half a million.
      *
@@ -51,7 +61,8 @@ record PageSeries(
             @Nullable Long checked,
             @Nullable Long p99Nanos,
             @Nullable Long maxNanos,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            @Nullable Integer flowLabel) {}
 
     /** The median of some pairs. */
     record Figure(float value, @Nullable Long percent) {}
@@ -70,10 +81,11 @@ record PageSeries(
     /**
      * @param pairs the pattern's tests of this series
      * @param others its retests and other tests. Those that met damage belong on the map too
-     * @param places each node's place in the result, by name
+     * @param places each node's place on the page, by name
      */
     static PageSeries of(
             ClusterResult result,
+            List<NodeResult> ordered,
             TestSummary test,
             List<PairResult> pairs,
             List<PairResult> others,
@@ -97,7 +109,28 @@ record PageSeries(
                 test.unit(),
                 mapped.stream().map(pair -> row(test, pair, places)).toList(),
                 others.stream().map(pair -> row(test, pair, places)).toList(),
-                nodes(result, test, mapped, places));
+                nodes(result, ordered, test, mapped, places),
+                leaves(result, ordered, test.rail()));
+    }
+
+    private static List<Leaf> leaves(ClusterResult result, List<NodeResult> ordered, int rail) {
+        Map<String, SwitchTree.Entry> leafOf =
+                result.topology() == null ? Map.of() : result.topology().leaves(rail);
+        var leaves = new ArrayList<Leaf>();
+        for (int place = 0; place < ordered.size(); place++) {
+            SwitchTree.Entry leaf = leafOf.get(ordered.get(place).name());
+            if (leaf != null) {
+                boolean goesOn =
+                        !leaves.isEmpty()
+                                && leaves.getLast().name().equals(leaf.name())
+                                && leaves.getLast().first() + leaves.getLast().count() == place;
+                int first = goesOn ? leaves.removeLast().first() : place;
+                leaves.add(
+                        new Leaf(
+                                leaf.name(), first, place - first + 1, !leaf.suspects().isEmpty()));
+            }
+        }
+        return leaves;
     }
 
     private static double share(TestSummary test, PairResult pair) {
@@ -121,11 +154,13 @@ record PageSeries(
                 pair.validation() == null ? null : pair.validation().checked(),
                 latency == null ? null : latency.knownP99(),
                 latency == null ? null : latency.max(),
-                pair.problem() == null ? null : pair.problem().cause());
+                pair.problem() == null ? null : pair.problem().cause(),
+                pair.flowLabel());
     }
 
     private static List<NodeRow> nodes(
             ClusterResult result,
+            List<NodeResult> ordered,
             TestSummary test,
             List<PairResult> mapped,
             Map<String, Integer> places) {
@@ -133,10 +168,11 @@ record PageSeries(
         var members = new HashMap<String, Set<String>>();
         for (Suspect suspect : result.suspects()) {
             Set<String> own = Set.copyOf(suspect.nodes());
-            if (isOnRail(
-                    suspect,
-                    result.nodes().get(requireNonNull(places.get(suspect.nodes().getFirst()))),
-                    test.rail())) {
+            if (suspect.blamesHosts()
+                    && isOnRail(
+                            suspect,
+                            ordered.get(requireNonNull(places.get(suspect.nodes().getFirst()))),
+                            test.rail())) {
                 for (String node : own) {
                     marks.putIfAbsent(node, Shade.of(suspect.symptom()));
                     members.putIfAbsent(
@@ -151,7 +187,7 @@ record PageSeries(
         Map<String, List<PairResult>> received =
                 mapped.stream().collect(groupingBy(PairResult::to));
         var rows = new ArrayList<NodeRow>();
-        for (ClusterResult.NodeResult node : result.nodes()) {
+        for (NodeResult node : ordered) {
             List<PairResult> out = sent.getOrDefault(node.name(), List.of());
             List<PairResult> in = received.getOrDefault(node.name(), List.of());
             // A group is bad only with the rest, and a sound node is not slow for its partners.
@@ -186,8 +222,9 @@ record PageSeries(
         if (inventory == null || suspect.ports() == null || suspect.ports().isEmpty()) {
             return true;
         }
-        return suspect.ports()
-                .contains(Suspect.PortOnNode.of(first.name(), inventory.adapters().get(rail)));
+        String device = inventory.adapters().get(rail).name();
+        return suspect.ports().stream()
+                .anyMatch(port -> port.node().equals(first.name()) && port.name().equals(device));
     }
 
     private static @Nullable Figure median(TestSummary test, List<PairResult> pairs) {

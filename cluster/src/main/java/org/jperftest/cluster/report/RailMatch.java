@@ -49,12 +49,16 @@ final class RailMatch {
                 baseline.suspects(),
                 baseline.healthy(),
                 baseline.suspectNodes(),
+                baseline.behindSuspectSwitches(),
                 baseline.notices(),
                 baseline.tests().stream()
                         .map(test -> test.onRail(place.applyAsInt(test.rail())))
                         .toList(),
                 baseline.loads(),
                 baseline.probes(),
+                baseline.bisection(),
+                baseline.burnIn(),
+                baseline.topology(),
                 baseline.differences(),
                 baseline.rounds(),
                 baseline.nodes().stream()
@@ -62,13 +66,20 @@ final class RailMatch {
                         .toList(),
                 baseline.pairs().stream().map(pair -> renumbered(pair, place)).toList(),
                 baseline.retests(),
-                baseline.otherTests());
+                baseline.otherTests(),
+                baseline.earlierTests());
     }
 
     private static PairResult renumbered(PairResult pair, IntUnaryOperator place) {
         int rail = place.applyAsInt(pair.rail());
         return pair.between(
-                pair.test(), rail, pair.from(), pair.to(), pair.expected(), pair.grade());
+                pair.test(),
+                rail,
+                pair.from(),
+                pair.to(),
+                pair.flowLabel(),
+                pair.expected(),
+                pair.grade());
     }
 
     private static NodeResult renumbered(NodeResult node, IntUnaryOperator place, int rails) {

@@ -48,8 +48,7 @@ public final class ResultFiles {
     public void setEarlierAside() {
         for (Path file : contents.keySet()) {
             try {
-                if (Files.isRegularFile(file)
-                        && !file.toAbsolutePath().toString().matches("/(dev/(std|fd/)|proc/).*")) {
+                if (isReplaceable(file)) {
                     Files.move(
                             file,
                             file.resolveSibling(file.getFileName() + Inputs.SET_ASIDE),
@@ -61,6 +60,21 @@ public final class ResultFiles {
                         "remove it, or choose a folder that rank 0 may write in.");
             }
         }
+    }
+
+    private static boolean isReplaceable(Path file) {
+        return Files.isRegularFile(file)
+                && !file.toAbsolutePath().toString().matches("/(dev/(std|fd/)|proc/).*");
+    }
+
+    /** Replaces the files with a result so far. A stream or a pipe gets only the final one. */
+    public void rewrite(ClusterResult soFar) {
+        contents.forEach(
+                (file, content) -> {
+                    if (isReplaceable(file) || Files.notExists(file)) {
+                        OutputFile.checked(file).write(content.apply(soFar));
+                    }
+                });
     }
 
     /** Throws unless all can be written. */

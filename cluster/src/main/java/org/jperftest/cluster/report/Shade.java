@@ -43,7 +43,7 @@ enum Shade {
             case MISSING -> MISSING;
             case UNREACHABLE -> FAILED;
             case LOSS -> LOST;
-            case SLOW, LATENCY, INTERMITTENT, ERRORS -> BAD;
+            case SLOW, LATENCY, INTERMITTENT, ERRORS, CABLING -> BAD;
         };
     }
 

@@ -44,6 +44,7 @@ record SuspectText(Suspect suspect, String headline, List<String> nodes, List<St
                 .filter(
                         port ->
                                 ports.size() <= MOST_PORTS
+                                        && first.blamesHosts()
                                         && !first.headline().contains(port.identity()))
                 .forEach(
                         port ->

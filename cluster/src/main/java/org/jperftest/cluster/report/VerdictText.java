@@ -15,8 +15,10 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.analysis.trend.Course;
 import org.jperftest.cluster.launch.HostList;
 import org.jperftest.cluster.plan.TrafficPattern;
+import org.jperftest.cluster.result.BurnInSummary;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Coverage;
 import org.jperftest.cluster.result.NodeInventory.Port;
@@ -38,6 +40,9 @@ public final class VerdictText {
     public List<String> lines() {
         var lines = new ArrayList<>(coverage());
         lines.addAll(figures());
+        if (result.pattern().equals(TrafficPattern.BISECTION.toString())) {
+            lines.addAll(new SwitchText(result).table());
+        }
         var loads = new LoadText(result);
         result.loads().forEach(load -> lines.addAll(loads.load(load)));
         result.probes().forEach(probe -> lines.addAll(loads.probe(probe)));
@@ -83,6 +88,9 @@ public final class VerdictText {
         if (result.suspectNodes() != null && !result.suspectNodes().isEmpty()) {
             lists.put("Suspect:", result.suspectNodes());
         }
+        if (result.behindSuspectSwitches() != null) {
+            lists.put("Behind a suspect switch or path:", result.behindSuspectSwitches());
+        }
         return lists;
     }
 
@@ -111,9 +119,45 @@ public final class VerdictText {
                                 coverage.pairsTested(),
                                 coverage.pairs(),
                                 bytes(coverage));
-        return coverage.untested().isEmpty()
-                ? List.of(tested)
-                : List.of(tested, "Not tested: " + String.join("; ", coverage.untested()));
+        var lines = new ArrayList<>(List.of(tested));
+        lines.addAll(new SwitchText(result).coverage());
+        if (!coverage.untested().isEmpty()) {
+            lines.add("Not tested: " + String.join("; ", coverage.untested()));
+        }
+        return lines;
+    }
+
+    /** The figures above these lines are those of its last whole pass. */
+    private List<String> burnIn() {
+        BurnInSummary summary = result.burnIn();
+        if (summary == null) {
+            return List.of();
+        }
+        var lines = new ArrayList<String>();
+        lines.add(
+                "burn-in    %,d %s and %,d tests in %s. %s"
+                        .formatted(
+                                summary.passes(),
+                                summary.passes() == 1 ? "pass" : "passes",
+                                summary.tests(),
+                                Text.duration(summary.seconds()),
+                                summary.passes() < Course.FEWEST_NIGHTS
+                                        ? "It takes "
+                                                + Course.FEWEST_NIGHTS
+                                                + " passes to tell what got slower."
+                                        : summary.slower().isEmpty()
+                                                ? "Nothing got slower."
+                                                : "What got slower:"));
+        summary.slower().stream()
+                .limit(MOST_SUSPECTS)
+                .forEach(slower -> lines.add("  " + slower.figure() + ": " + slower.change()));
+        if (summary.slower().size() > MOST_SUSPECTS) {
+            lines.add(
+                    "  and "
+                            + (summary.slower().size() - MOST_SUSPECTS)
+                            + " more, which cluster.json has");
+        }
+        return lines;
     }
 
     /** Such as {@code InfiniBand ports (mlx5_[0-7], 400 Gb/s)}. */
@@ -188,6 +232,8 @@ public final class VerdictText {
                 rails.forEach(rail -> lines.add("%-10s %s".formatted(label(rail), figures(rail))));
             }
         }
+        lines.addAll(new SwitchText(result).ratios());
+        lines.addAll(burnIn());
         lines.addAll(CounterText.of(result));
         return lines;
     }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param coverage absent in the files of release 0.1.0, like {@code suspectNodes}
  * @param healthy the hosts whose every port was tested and is under no suspicion, as a Slurm host
  *     list
- * @param suspectNodes the hosts of all suspects, likewise
+ * @param suspectNodes the hosts of all suspects but switches and paths, likewise
+ * @param behindSuspectSwitches the other hosts of those, which are neither faulty nor healthy
+ * @param earlierTests those of a burn-in's earlier passes that fell short or failed. The other
+ *     lists of tests are of its last whole pass
  * @param pairs the pattern's tests
  * @param retests the tests that the diagnosis asked for
  * @param otherTests the probes and their load, and the tests with all ports busy or one alone
@@ -34,16 +38,21 @@ public record ClusterResult(
         List<Suspect> suspects,
         String healthy,
         @Nullable String suspectNodes,
+        @Nullable String behindSuspectSwitches,
         List<String> notices,
         List<TestSummary> tests,
         List<Load> loads,
         List<Probe> probes,
+        @Nullable List<UplinkLoad> bisection,
+        @Nullable BurnInSummary burnIn,
+        @Nullable SwitchTree topology,
         List<Deviation> differences,
         List<Round> rounds,
         List<NodeResult> nodes,
         List<PairResult> pairs,
         List<PairResult> retests,
-        List<PairResult> otherTests) {
+        List<PairResult> otherTests,
+        @Nullable List<PairResult> earlierTests) {
 
     /** It rises only if a field's meaning changes. */
     public static final int FORMAT = 1;
@@ -58,6 +67,14 @@ public record ClusterResult(
         tests = List.copyOf(tests);
         nodes = List.copyOf(nodes);
         pairs = List.copyOf(pairs);
+    }
+
+    public boolean onSoftware() {
+        return nodes.stream()
+                .map(NodeResult::inventory)
+                .filter(Objects::nonNull)
+                .flatMap(inventory -> inventory.adapters().stream())
+                .anyMatch(NodeInventory.Port::software);
     }
 
     /** For each node that is in any, its suspects, the gravest first. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param pairs the directed pairs of ports, over all rails
  * @param pairsByteChecked those on which the messages' bodies were compared
  * @param bytesCheckedPercent the least share of its measured bytes that any of them compared
+ * @param leafPairs the directed pairs of different leaves; absent without a topology
  * @param untested what was left out, each with the reason
  */
 public record Coverage(
@@ -19,4 +20,6 @@ public record Coverage(
         long pairsTested,
         long pairsByteChecked,
         @Nullable Double bytesCheckedPercent,
+        @Nullable Long leafPairs,
+        @Nullable Long leafPairsTested,
         List<String> untested) {}

@@ -26,6 +26,7 @@ public record PairResult(
         int rail,
         String from,
         String to,
+        @Nullable Integer flowLabel,
         @Nullable Double seconds,
         @Nullable Double gigabitsPerSecond,
         @Nullable Double messagesPerSecond,
@@ -80,6 +81,7 @@ public record PairResult(
                 0,
                 "",
                 "",
+                null,
                 seconds,
                 gigabitsPerSecond,
                 messagesPerSecond,
@@ -113,6 +115,7 @@ public record PairResult(
             int onRail,
             String sender,
             String receiver,
+            @Nullable Integer label,
             @Nullable Double heldTo,
             @Nullable Grade verdict) {
         return new PairResult(
@@ -120,6 +123,7 @@ public record PairResult(
                 onRail,
                 sender,
                 receiver,
+                label,
                 seconds,
                 gigabitsPerSecond,
                 messagesPerSecond,

@@ -7,17 +7,17 @@ import static java.util.stream.Collectors.mapping;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.diagnosis.PortFloor;
 import org.jperftest.cluster.launch.HostList;
@@ -30,29 +30,58 @@ import org.jperftest.cluster.result.Coverage;
 import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
+import org.jperftest.cluster.topology.Branch;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.result.Level;
 import org.jperftest.result.Problem;
 import org.jperftest.result.Validation;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what a run has tested, and lists what it has not. */
 final class CoverageCount {
     private final ClusterOptions options;
-    private final List<NodeState> nodes;
+    private final Topology topology;
     private final int rails;
-    private final TestLog log;
+    private final List<Integer> allRails;
     private final TestSpec main;
     private final BitSet sent = new BitSet();
     private final BitSet received = new BitSet();
 
+    private final PairSet tested = new PairSet();
+    private final PairSet compared = new PairSet();
+    private final PairSet leavesTested = new PairSet();
+    private final Map<Branch, Integer> leafNumbers = new HashMap<>();
+    private List<NodeState> nodes = List.of();
+    private @Nullable Double leastCompared;
+
     private record LeftOut(String ports, String why) {}
 
-    CoverageCount(ClusterOptions options, List<NodeState> nodes, int rails, TestLog log) {
+    /** Directed pairs at a bit each, so that a burn-in's set does not grow. */
+    private static final class PairSet {
+        private final Map<Integer, BitSet> partners = new HashMap<>();
+
+        void add(int from, int to) {
+            partners.computeIfAbsent(from, _ -> new BitSet()).set(to);
+        }
+
+        long size() {
+            return partners.values().stream().mapToLong(BitSet::cardinality).sum();
+        }
+    }
+
+    CoverageCount(ClusterOptions options, Topology topology, int rails) {
         this.options = options;
-        this.nodes = nodes;
+        this.topology = topology;
         this.rails = rails;
-        this.log = log;
+        allRails = IntStream.range(0, rails).boxed().toList();
+        topology.branches().forEach(branch -> leafNumbers.put(branch, leafNumbers.size()));
         // A port that only ever ran a probe or a latency test has not shown its bandwidth.
         main = options.bandwidthTest().orElse(options.tests().getFirst());
+    }
+
+    /** Adds a pass. */
+    void add(TestLog log, List<NodeState> now) {
+        nodes = now;
         for (PairTest sample : log.all()) {
             Flow flow = sample.flow();
             if (ran(sample) && flow.from() != flow.to() && flow.test().equals(main)) {
@@ -60,6 +89,42 @@ final class CoverageCount {
                 received.set(flow.to() * rails + flow.rail());
             }
         }
+        log.pairs().filter(CoverageCount::ran).forEach(this::addPair);
+    }
+
+    private void addPair(PairTest sample) {
+        Flow flow = sample.flow();
+        int port = flow.from() * rails + flow.rail();
+        tested.add(port, flow.to());
+        if (comparedBodies(sample.result())) {
+            compared.add(port, flow.to());
+            Double share = requireNonNull(sample.result().validation()).bytesCheckedPercent();
+            if (share != null && (leastCompared == null || share < leastCompared)) {
+                leastCompared = share;
+            }
+        }
+        if (topology.acrossLeaves(flow.rail(), flow.from(), flow.to())) {
+            leavesTested.add(
+                    number(topology.leaf(flow.from(), flow.rail())),
+                    number(topology.leaf(flow.to(), flow.rail())));
+        }
+    }
+
+    private int number(@Nullable Branch leaf) {
+        return requireNonNull(leafNumbers.get(leaf));
+    }
+
+    /** Rails may share their leaves, or have their own. */
+    private long leafPairs() {
+        var all = new PairSet();
+        for (List<Branch> leaves : allRails.stream().map(topology::leaves).distinct().toList()) {
+            for (Branch from : leaves) {
+                leaves.stream()
+                        .filter(to -> !to.equals(from))
+                        .forEach(to -> all.add(number(from), number(to)));
+            }
+        }
+        return all.size();
     }
 
     private static boolean ran(PairTest sample) {
@@ -89,7 +154,7 @@ final class CoverageCount {
         long ports = 0;
         long portsTested = 0;
         long pairs = 0;
-        for (int rail : log.allRails()) {
+        for (int rail : allRails) {
             long fitted =
                     IntStream.range(0, nodes.size()).filter(node -> isFitted(node, rail)).count();
             ports += fitted;
@@ -97,23 +162,15 @@ final class CoverageCount {
             portsTested +=
                     IntStream.range(0, nodes.size()).filter(node -> isTested(node, rail)).count();
         }
-        List<PairTest> compared =
-                log.pairs()
-                        .filter(sample -> ran(sample) && comparedBodies(sample.result()))
-                        .toList();
         return new Coverage(
                 ports,
                 portsTested,
                 pairs,
-                distinctPairs(log.pairs().filter(CoverageCount::ran)),
-                distinctPairs(compared.stream()),
-                compared.stream()
-                        .map(sample -> sample.result().validation())
-                        .filter(Objects::nonNull)
-                        .map(Validation::bytesCheckedPercent)
-                        .filter(Objects::nonNull)
-                        .min(Double::compare)
-                        .orElse(null),
+                tested.size(),
+                compared.size(),
+                leastCompared,
+                topology.isKnown() ? leafPairs() : null,
+                topology.isKnown() ? leavesTested.size() : null,
                 untested(known));
     }
 
@@ -122,16 +179,6 @@ final class CoverageCount {
         return seen != null
                 && (seen.level().equals(Level.AUTO.toString())
                         || seen.level().equals(Level.FULL.toString()));
-    }
-
-    private long distinctPairs(Stream<PairTest> samples) {
-        return samples.map(PairTest::flow)
-                .mapToLong(
-                        flow ->
-                                ((long) flow.rail() * nodes.size() + flow.from()) * nodes.size()
-                                        + flow.to())
-                .distinct()
-                .count();
     }
 
     private List<String> untested(List<String> known) {
@@ -160,15 +207,27 @@ final class CoverageCount {
                                 node -> node.inventory() != null && node.inventory().gpus() > 0)) {
             untested.add("GPU memory (give --use_cuda auto)");
         }
+        untested.addAll(uplinks());
         var ofPorts = new LinkedHashSet<String>();
         for (NodeState node : nodes) {
-            for (int rail : log.allRails()) {
+            for (int rail : allRails) {
                 node.usablePort(rail).ifPresent(port -> addUnchecked(port, ofPorts));
             }
         }
         untested.addAll(ofPorts);
         untested.addAll(known);
         return untested;
+    }
+
+    private List<String> uplinks() {
+        int leaves =
+                allRails.stream().mapToInt(rail -> topology.leaves(rail).size()).max().orElse(0);
+        if (leaves > 1 && (options.loaded() || options.bandwidthTest().isEmpty())) {
+            return List.of("what each uplink carries (use --pattern bisection)");
+        }
+        return leaves == 2 && Double.isNaN(topology.portGigabits(0))
+                ? List.of("uplinks against their like (that takes three leaves, or --topology)")
+                : List.of();
     }
 
     private void addUnchecked(Port port, Set<String> unchecked) {
@@ -185,7 +244,7 @@ final class CoverageCount {
     }
 
     private List<Port> untestedPorts(int node) {
-        return log.allRails().stream()
+        return allRails.stream()
                 .filter(rail -> isFitted(node, rail) && !isTested(node, rail))
                 .map(rail -> requireNonNull(nodes.get(node).port(rail)))
                 .toList();

@@ -1,6 +1,5 @@
 package org.jperftest.cluster.run;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -8,21 +7,22 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jperftest.api.TestSpec;
 import org.jperftest.cluster.plan.ClusterOptions;
 import org.jperftest.cluster.plan.Flow;
+import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.PairTest;
+import org.jperftest.cluster.plan.PathChoice;
+import org.jperftest.cluster.plan.RoundPlan;
 import org.jperftest.cluster.plan.Schedule;
 import org.jperftest.cluster.plan.Schedule.Pair;
 import org.jperftest.cluster.result.PairResult;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.result.Problem;
-import org.jperftest.spec.Flags;
 
 /** The rounds of the pairs pattern. In a step, all ports of a node face the same partner. */
 final class PairRounds {
-    /** What rank 0 keeps and writes has to end somewhere. This many make a file of under 1 GiB. */
-    static final long MOST_TESTS = 2_000_000;
-
     /**
      * A port whose every test has failed, with this many partners, would only cost more timeouts.
      */
@@ -33,9 +33,13 @@ final class PairRounds {
 
     private final TestLog log;
     private final ClusterOptions options;
-    private final List<List<Integer>> passes;
+    private final List<List<Integer>> railGroups;
     private final List<Integer> nodes;
     private final List<RailState> rails;
+    private final Topology topology;
+    private final RoundPlan plan;
+    private final List<PathChoice> pathChoices;
+    private final int pass;
 
     /** How the ports on a rail have fared. */
     private static final class RailState {
@@ -60,46 +64,42 @@ final class PairRounds {
         }
     }
 
-    PairRounds(TestLog log, ClusterOptions options, List<List<Integer>> passes) {
+    /**
+     * @param pass of a burn-in, from 0
+     */
+    PairRounds(
+            TestLog log,
+            ClusterOptions options,
+            Topology topology,
+            List<NodeState> states,
+            List<List<Integer>> railGroups,
+            int pass) {
+        this.topology = topology;
+        this.pass = pass;
         this.log = log;
         this.options = options;
-        this.passes = passes;
+        this.railGroups = railGroups;
         nodes = log.usableNodes(log.allRails());
         rails = log.allRails().stream().map(_ -> new RailState()).toList();
+        plan = new RoundPlan(options, topology, nodes, rails.size());
+        pathChoices =
+                log.allRails().stream().map(rail -> PathChoice.of(options, states, rail)).toList();
+        if (options.paths() > 1) {
+            pathChoices.forEach(
+                    choice -> choice.notice(options.paths()).ifPresent(log.notices::add));
+        }
     }
 
-    /** The rounds that stay within {@link #MOST_TESTS}. */
-    int most() {
-        return (int)
-                Math.max(
-                        1,
-                        MOST_TESTS
-                                / Math.max(
-                                        1L,
-                                        (long) nodes.size()
-                                                * rails.size()
-                                                * options.tests().size()));
-    }
-
-    /** The rounds without a burn-in. */
     int count() {
-        return Math.min(Math.min(options.rounds(), most()), Schedule.roundsForAll(nodes.size()));
-    }
-
-    /** The least time that a round takes; zero with -n. */
-    Duration leastTime() {
-        return options.tests().stream()
-                .map(test -> test.settings().get(Flags.DURATION))
-                .reduce(Duration.ZERO, Duration::plus)
-                .multipliedBy(2L * passes.size());
+        return plan.count();
     }
 
     List<Pair> pairs(int round) {
-        return Schedule.round(nodes, round, count());
+        return plan.pairs(pass, round);
     }
 
     void run(int round) {
-        passes.forEach(pass -> run(pass, pairs(round)));
+        railGroups.forEach(railGroup -> run(railGroup, pairs(round)));
     }
 
     /**
@@ -125,7 +125,7 @@ final class PairRounds {
      */
     List<List<PairTest>> runBusy() {
         var steps = new ArrayList<List<PairTest>>();
-        int count = passes.size() == 1 ? 0 : Math.min(BUSY_ROUNDS, count());
+        int count = railGroups.size() == 1 ? 0 : Math.min(BUSY_ROUNDS, count());
         for (int round = 0; round < count; round++) {
             List<Pair> pairs = Schedule.round(nodes, round, count);
             for (List<Pair> way : List.of(pairs, pairs.stream().map(Pair::reversed).toList())) {
@@ -141,17 +141,40 @@ final class PairRounds {
         return steps;
     }
 
-    private void run(List<Integer> pass, List<Pair> pairs) {
+    private void run(List<Integer> railGroup, List<Pair> pairs) {
         for (TestSpec test : options.tests()) {
             for (List<Pair> way : List.of(pairs, pairs.stream().map(Pair::reversed).toList())) {
-                List<PairTest> step = log.run(worthTrying(TestLog.flows(test, pass, way)));
-                log.steps.add(step);
-                for (PairTest sample : step) {
-                    Flow flow = sample.flow();
-                    rails.get(flow.rail()).note(flow.from(), flow.to(), sample.result());
-                    rails.get(flow.rail()).note(flow.to(), flow.from(), sample.result());
+                List<Flow> flows = TestLog.flows(test, railGroup, way);
+                if (options.paths() > 1 && options.bandwidthTest().orElseThrow().equals(test)) {
+                    IntStream.rangeClosed(1, options.paths())
+                            .forEach(path -> runStep(onPath(flows, path)));
+                } else {
+                    runStep(flows);
                 }
             }
+        }
+    }
+
+    /** Paths take turns, so that each has the whole port. Within a leaf there is only one. */
+    private List<Flow> onPath(List<Flow> flows, int path) {
+        var own = new ArrayList<Flow>();
+        for (Flow flow : flows) {
+            if (!topology.sameLeaf(flow.rail(), flow.from(), flow.to())) {
+                own.add(flow.withLabel(pathChoices.get(flow.rail()).label(path)));
+            } else if (path == 1) {
+                own.add(flow);
+            }
+        }
+        return own;
+    }
+
+    private void runStep(List<Flow> flows) {
+        List<PairTest> step = log.run(worthTrying(flows));
+        log.steps.add(step);
+        for (PairTest sample : step) {
+            Flow flow = sample.flow();
+            rails.get(flow.rail()).note(flow.from(), flow.to(), sample.result());
+            rails.get(flow.rail()).note(flow.to(), flow.from(), sample.result());
         }
     }
 

@@ -7,12 +7,14 @@ import static java.util.stream.Collectors.toSet;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,29 +32,64 @@ import org.jperftest.cluster.plan.NodeState;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Coverage;
-import org.jperftest.cluster.result.Deviation;
+import org.jperftest.cluster.result.Load;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
+import org.jperftest.cluster.result.Probe;
 import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.cluster.result.Suspect;
 import org.jperftest.cluster.result.TestSummary;
+import org.jperftest.cluster.result.UplinkLoad;
+import org.jperftest.cluster.topology.Topology;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Problem;
+import org.jspecify.annotations.Nullable;
 
 /** Puts what a run has seen into the records of cluster.json, and gives the verdict. */
 final class Results {
     private final ClusterOptions options;
     private final Cluster fabric;
-    private final TestLog log;
-    private final Diagnosis diagnosis;
-    private final List<NodeState> nodes;
+    private final Topology topology;
+    private final Instant started;
+    private final List<String> untested;
+    private final CoverageCount count;
 
-    Results(ClusterOptions options, Cluster fabric, TestLog log, Diagnosis diagnosis) {
+    /** By node and rail, the counters that have moved in all passes. */
+    private final Map<List<Integer>, Map<String, Long>> counters = new HashMap<>();
+
+    private List<NodeState> nodes = List.of();
+    private boolean endedEarly;
+
+    /** What the result says of the run as a whole. */
+    private record Verdict(
+            List<Suspect> suspects, List<String> notices, boolean partial, boolean refused) {}
+
+    /** The figures of one pass. */
+    private record Figures(
+            List<TestSummary> tests,
+            List<Load> loads,
+            List<Probe> probes,
+            @Nullable List<UplinkLoad> bisection,
+            List<ClusterResult.Round> rounds,
+            List<PairResult> pairs,
+            List<PairResult> retests,
+            List<PairResult> otherTests) {}
+
+    /**
+     * @param untested what is known to be left out before the run begins
+     */
+    Results(
+            ClusterOptions options,
+            Cluster fabric,
+            Topology topology,
+            Instant started,
+            List<String> untested) {
         this.options = options;
         this.fabric = fabric;
-        this.log = log;
-        this.diagnosis = diagnosis;
-        nodes = fabric.nodes();
+        this.topology = topology;
+        this.started = started;
+        this.untested = untested;
+        count = new CoverageCount(options, topology, fabric.rails());
     }
 
     /** The tests that --min and --max hold for. */
@@ -64,37 +101,96 @@ final class Results {
                 .toList();
     }
 
-    /**
-     * @param refused whether the run ended because no pair could run one of its tests
-     */
-    ClusterResult assemble(Instant started, boolean refused, List<String> untested) {
-        List<Deviation> differences = Differences.among(nodes);
-        List<Suspect> suspects = diagnosis.conclude(log.all(), log.counters, differences);
-        var count = new CoverageCount(options, nodes, fabric.rails(), log);
-        Coverage coverage = count.count(untested);
-        List<PairResult> pairs = log.pairs().map(sample -> pair(sample, true)).toList();
-        List<TestSummary> summaries = summaries(pairs);
-        boolean partial = refused || fabric.interrupted();
+    /** The result of a pass. Its coverage and counters include those of earlier ones. */
+    ClusterResult of(Pass pass) {
+        TestLog log = pass.log;
+        Diagnosis diagnosis = pass.diagnosis;
+        nodes = fabric.nodes();
+        List<Suspect> suspects =
+                diagnosis.conclude(log.all(), log.countersToJudge(), Differences.among(nodes));
+        endedEarly = pass.refused || fabric.interrupted();
+        count.add(log, nodes);
+        for (int node = 0; node < nodes.size(); node++) {
+            for (int rail : log.allRails()) {
+                Map<String, Long> total =
+                        counters.computeIfAbsent(List.of(node, rail), _ -> new TreeMap<>());
+                log.counters
+                        .get(node)
+                        .get(rail)
+                        .forEach((name, change) -> total.merge(name, change, Long::sum));
+            }
+        }
         if (fabric.interrupted()) {
             log.notices.add("The run was interrupted, so this result is partial.");
         }
-        noteWhatHasNoLike();
-        noteMissedLimits();
+        noteWhatHasNoLike(log);
+        noteMissedLimits(log);
+        List<PairResult> pairs = log.pairs().map(sample -> pair(diagnosis, sample, true)).toList();
+        return result(
+                new Verdict(suspects, List.copyOf(log.notices), endedEarly, pass.refused),
+                new Figures(
+                        summaries(log, pairs),
+                        log.loads,
+                        log.probes,
+                        pass.uplinks.isEmpty() ? null : pass.uplinks,
+                        log.rounds,
+                        pairs,
+                        log.retests.stream()
+                                .map(sample -> pair(diagnosis, sample, !options.loaded()))
+                                .toList(),
+                        log.otherTests().map(sample -> pair(diagnosis, sample, false)).toList()),
+                null);
+    }
 
-        Set<String> suspected =
-                suspects.stream().flatMap(suspect -> suspect.nodes().stream()).collect(toSet());
+    /**
+     * The result of a burn-in so far.
+     *
+     * @param shown the pass whose figures it has
+     */
+    ClusterResult of(BurnIn burnIn, ClusterResult shown, boolean running) {
+        var notices = new ArrayList<>(burnIn.notices());
+        if (running) {
+            notices.add(
+                    "The burn-in had not ended when this was written, so this result is partial.");
+        }
+        double tolerance =
+                SharedCores.leaveSpeedUnjudged(options, nodes, 0)
+                        ? Double.NaN
+                        : options.tolerance();
+        return result(
+                new Verdict(
+                        burnIn.suspects(tolerance, shown.topology()),
+                        notices,
+                        running || endedEarly,
+                        false),
+                new Figures(
+                        shown.tests(),
+                        shown.loads(),
+                        shown.probes(),
+                        shown.bisection(),
+                        shown.rounds(),
+                        shown.pairs(),
+                        shown.retests(),
+                        shown.otherTests()),
+                burnIn);
+    }
+
+    private ClusterResult result(Verdict verdict, Figures figures, @Nullable BurnIn burnIn) {
+        List<Suspect> suspects = verdict.suspects();
+        Coverage coverage = count.count(untested);
+        IntPredicate named = isIn(suspects.stream());
+        IntPredicate blamed = isIn(suspects.stream().filter(Suspect::blamesHosts));
         IntPredicate healthy =
-                node ->
-                        !refused
-                                && count.covers(node)
-                                && !suspected.contains(nodes.get(node).name());
+                node -> !verdict.refused() && count.covers(node) && !named.test(node);
         Set<String> unwell = hosts(healthy.negate()).collect(toSet());
-        ExitStatus status = status(suspects, partial || coverage.portsTested() < coverage.ports());
+        String behind = HostList.compress(hosts(named.and(blamed.negate())).toList());
+        ExitStatus status =
+                status(suspects, verdict.partial() || coverage.portsTested() < coverage.ports());
         return new ClusterResult(
                 ClusterResult.FORMAT,
                 ClusterResult.TOOL,
                 status == ExitStatus.PASSED,
-                partial,
+                verdict.partial(),
                 status.code(),
                 Cli.version(),
                 started.toString(),
@@ -104,20 +200,29 @@ final class Results {
                 coverage,
                 suspects,
                 HostList.compress(hosts(healthy).filter(host -> !unwell.contains(host)).toList()),
-                HostList.compress(
-                        hosts(node -> suspected.contains(nodes.get(node).name())).toList()),
-                List.copyOf(log.notices),
-                summaries,
-                log.loads,
-                log.probes,
-                differences,
-                log.rounds,
+                HostList.compress(hosts(blamed).toList()),
+                behind.isEmpty() ? null : behind,
+                verdict.notices(),
+                figures.tests(),
+                figures.loads(),
+                figures.probes(),
+                figures.bisection(),
+                burnIn == null ? null : burnIn.summary(),
+                Placement.tree(topology, nodes, fabric.rails(), suspects),
+                Differences.among(nodes),
+                figures.rounds(),
                 IntStream.range(0, nodes.size())
                         .mapToObj(node -> node(node, healthy.test(node)))
                         .toList(),
-                pairs,
-                log.retests.stream().map(sample -> pair(sample, !options.loaded())).toList(),
-                log.others.stream().map(sample -> pair(sample, false)).toList());
+                figures.pairs(),
+                figures.retests(),
+                figures.otherTests(),
+                burnIn == null ? null : List.copyOf(burnIn.earlierTroubles()));
+    }
+
+    private IntPredicate isIn(Stream<Suspect> suspects) {
+        Set<String> names = suspects.flatMap(suspect -> suspect.nodes().stream()).collect(toSet());
+        return node -> names.contains(nodes.get(node).name());
     }
 
     /** Only a run that tested every port can pass, or end in a mere exit 4. */
@@ -134,7 +239,7 @@ final class Results {
                 .filter(Objects::nonNull);
     }
 
-    private List<TestSummary> summaries(List<PairResult> pairs) {
+    private List<TestSummary> summaries(TestLog log, List<PairResult> pairs) {
         var summaries = new ArrayList<TestSummary>();
         for (TestSpec test : options.tests()) {
             Map<Integer, List<PairResult>> byRail =
@@ -165,7 +270,7 @@ final class Results {
     }
 
     /** Says where a figure was not held against that of others. */
-    private void noteWhatHasNoLike() {
+    private void noteWhatHasNoLike(TestLog log) {
         var alone = new LinkedHashSet<String>();
         for (int rail : log.allRails()) {
             if (ports(rail).findAny().isPresent()
@@ -193,7 +298,7 @@ final class Results {
         }
     }
 
-    private void noteMissedLimits() {
+    private void noteMissedLimits(TestLog log) {
         List<PairTest> limited = limited(log, options);
         List<PairTest> missed =
                 limited.stream()
@@ -221,13 +326,19 @@ final class Results {
                 healthy,
                 node.absence(),
                 node.inventory(),
-                log.counters.get(index));
+                IntStream.range(0, fabric.rails())
+                        .<Map<String, Long>>mapToObj(
+                                rail ->
+                                        new TreeMap<>(
+                                                counters.getOrDefault(
+                                                        List.of(index, rail), Map.of())))
+                        .toList());
     }
 
     /**
      * @param comparable whether it ran as the pattern's tests did
      */
-    private PairResult pair(PairTest sample, boolean comparable) {
+    private PairResult pair(Diagnosis diagnosis, PairTest sample, boolean comparable) {
         Flow flow = sample.flow();
         double expected = comparable ? diagnosis.expected(flow) : Double.NaN;
         return sample.result()
@@ -236,6 +347,7 @@ final class Results {
                         flow.rail(),
                         nodes.get(flow.from()).name(),
                         nodes.get(flow.to()).name(),
+                        flow.label() == 0 ? null : flow.label(),
                         Double.isNaN(expected) ? null : Math.round(expected * 1e6) / 1e6,
                         diagnosis.grade(sample, comparable));
     }

@@ -15,14 +15,19 @@ import org.jperftest.cluster.plan.Cluster;
 import org.jperftest.cluster.plan.Flow;
 import org.jperftest.cluster.plan.PairTest;
 import org.jperftest.cluster.plan.Schedule.Pair;
+import org.jperftest.cluster.plan.TrafficPattern;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Load;
 import org.jperftest.cluster.result.Probe;
+import org.jperftest.host.PortCounters;
 
-/** Runs steps on the fabric, and keeps all that a run has seen. */
+/** Runs steps on the fabric, and keeps all that one pass of a run has seen. */
 final class TestLog {
     /** The pattern's steps, each of one test. */
     final List<List<PairTest>> steps = new ArrayList<>();
+
+    /** By level of the tree, the steps that load its uplinks. */
+    final Map<Integer, List<List<PairTest>>> bisection = new TreeMap<>();
 
     final List<PairTest> retests = new ArrayList<>();
     final List<PairTest> others = new ArrayList<>();
@@ -34,10 +39,14 @@ final class TestLog {
     /** By node and rail, the counters that have moved. */
     final List<List<Map<String, Long>>> counters = new ArrayList<>();
 
+    Map<Integer, List<Map<String, Long>>> movedInBisection = Map.of();
+
     private final Cluster fabric;
+    private final boolean bisects;
     private double measuringSeconds;
 
-    TestLog(Cluster fabric) {
+    TestLog(Cluster fabric, TrafficPattern pattern) {
+        bisects = pattern == TrafficPattern.BISECTION;
         this.fabric = fabric;
         fabric.nodes()
                 .forEach(
@@ -115,14 +124,58 @@ final class TestLog {
         return moved;
     }
 
+    /**
+     * Takes out of each port's total what an intended overload has added, but for its cable's own
+     * errors.
+     */
+    List<List<Map<String, Long>>> countersToJudge() {
+        var judged = new ArrayList<List<Map<String, Long>>>();
+        for (int node = 0; node < counters.size(); node++) {
+            var own = new ArrayList<Map<String, Long>>();
+            for (int rail : allRails()) {
+                var left = new TreeMap<>(counters.get(node).get(rail));
+                Stream.ofNullable(movedInBisection.get(node))
+                        .forEach(
+                                rails ->
+                                        rails.get(rail)
+                                                .forEach(
+                                                        (name, change) ->
+                                                                left.merge(
+                                                                        name,
+                                                                        PortCounters
+                                                                                        .countsLinkErrors(
+                                                                                                name)
+                                                                                ? 0
+                                                                                : -change,
+                                                                        Long::sum)));
+                own.add(left);
+            }
+            judged.add(own);
+        }
+        return judged;
+    }
+
+    double measuringSeconds() {
+        return measuringSeconds;
+    }
+
+    private Stream<PairTest> inBisection() {
+        return bisection.values().stream().flatMap(List::stream).flatMap(List::stream);
+    }
+
+    /** The pattern's tests. */
     Stream<PairTest> pairs() {
-        return steps.stream().flatMap(List::stream);
+        return Stream.concat(
+                steps.stream().flatMap(List::stream), bisects ? inBisection() : Stream.empty());
+    }
+
+    /** Those that are neither the pattern's nor retests. */
+    Stream<PairTest> otherTests() {
+        return Stream.concat(others.stream(), bisects ? Stream.empty() : inBisection());
     }
 
     List<PairTest> all() {
-        return Stream.concat(steps.stream(), Stream.of(others, retests))
-                .flatMap(List::stream)
-                .toList();
+        return Stream.concat(Stream.concat(pairs(), otherTests()), retests.stream()).toList();
     }
 
     static List<Flow> flows(TestSpec test, List<Integer> rails, List<Pair> pairs) {

@@ -34,7 +34,15 @@ class ProtocolTest {
         var test = TestSpec.of(TestKind.WRITE_BW, Map.of("size", "4K"));
         for (Message message :
                 List.of(
-                        new Message.Hello(1, "job", 1, 2, "node", null, Map.of("size", "4K")),
+                        new Message.Hello(
+                                1,
+                                "job",
+                                1,
+                                2,
+                                "node",
+                                null,
+                                List.of("leaf1"),
+                                Map.of("size", "4K")),
                         new Message.Prepare(List.of(new Message.Order(test, 0, "192.0.2.1", 9))),
                         new Message.Done(List.of(PairResult.none(Problem.Kind.OTHER, "No."))))) {
             assertThat(MessageCodec.decode(MessageCodec.encode(message))).isEqualTo(message);
@@ -59,6 +67,7 @@ class ProtocolTest {
                     new Member(
                             new Member.Own(
                                     launch,
+                                    List.of(),
                                     new DeviceWishes(List.of("shm0"), null),
                                     Map.of(),
                                     Map.of(),

@@ -23,7 +23,7 @@ import org.jperftest.cluster.result.Quantiles;
  * Finds how many of a node's ports can run side by side. Two ports in one PCIe slot, or too few
  * cores, would lower every figure, and so hide a slow port.
  */
-final class Passes {
+final class RailGroups {
     /** A port that comes this close to what it allows has nothing to gain from running alone. */
     private static final double FULL = 0.9;
 
@@ -33,7 +33,7 @@ final class Passes {
     private final List<Integer> rails;
     private final List<Pair> pairs;
 
-    private Passes(TestLog log, ClusterOptions options, TestSpec test) {
+    private RailGroups(TestLog log, ClusterOptions options, TestSpec test) {
         this.log = log;
         this.options = options;
         this.test = test;
@@ -55,7 +55,7 @@ final class Passes {
             return List.of(rails);
         }
         return options.bandwidthTest()
-                .map(test -> new Passes(log, options, test).measure(nodes))
+                .map(test -> new RailGroups(log, options, test).measure(nodes))
                 .orElse(List.of(rails));
     }
 
@@ -93,7 +93,7 @@ final class Passes {
         return Quantiles.median(ports.mapToDouble(Port::allowedGigabitsPerSecond));
     }
 
-    /** Neighbouring ports are the likeliest to share a slot, so they go to different passes. */
+    /** Neighbouring ports are the likeliest to share a slot, so they go to different groups. */
     private static List<List<Integer>> split(List<Integer> rails, int count) {
         return List.copyOf(
                 rails.stream()
@@ -102,9 +102,9 @@ final class Passes {
                         .values());
     }
 
-    private List<PairTest> run(List<List<Integer>> passes) {
-        return passes.stream()
-                .flatMap(pass -> log.runOther(TestLog.flows(test, pass, pairs)).stream())
+    private List<PairTest> run(List<List<Integer>> railGroups) {
+        return railGroups.stream()
+                .flatMap(railGroup -> log.runOther(TestLog.flows(test, railGroup, pairs)).stream())
                 .toList();
     }
 
