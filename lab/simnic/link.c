@@ -62,6 +62,7 @@ uint64_t due_time(struct qp *qp, uint64_t length, int reads) {
     double time = now() - model.epoch;
     double by_device = sent_at(&model.egress[qp->inbox->device], time, length), by_peer = sent_at(&peer->egress, time, length);
     double by_qp = sent_at(&qp->egress, time, length), by_host = sent_at(&model.host, time, length);
+    if (model.slow_while && !access(model.slow_while, F_OK)) by_host = latest(by_host, sent_at(&model.passing, time, length));
     uint64_t due = model.epoch + latest(latest(by_device, by_peer), latest(by_qp, by_host)) + peer->latency;
     if (qp->near) due = latest(due, through_switches(qp, length, reads) + peer->latency);
     struct port *port = &ports[qp->inbox->device];

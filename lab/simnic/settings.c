@@ -64,6 +64,8 @@ void read_settings(void) {
         init_robust(&self->ingress[i].lock);
     }
     read_switches();
+    const char *passing = getenv("SIMNIC_SLOW_WHILE");
+    if (passing && (!(model.slow_while = strchr(passing, '/')) || !(model.passing.ns_per_byte = ns_per_byte(passing)))) refuse("SIMNIC_SLOW_WHILE", "GBPS:/absolute/file");
     model.host.ns_per_byte = ns_per_byte(getenv("SIMNIC_HOST_GBPS"));
     if (getenv("SIMNIC_NODE")) snprintf(self->node, sizeof self->node, "%s", getenv("SIMNIC_NODE"));
     model.latency = setting("SIMNIC_LATENCY_NS", 0);
@@ -85,7 +87,7 @@ void read_peer_settings(struct peer *peer) {
     peer->egress.ns_per_byte = ns_per_byte(for_node("SIMNIC_PEER_GBPS", node));
     parse_fault("SIMNIC_PEER_FAULT", for_node("SIMNIC_PEER_FAULT", node), &peer->own_fault);
     peer->fault = peer->own_fault.kind ? &peer->own_fault : model.fault.kind ? &model.fault : NULL;
-    peer->timed = peer->latency || peer->egress.ns_per_byte || model.spike || model.host.ns_per_byte;
+    peer->timed = peer->latency || peer->egress.ns_per_byte || model.spike || model.host.ns_per_byte || model.slow_while;
     for (int i = 0; i < MAX_DEVICES; i++)
         peer->timed |= ports[i].error_every || model.egress[i].ns_per_byte || self->ingress[i].ns_per_byte || peer->control->ingress[i].ns_per_byte;
 }

@@ -114,7 +114,8 @@ struct model {
     uint64_t epoch, latency, spike_every, spike, max_msg, port_down_after, paths;
     double bad_path_ns_per_byte;
     int lazy, max_sge, strict, trace, port_down;
-    struct egress egress[MAX_DEVICES], host;
+    struct egress egress[MAX_DEVICES], host, passing;
+    const char *slow_while;  // the file that turns `passing` on
     struct fault fault;
 };
 

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jperftest.cluster.report.ClusterFile;
+import org.jperftest.cluster.result.Quantiles;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.Program;
 import org.jperftest.testing.Outcome;
@@ -16,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Eight nodes of four adapters under real srun, with default flags. Each fault is named, and
- * nothing else.
+ * nothing else. lab/bench-acceptance runs them without one.
  */
 @Tag("simnic")
 class ClusterAcceptanceTest {
@@ -61,21 +63,6 @@ class ClusterAcceptanceTest {
     }
 
     @Test
-    void aSoundClusterPassesOnItsFabricAndNotOnItsManagementPort() {
-        assertThat(srun("").expect(0).out())
-                .contains(
-                        "8 nodes, 32 of 32 InfiniBand ports (simnic[0-3], 400 Gb/s), 224 of 224"
-                                + " directed pairs, bytes compared on each",
-                        "Not tested: simnic4 (Ethernet)",
-                        "software devices are exempt",
-                        "Healthy: node[1-8]");
-        assertThat(ClusterFile.read(folder).tests())
-                .filteredOn(test -> !test.measuresLatency())
-                .hasSize(4)
-                .allSatisfy(rail -> assertThat(rail.median()).isBetween(0.48, 0.501));
-    }
-
-    @Test
     void portsThatAreDownMissingNarrowSlowOrDamagingAreNamed() {
         String faults =
                 """
@@ -108,7 +95,7 @@ class ClusterAcceptanceTest {
     }
 
     @Test
-    void aBusyHostAndAStallingNodeAreNamedAndAnOlderModelIsNot() {
+    void aBusyHostAndAStallingNodeAreNamedAndNeitherAnOlderModelNorTheManagementPort() {
         String faults =
                 """
                 node[12]) SIMNIC_PART_ID=4123 SIMNIC_GBPS=0.4 SIMNIC_RX_GBPS=0.4;;
@@ -117,6 +104,10 @@ class ClusterAcceptanceTest {
                 """;
         assertThat(srun(faults).expect(4).out())
                 .contains(
+                        "8 nodes, 32 of 32 InfiniBand ports (simnic[0-3], 400 Gb/s), 224 of 224"
+                                + " directed pairs, bytes compared on each",
+                        "Not tested: simnic4 (Ethernet)",
+                        "software devices are exempt",
                         "is slow only with all ports busy",
                         "is slow at times",
                         "Healthy: node[1-3,5-6,8]");
@@ -124,5 +115,19 @@ class ClusterAcceptanceTest {
                 .satisfiesExactly(
                         busy -> assertThat(busy).startsWith("node4 slow"),
                         stalling -> assertThat(stalling).startsWith("node7 intermittent"));
+        Set<String> sound = Set.of("node3", "node5", "node6", "node8");
+        assertThat(
+                        Quantiles.median(
+                                ClusterFile.read(folder).pairs().stream()
+                                        .filter(
+                                                pair ->
+                                                        sound.containsAll(
+                                                                List.of(pair.from(), pair.to())))
+                                        .mapToDouble(
+                                                pair ->
+                                                        pair.test().equals("write-bw")
+                                                                ? pair.value(false)
+                                                                : Double.NaN)))
+                .isBetween(0.48, 0.501);
     }
 }

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jperftest.cluster.SimulatedFabric;
+import org.jperftest.cluster.SimulatedTree;
 import org.jperftest.cluster.report.ClusterPage;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.Grade;
@@ -144,6 +146,39 @@ class ClusterPageTest {
                         "98% of the port",
                         "node[0-7]");
         assertThat(isInView(".outcome")).isTrue();
+    }
+
+    @Test
+    void theMapIsInTheOrderOfTheSwitchesAndTheTreeMarksTheBadUplink() throws IOException {
+        String hostile = "<img src=x onerror=alert(1)>";
+        open(
+                new SimulatedFabric(12, 1)
+                        .tree(
+                                new SimulatedTree(4)
+                                        .uplinks("leaf1", 0.5)
+                                        .renamed(Map.of("leaf0", "z-leaf", "leaf2", hostile)))
+                        .run());
+        assertThat(browser.evaluate("page.nodes.map(node => node.name).join()").asText())
+                .startsWith("node8,node9,node10,node11,node4,");
+        assertThat(browser.evaluate(RECORD_LABELS.replace("'right'", "'center'")).toString())
+                .contains("leaf1", "z-leaf");
+        assertThat(colourAt("2", at(4, "row"))).isEqualTo(RED);
+        assertThat(colourAt("2", at(8, "row"))).isNotEqualTo(RED);
+        assertThat(colourAt(at(1, "column"), "(map.margin + 4 * map.size - 0.5)"))
+                .isEqualTo("#1b2430");
+        assertThat(cell(4, 0)).isEqualTo(RED);
+        assertThat(mark(4)).isNotEqualTo(RED);
+        assertThat(visible(".tree b")).containsExactly("spine", hostile, "leaf1", "z-leaf");
+        assertThat(visible(".tree li.bad"))
+                .singleElement()
+                .asString()
+                .contains("leaf1", "node[4-7]", "has slow uplinks");
+        assertThat(
+                        browser.evaluate(
+                                        "getComputedStyle(document.querySelector('.tree li.bad'),"
+                                                + " '::before').borderTopColor")
+                                .asText())
+                .isEqualTo("rgb(192, 24, 24)");
     }
 
     @Test

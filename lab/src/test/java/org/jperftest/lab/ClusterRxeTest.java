@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.jperftest.cluster.report.ClusterFile;
 import org.jperftest.cluster.result.ClusterResult;
+import org.jperftest.cluster.result.UplinkLoad;
 import org.jperftest.lab.harness.Lab;
 import org.jperftest.lab.harness.SecondRxe;
 import org.jperftest.testing.Outcome;
@@ -49,6 +50,27 @@ class ClusterRxeTest {
         assertThat(result.pairs()).hasSize(6).allMatch(pair -> pair.validation().checked() == 50);
         assertThat(result.nodes())
                 .allMatch(node -> node.inventory().adapters().getFirst().device().equals("rxe0"));
+    }
+
+    @Test
+    @Tag("rxe")
+    void pathsAreVariedByQueuePairsAndSwitchesComeFromTheFlag() {
+        assertThat(
+                        run(
+                                        "-n 20 --test write-bw --paths 2 --rounds 1 --switch leaf1",
+                                        "--switch leaf2")
+                                .expect(0)
+                                .out())
+                .contains(
+                        "Topology from the nodes: 2 leaves",
+                        "Not in it, and tested all the same: n-1",
+                        "Soft-RoCE hashes the queue pair's number",
+                        "Healthy: n-[0-2]");
+        ClusterResult result = ClusterFile.read(folder);
+        assertThat(result.pairs()).hasSize(8).allMatch(pair -> pair.flowLabel() == null);
+        assertThat(result.bisection())
+                .extracting(UplinkLoad::name)
+                .containsExactly("leaf1", "leaf2");
     }
 
     @Test
