@@ -28,7 +28,7 @@ import org.jperftest.cluster.report.VerdictText;
 import org.jperftest.cluster.result.ClusterResult;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.run.ClusterRun;
-import org.jperftest.cluster.run.Placement;
+import org.jperftest.cluster.run.PortPlaces;
 import org.jperftest.cluster.topology.Cabling;
 import org.jperftest.cluster.topology.Topology;
 import org.jperftest.host.PortChoice;
@@ -176,7 +176,7 @@ final class RankZero {
     }
 
     private ExitStatus test(RemoteNodes fabric, @Nullable Cabling cabling) {
-        Topology topology = Placement.of(fabric.nodes(), fabric.rails(), cabling);
+        Topology topology = PortPlaces.of(fabric.nodes(), fabric.rails(), cabling);
         List<Port> ports =
                 fabric.nodes().stream()
                         .map(NodeState::inventory)

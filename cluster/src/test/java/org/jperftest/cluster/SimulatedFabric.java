@@ -30,7 +30,7 @@ import org.jperftest.cluster.result.NodeInventory;
 import org.jperftest.cluster.result.NodeInventory.Port;
 import org.jperftest.cluster.result.PairResult;
 import org.jperftest.cluster.run.ClusterRun;
-import org.jperftest.cluster.run.Placement;
+import org.jperftest.cluster.run.PortPlaces;
 import org.jperftest.cluster.topology.Topology;
 import org.jperftest.result.Latency;
 import org.jperftest.result.Problem;
@@ -275,7 +275,7 @@ public final class SimulatedFabric implements Cluster {
         RunFlags.addTo(command);
         ParseResult parsed = new CommandLine(command).parseArgs(arguments);
         ClusterOptions options = flags.options(parsed, RunFlags.given(parsed), nodes.size(), true);
-        Topology topology = Placement.of(nodes, rails, flags.readCabling());
+        Topology topology = PortPlaces.of(nodes, rails, flags.readCabling());
         return new ClusterRun(options, this, topology, _ -> {}, soFar).run(List.of(), List.of());
     }
 

@@ -208,7 +208,7 @@ final class Results {
                 figures.probes(),
                 figures.bisection(),
                 burnIn == null ? null : burnIn.summary(),
-                Placement.tree(topology, nodes, fabric.rails(), suspects),
+                PortPlaces.tree(topology, nodes, fabric.rails(), suspects),
                 Differences.among(nodes),
                 figures.rounds(),
                 IntStream.range(0, nodes.size())

@@ -23,8 +23,8 @@ import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the ports of a run in the file, or else takes the switches that the nodes name. */
-public final class Placement {
-    private Placement() {}
+public final class PortPlaces {
+    private PortPlaces() {}
 
     public static Topology of(List<NodeState> nodes, int rails, @Nullable Cabling cabling) {
         if (cabling == null) {
