@@ -41,12 +41,7 @@ public class Compare extends Suite {
     void open(BenchmarkParams params) {
         int bytes = Math.max(bytes(size), PendingBodies.LONGEST_IMMEDIATE + 1);
         long stride = Slots.strideFor(bytes);
-        slots =
-                (int)
-                        Math.clamp(
-                                parse("pool", Flags.POOL_MEMORY, pool) / stride,
-                                1,
-                                Integer.MAX_VALUE);
+        slots = Math.clamp(parse("pool", Flags.POOL_MEMORY, pool) / stride, 1, Integer.MAX_VALUE);
         Device memory = owned.push(Devices.open(Devices.SHARED_MEMORY));
         MemoryRegion region = memory.allocate(stride * slots, Set.of());
         var ring = new Slots(new PoolMemory.OnHost(region), 0, stride, bytes, slots, -1);

@@ -16,6 +16,7 @@ import org.jperftest.analysis.text.Text;
 import org.jperftest.api.TestSpec;
 import org.jperftest.channel.Hosts;
 import org.jperftest.cli.Cli;
+import org.jperftest.cli.Guide;
 import org.jperftest.cli.Interrupt;
 import org.jperftest.cli.Seconds;
 import org.jperftest.cluster.control.Member;
@@ -53,17 +54,25 @@ import picocli.CommandLine.Spec;
         modelTransformer = ClusterCommand.ToolFlags.class,
         description = {
             "Test every port of a fabric, and name the port, link, switch or path that is bad.",
-            "",
-            "Start it once on each node:",
-            "  srun -N 64 jperftest cluster --out DIR",
-            "  mpirun --hostfile hosts -N 1 jperftest cluster --coordinator node1 --out DIR",
-            "  jperftest cluster --local 4",
-            "",
-            "The flags from --port on are those of the eight tools. Each goes to the tests that"
-                    + " have it.",
-            ""
+            "Start it once on each node. The flags of the eight tools go to the tests that have"
+                    + " them."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@Guide(
+        examples = {
+            "srun -N 64 {} --out DIR",
+            "mpirun --hostfile hosts -N 1 {} --coordinator node1 --out DIR",
+            "{} --local 4 # four nodes on this host"
+        },
+        common = "--out -d --test --pattern --topology --burn-in --use_cuda --local",
+        groups = {
+            "Starting the ranks: --coordinator --rank --ranks --name --job --join-timeout --port"
+                    + " --bind --timeout",
+            "Switches: --switch --paths --dry-run",
+            "Rounds and patterns: --rounds --target --probe --together",
+            "The verdict: --tolerance --min --max --junit"
+        },
+        toolFlags = true)
 public final class ClusterCommand implements Callable<Integer> {
     /** Adds the flags of the eight tools. */
     static final class ToolFlags implements CommandLine.IModelTransformer {

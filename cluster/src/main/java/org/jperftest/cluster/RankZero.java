@@ -35,6 +35,7 @@ import org.jperftest.host.PortChoice;
 import org.jperftest.result.ExitStatus;
 import org.jperftest.result.Failure;
 import org.jperftest.spec.Flags;
+import org.jperftest.verbs.Remedies;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -186,8 +187,7 @@ final class RankZero {
                         .toList();
         var notices = new ArrayList<>(InventoryText.stuckCounters(fabric.nodes()));
         if (own.wishes().devices().isEmpty() && ports.stream().anyMatch(Port::inSharedMemory)) {
-            notices.add(
-                    "This host has no RDMA device, so the run uses shm0, which is shared memory.");
+            notices.add(Remedies.HERE.sharedMemoryNotice());
         }
         // Scripts give -R from habit, and an InfiniBand fabric often has no IPoIB for it.
         boolean noCm = options.usesCm() && ports.stream().allMatch(port -> port.address() == null);

@@ -133,7 +133,10 @@ public final class Stamps {
                 == 0;
     }
 
-    /** Makes sure that the slot's present message cannot be seen again. A cache line that was only read would also stay shared, which made simnic's next write to it a tenth slower. */
+    /**
+     * Makes sure that the slot's present message cannot be seen again. A cache line that was only
+     * read would also stay shared, which made simnic's next write to it a tenth slower.
+     */
     public void wipe(int slot) {
         if (tail < 0) {
             putShort(address(slot), 0);

@@ -263,8 +263,11 @@ public final class Flags {
                     .help("The cap on the pools (default 256M, or what the memlock limit leaves).");
     public static final Flag<Duration> WARMUP =
             flag("--warmup SECONDS", time(0, 60), Duration.ofSeconds(2), FOLLOWS)
+                    .byDefault(test -> Duration.ofSeconds(test.usesGpu() ? 8 : 2))
                     .with(OURS, ALWAYS_RECORDED, IN_PROBE)
-                    .help("The longest that the JIT's warm-up may take (default 2); 0 for none.");
+                    .help(
+                            "The longest that the JIT's warm-up may take (default 2, and 8 on a"
+                                    + " GPU); 0 for none.");
     public static final Flag<Boolean> WARM_LAP =
             toggle("--perform_warm_up", FOLLOWS)
                     .with(ALWAYS_RECORDED)

@@ -21,7 +21,7 @@ public final class CommandTree {
     void addCommandsTo(CommandSpec root) {
         root.version("jperftest " + Cli.version());
         for (Jperftest.Entry entry : Jperftest.COMMANDS) {
-            CommandSpec command = (CommandSpec) Jperftest.command(entry.name());
+            CommandSpec command = Jperftest.command(entry.name());
             List<String> examples = HelpLayout.examples(command);
             UsageMessageSpec usage =
                     command.usageMessage().customSynopsis(new String[0]).abbreviateSynopsis(true);

@@ -95,6 +95,10 @@ public final class Jperftest {
                             "mcast",
                             "Send or receive many multicast groups on one queue pair",
                             () -> new McastCommand()),
+                    new Entry(
+                            "completion",
+                            "Print a script for bash's completion",
+                            () -> new CompletionCommand()),
                     new Entry("help", "Show the options of a command", () -> new Help()));
 
     private Jperftest() {}
@@ -112,7 +116,7 @@ public final class Jperftest {
      *
      * @throws org.jperftest.result.Failure if there is no such command
      */
-    public static Object command(String name) {
+    public static CommandSpec command(String name) {
         var entry = find(name).orElseThrow(() -> Overview.unknownCommand(name));
         // The parent makes usage lines and remedies read "jperftest NAME".
         return CommandSpec.forAnnotatedObject(entry.factory().get())

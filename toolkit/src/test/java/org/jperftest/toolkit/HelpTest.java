@@ -54,7 +54,9 @@ class HelpTest {
                             .replaceFirst("[#>)].*", "")
                             .strip();
             String[] words = arguments.isEmpty() ? new String[0] : arguments.split(" +", -1);
-            var parser = new CommandLine(Jperftest.command(name));
+            var parser =
+                    new CommandLine(Jperftest.command(name))
+                            .setCaseInsensitiveEnumValuesAllowed(true);
             assertThatCode(() -> assertThat(parser.parseArgs(words).unmatched()).isEmpty())
                     .as(example)
                     .doesNotThrowAnyException();

@@ -19,6 +19,7 @@ import org.jperftest.analysis.runs.Inputs;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.stats.RelativeChange;
 import org.jperftest.analysis.text.Text;
+import org.jperftest.cli.Guide;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,13 @@ import picocli.CommandLine.Spec;
                     + " Failed runs are shown, and keep their exit code."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@Guide(
+        examples = {
+            "{} run.json --out run.html",
+            "{} before/ after/ --label old --label new --out change.html"
+        },
+        common = "--out --label --title",
+        groups = {"The gate: --threshold --junit", "Inputs: --skip-bad --pool-hosts --test"})
 public final class ReportCommand implements Callable<Integer> {
     @Spec private CommandSpec spec;
 

@@ -17,7 +17,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** Opens a file as UTF-8, or as its byte-order mark says. */
-final class TextFile {
+public final class TextFile {
     private TextFile() {}
 
     static BufferedReader open(Path file) throws IOException {
@@ -42,7 +42,7 @@ final class TextFile {
      * Passes on each line with its number. A line past {@code longest} characters comes in pieces,
      * where {@code readLine} would fill the heap with it.
      */
-    static void forEachLine(Path file, int longest, ObjIntConsumer<String> action)
+    public static void forEachLine(Path file, int longest, ObjIntConsumer<String> action)
             throws IOException {
         try (Reader in = open(file)) {
             var buffer = new char[longest];

@@ -21,6 +21,7 @@ import org.jperftest.analysis.runs.Run;
 import org.jperftest.analysis.runs.UnusableFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.analysis.trend.Night.Per;
+import org.jperftest.cli.Guide;
 import org.jperftest.report.OutputFile;
 import org.jperftest.result.Failure;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,13 @@ import picocli.CommandLine.Spec;
                     + " figure stands worse now."
         })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@Guide(
+        examples = {
+            "{} results/ # since when is it slower?",
+            "{} results/ --since 2027-01-04 --out trend.html"
+        },
+        common = "--out --since --threshold",
+        groups = {"The gate: --strict --junit", "Inputs: --per --skip-bad --pool-hosts --test"})
 public final class TrendCommand implements Callable<Integer> {
     @Spec private CommandSpec spec;
 

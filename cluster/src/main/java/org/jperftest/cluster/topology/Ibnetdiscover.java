@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jperftest.analysis.runs.TextLines;
+import org.jperftest.analysis.runs.TextFile;
 import org.jperftest.analysis.text.Text;
 import org.jperftest.cluster.topology.Cabling.Adapter;
 import org.jperftest.cluster.topology.Cabling.Cable;
@@ -97,7 +97,7 @@ public final class Ibnetdiscover {
                 throw reader.unusable("is larger than the limit of 256 MiB");
             }
             var read = new AtomicLong();
-            TextLines.forEach(
+            TextFile.forEachLine(
                     file,
                     LONGEST_LINE,
                     (line, number) -> {

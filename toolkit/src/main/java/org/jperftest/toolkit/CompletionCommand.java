@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
         },
         common = "--help")
 @SuppressWarnings("NullAway.Init") // picocli injects the spec.
-final class Completion implements Callable<Integer> {
+final class CompletionCommand implements Callable<Integer> {
     @Spec private CommandSpec spec;
 
     @Override
