@@ -29,7 +29,10 @@ int cuInit(unsigned flags) {
     if (gpu_count() > MAX_GPUS) refuse("SIMNIC_GPUS", "1 to 16");
     if (gpu_fault("stub")) return STUB_LIBRARY;
     if (gpu_fault("hidden")) return NO_DEVICE;
-    ibv_free_device_list(ibv_get_device_list(NULL));  // makes the memfd and the sysfs tree
+    // The GPUs' pages lie in the memfd, which the first adapter to be opened makes.
+    struct ibv_device **adapters = ibv_get_device_list(NULL);
+    if (*adapters) ibv_close_device(ibv_open_device(*adapters));
+    ibv_free_device_list(adapters);
     gpu_model = (struct gpu_model){ number("SIMNIC_GPU_CALL_NS", 0), number("SIMNIC_GPU_LATE_NS", 0),
                                     number("SIMNIC_GPU_MIB", 16384) << 20, number("SIMNIC_GPU_BAR1_MIB", 16384) << 20 };
     STORE(initialized, 1);
