@@ -89,12 +89,14 @@ class Aarch64Test {
         }
     }
 
+    /** Without those of cuda.h, which only the CUDA toolkit has. */
     private static List<String> bindings() throws IOException {
         try (var files =
                 Files.list(
                         Lab.home()
                                 .resolve("verbs-bindings/src/main/java/org/jperftest/bindings"))) {
             return files.map(file -> file.getFileName().toString().replace(".java", ""))
+                    .filter(name -> !name.matches("(?i)cuda_.*"))
                     .filter(name -> !name.contains("$") && !PTHREAD_TYPE.matcher(name).matches())
                     .toList();
         }
