@@ -42,8 +42,8 @@ final class AnnouncingPoster implements Poster {
     }
 
     @Override
-    public void freeOldest() {
-        writes.freeOldest();
+    public void freeOldest(int messages) {
+        writes.freeOldest(messages);
     }
 
     @Override

@@ -56,8 +56,10 @@ final class BandwidthSender implements Sender {
         meter.reset(limit);
         samples.reset(limit.isMeasured());
         wrappedUp = false;
+        // A warm-up's runs are all short, and must not hide the untimed burst from the JIT.
         sampleSpacing =
-                work.messageBytes >= LONG_MESSAGE || limit.messages() <= SHORT_RUN
+                work.messageBytes >= LONG_MESSAGE
+                                || (limit.isMeasured() && limit.messages() <= SHORT_RUN)
                         ? Long.MIN_VALUE
                         : SAMPLE_SPACING_NANOS;
         for (SendWindow window : windows) {

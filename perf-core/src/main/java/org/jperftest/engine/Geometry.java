@@ -500,8 +500,17 @@ public record Geometry(
         if (postList > 1) {
             return postList;
         }
-        boolean each = messageBytes > SIGNAL_EACH_ABOVE && plan.queues().signalsLongMessages();
-        return each ? 1 : plan.queues().cqMod().value();
+        int usual = plan.queues().cqMod().value();
+        if (!plan.queues().signalsLongMessages()) {
+            return usual;
+        }
+        if (messageBytes > SIGNAL_EACH_ABOVE) {
+            return 1;
+        }
+        // A CQE for each burst frees its buffers for the next while they are still in the caches,
+        // and the queue refills before it is nearly empty.
+        boolean stamped = plan.validates() && !plan.kind().fetches() && !plan.copiesSlots();
+        return stamped && messageBytes >= StackPoster.LEAST_BYTES ? SendWindow.BURST_BYTES / messageBytes : usual;
     }
 
     private int announce(int messageBytes, int ringSlots) {

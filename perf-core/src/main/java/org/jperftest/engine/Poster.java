@@ -13,10 +13,10 @@ interface Poster {
     boolean completed();
 
     /**
-     * Says that the oldest message in use is done with its slot. Only a poster that signals each
-     * needs to know.
+     * Says that so many of the oldest messages in use are done with their slots. Only a poster that
+     * reuses those first needs to know.
      */
-    default void freeOldest() {}
+    default void freeOldest(int messages) {}
 
     /** The slot of a message, from its position in a ring of as many as there are slots. */
     default int slotOf(int position) {

@@ -15,7 +15,7 @@ final class SendWindow {
      * Long messages are posted about this much at a time, so that completions are seen as they
      * come.
      */
-    private static final int BURST_BYTES = 64 * 1024;
+    static final int BURST_BYTES = 64 * 1024;
 
     /** The timed bursts that a worker's queue pairs may have in flight together. */
     private static final int TIMED_BURSTS = 16384;
@@ -88,7 +88,7 @@ final class SendWindow {
         pending =
                 reads == null || work.bodies == null
                         ? null
-                        : work.bodies.forQueuePair(reads, _ -> poster.freeOldest());
+                        : work.bodies.forQueuePair(reads, _ -> poster.freeOldest(1));
         batch =
                 fetches
                         ? ring.newBatch(work, (slot, _, _, sequence) -> release(slot, sequence))
@@ -162,7 +162,7 @@ final class SendWindow {
         }
         int count = (int) (sequence - completed);
         if (!fetches) {
-            poster.freeOldest();
+            poster.freeOldest(count);
         } else {
             for (long next = completed; next < sequence; next++) {
                 take(poster.slotOf(completedSlot), next);
@@ -183,7 +183,7 @@ final class SendWindow {
 
     private void release(int slot, long sequence) {
         if (pending == null) {
-            poster.freeOldest();
+            poster.freeOldest(1);
         } else {
             pending.add(slot, sequence, 0);
         }

@@ -1,17 +1,21 @@
 package org.jperftest.engine;
 
+import org.jperftest.result.Depths;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
 
 /**
  * Posts each message from the buffer that was freed last, which the caches and the IOMMU still
- * know. So only as many buffers are used as the link really has in flight. Every work request is
- * signalled.
+ * know. So only as many buffers are used as the link really has in flight.
  */
 final class StackPoster implements Poster {
+    /** Below this the caches hold all buffers anyway, and {@link RingPoster} is quicker. */
+    static final int LEAST_BYTES = 2048;
+
     private final QueuePairContext qp;
     private final SendRequests requests;
     private final RequestRing ring;
+    private final int cqMod;
     private final int announce;
     private final int[] free;
 
@@ -22,33 +26,51 @@ final class StackPoster implements Poster {
     private int oldest;
     private int newest;
 
-    StackPoster(RequestRing ring, int announce) {
+    StackPoster(RequestRing ring, Depths depths, int announce) {
         this.ring = ring;
         qp = ring.qp;
         requests = qp.requests;
+        cqMod = depths.cqMod();
         this.announce = announce;
         free = new int[ring.slots.count()];
         inFlight = new int[free.length];
         for (int slot = free.length - 1; slot >= 0; slot--) {
-            requests.flags(slot, true, ring.inline);
             free[freeCount++] = slot;
         }
     }
 
+    /** Whether it pays: the CQEs must free the buffers a burst at a time, or sooner. */
+    static boolean suits(int messageBytes, Depths depths) {
+        return depths.postList() == 1
+                && (depths.cqMod() == 1
+                        || (messageBytes >= LEAST_BYTES
+                                && depths.cqMod() <= SendWindow.BURST_BYTES / LEAST_BYTES));
+    }
+
+    /** The whole burst is stamped first, so that no post waits for the store buffer. */
     @Override
     public void post(long first, long end, boolean announceLast) {
+        int at = newest;
+        int untilSignal = cqMod;
+        int untilAnnouncement =
+                announce == 0 ? Integer.MAX_VALUE : announce - (int) (first % announce);
         for (long done = first + 1; done <= end; done++) {
             int slot = free[--freeCount];
             inFlight[newest] = slot;
             newest = next(newest);
             ring.prepare(slot, 1, done - 1);
             requests.id(slot, qp.requestId(done));
+            requests.flags(slot, --untilSignal == 0 || done == end, ring.inline);
+            untilSignal = untilSignal == 0 ? cqMod : untilSignal;
             if (announce > 0) {
-                boolean announces = done % announce == 0 || (done == end && announceLast);
+                boolean announces = --untilAnnouncement == 0 || (done == end && announceLast);
+                untilAnnouncement = untilAnnouncement == 0 ? announce : untilAnnouncement;
                 requests.opcode(slot, announces ? Opcode.WRITE_WITH_IMMEDIATE : Opcode.WRITE);
                 requests.immediate(slot, CreditChannel.announcement(done));
             }
-            requests.post(slot, 1);
+        }
+        for (long left = end - first; left > 0; left--, at = next(at)) {
+            requests.post(inFlight[at], 1);
         }
     }
 
@@ -58,9 +80,11 @@ final class StackPoster implements Poster {
     }
 
     @Override
-    public void freeOldest() {
-        free[freeCount++] = inFlight[oldest];
-        oldest = next(oldest);
+    public void freeOldest(int messages) {
+        for (int left = messages; left > 0; left--) {
+            free[freeCount++] = inFlight[oldest];
+            oldest = next(oldest);
+        }
     }
 
     @Override

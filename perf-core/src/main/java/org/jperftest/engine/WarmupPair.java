@@ -114,6 +114,8 @@ final class WarmupPair implements Resource {
         while (running.length > 0) {
             Loop[] alone = {running[random.nextInt(running.length)]};
             Loop.poll(alone, random.nextInt(LONGEST_ABSENCE));
+            // As after a stall, which would otherwise have both ends' loops compiled again.
+            alone[0].work.remindOfCredit();
             running = Loop.poll(running, random.nextInt(LONGEST_ABSENCE));
         }
         try {

@@ -129,9 +129,8 @@ final class Workload implements Resource {
         // Batches of stamps need the slots in turn.
         return plan.validates()
                         && !plan.copiesSlots()
-                        && depths.cqMod() == 1
-                        && depths.postList() == 1
-                ? new StackPoster(ring, announce)
+                        && StackPoster.suits(messageBytes, depths)
+                ? new StackPoster(ring, depths, announce)
                 : new RingPoster(ring, depths, announce);
     }
 

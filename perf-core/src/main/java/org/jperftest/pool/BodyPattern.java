@@ -57,6 +57,11 @@ public final class BodyPattern {
         return true;
     }
 
+    /** Where the first {@link #NOISE_BYTES} or more lie, for as long as this is reachable. */
+    long address() {
+        return period.address();
+    }
+
     byte byteAt(int offset) {
         return period.get(JAVA_BYTE, offset % length);
     }

@@ -113,7 +113,23 @@ public final class Stamps {
     public boolean matches(int slot, long sequence) {
         return endsMatch(slot, sequence)
                 && (!full || blocksMatch(address(slot), word(sequence)))
-                && (!comparesPattern || patternMatches(slot, 0, tail - WORD));
+                && (!comparesPattern || bodyMatches(slot));
+    }
+
+    private boolean bodyMatches(int slot) {
+        return bytes <= PendingBodies.LONGEST_IMMEDIATE && bodyBytes() >= WORD
+                ? wordsMatch(address(slot))
+                : patternMatches(slot, 0, bodyBytes());
+    }
+
+    /** A call of memcmp costs more than a few words. The last one may overlap the one before. */
+    private boolean wordsMatch(long address) {
+        long start = pattern.address();
+        long differences = get(address + tail - WORD) ^ get(start + tail - WORD);
+        for (int at = WORD; at < tail - WORD; at += WORD) {
+            differences |= get(address + at) ^ get(start + at);
+        }
+        return differences == 0;
     }
 
     /** Whether a part of the body, from one offset in it to before another, is the pattern. */
