@@ -510,7 +510,9 @@ public record Geometry(
         // A CQE for each burst frees its buffers for the next while they are still in the caches,
         // and the queue refills before it is nearly empty.
         boolean stamped = plan.validates() && !plan.kind().fetches() && !plan.copiesSlots();
-        return stamped && messageBytes >= StackPoster.LEAST_BYTES ? SendWindow.BURST_BYTES / messageBytes : usual;
+        return stamped && messageBytes >= StackPoster.LEAST_BYTES
+                ? SendWindow.BURST_BYTES / messageBytes
+                : usual;
     }
 
     private int announce(int messageBytes, int ringSlots) {

@@ -127,9 +127,7 @@ final class Workload implements Resource {
             return resources.push(new SgePoster(this, ring, announce));
         }
         // Batches of stamps need the slots in turn.
-        return plan.validates()
-                        && !plan.copiesSlots()
-                        && StackPoster.suits(messageBytes, depths)
+        return plan.validates() && !plan.copiesSlots() && StackPoster.suits(messageBytes, depths)
                 ? new StackPoster(ring, depths, announce)
                 : new RingPoster(ring, depths, announce);
     }

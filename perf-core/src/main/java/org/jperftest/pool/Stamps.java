@@ -117,7 +117,7 @@ public final class Stamps {
     }
 
     private boolean bodyMatches(int slot) {
-        return bytes <= PendingBodies.LONGEST_IMMEDIATE && bodyBytes() >= WORD
+        return (bytes <= PendingBodies.LONGEST_IMMEDIATE && bodyBytes() >= WORD)
                 ? wordsMatch(address(slot))
                 : patternMatches(slot, 0, bodyBytes());
     }

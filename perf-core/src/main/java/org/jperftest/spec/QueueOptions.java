@@ -8,7 +8,7 @@ import org.jperftest.verbs.DeviceInfo;
 /**
  * How an end's queue pairs are made and fed.
  *
- * @param signalsLongMessages whether each long message is signalled, unless -Q or -l says otherwise
+ * @param signalsLongMessages whether long messages get more CQEs, unless -Q or -l says otherwise
  * @param announce validated writes for each announcement; 0 to go by their size
  * @param sges the SGEs that each message is gathered from
  * @param partition the index in the partition key table

@@ -10,7 +10,9 @@ import org.jperftest.spec.Flag.Trait;
 
 /** A test that takes the same branches as the real one, with little memory and nothing slow. */
 public record WarmupPlan(Plan plan, int messageBytes) {
-    /** The shortest that is posted as longer ones are. It gives the JIT many calls in little time. */
+    /**
+     * The shortest that is posted as longer ones are. It gives the JIT many calls in little time.
+     */
     private static final int SHORT_MESSAGE = 2048;
 
     /** A full check has a loop over 8 KiB pieces, which a longer message takes twice. */

@@ -18,6 +18,8 @@ import org.jperftest.spec.Plan;
 import org.jperftest.spec.TestKind;
 import org.jperftest.testing.Adapters;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GeometryTest {
     private static final int PAGE = 4096;
@@ -71,6 +73,25 @@ class GeometryTest {
     void theDefaultsAreNotShrunk() {
         assertThat(fit(SEND_BW, "", true, 65536, MemoryLimits.NONE).depths(65536, 512))
                 .isEqualTo(new Depths(128, 256, 1, 1, 16, null, false, 64, null));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "WRITE_BW, '', 2047, 100",
+        "WRITE_BW, '', 2048, 32",
+        "SEND_BW, '', 4096, 16",
+        "SEND_BW, '', 8192, 8",
+        "SEND_BW, '', 8193, 1",
+        "SEND_BW, tx-depth=4, 4096, 4",
+        "SEND_BW, cq-mod=100, 4096, 100",
+        "SEND_BW, validate=off, 4096, 100",
+        "SEND_BW, all, 4096, 100",
+        "READ_BW, '', 4096, 100"
+    })
+    void stampedMessagesOfMediumSizeGetACqeForEach64KiB(
+            TestKind kind, String flags, int size, int cqMod) {
+        assertThat(fit(kind, flags, true, size, MemoryLimits.NONE).depths(size, 512).cqMod())
+                .isEqualTo(cqMod);
     }
 
     @Test

@@ -19,10 +19,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class StampsTest {
     private static final int BLOCK = 256;
 
-    /** Every short size, and those around a block and around the checker's 8 KiB pieces. */
+    /** Every short size, and those around the first memcmp, a block and an 8 KiB piece. */
     private static final List<Integer> SIZES =
             Stream.of(
                             IntStream.rangeClosed(1, 40),
+                            IntStream.rangeClosed(118, 130),
                             IntStream.rangeClosed(250, 275),
                             IntStream.rangeClosed(8188, 8210),
                             IntStream.of(1000, 4096, 65536))

@@ -123,7 +123,8 @@ class FaultsTest {
     @TestFactory
     List<DynamicTest> buffersThatAreReadLateArriveWhole() {
         for (String tool : List.of("send-bw", "write-bw")) {
-            End client = End.process(tool, "-s 1024 -n 1000" + FULL).env("SIMNIC_LAZY", 1);
+            // The short ones take their buffers in turn, and the long ones those freed last.
+            End client = End.process(tool, "-s 1024,3000 -n 1000" + FULL).env("SIMNIC_LAZY", 1);
             cases.add(tool, () -> Pair.run(End.ours(tool, ""), client).checked(1000));
         }
         return cases.tests();
