@@ -34,8 +34,6 @@ public final class Acceptor<C extends Resource> {
     private static final long GRACE_NANOS = 500_000_000;
 
     private static final Duration WAIT = Duration.ofMillis(200);
-
-    /** The wait just after an arrival. It is short, since that handler may soon stop the loop. */
     private static final Duration SHORT_WAIT = Duration.ofMillis(2);
 
     private final Function<Duration, @Nullable C> listener;
@@ -118,13 +116,12 @@ public final class Acceptor<C extends Resource> {
      */
     public void runUntil(BooleanSupplier stop, Consumer<Failure> trouble) {
         try {
-            long lastArrival = System.nanoTime() - WAIT.toNanos();
+            long lastArrival = System.nanoTime();
             while (!stop.getAsBoolean()) {
                 try {
                     if (!makeRoom(mostPending)) {
                         LockSupport.parkNanos(SHORT_WAIT.toNanos());
-                    } else if (acceptOne(
-                            System.nanoTime() - lastArrival < WAIT.toNanos() ? SHORT_WAIT : WAIT)) {
+                    } else if (acceptOne(waitAfter(System.nanoTime() - lastArrival))) {
                         lastArrival = System.nanoTime();
                     }
                 } catch (UncheckedIOException | VerbsException | Failure | OutOfMemoryError e) {
@@ -134,6 +131,14 @@ public final class Acceptor<C extends Resource> {
         } finally {
             dropPending();
         }
+    }
+
+    /**
+     * Short just after an arrival, since that handler may soon stop the loop. Then ever longer,
+     * since each wake-up takes time from the test that the handler has begun.
+     */
+    private static Duration waitAfter(long quietNanos) {
+        return Duration.ofNanos(Math.clamp(quietNanos / 2, SHORT_WAIT.toNanos(), WAIT.toNanos()));
     }
 
     private void recover(Failure failure, Consumer<Failure> trouble) {
