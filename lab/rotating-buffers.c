@@ -1,8 +1,8 @@
 // The fastest that a tool with pools can be: plain C that rotates over one buffer for each message in flight, on both
-// ends, and stamps and checks nothing. With "read" the receiver also reads every byte. With "check" it does what our
-// default validation does, which shows what that costs in any language. lab/bench runs it on simnic0.
+// ends, and stamps and checks nothing. With "check" it stamps each message and compares every byte, as our default
+// validation does, which shows what that costs in any language. lab/bench runs it on simnic0.
 //
-// usage: rotating-buffers write|send BYTES MESSAGES plain|read|check SERVER_CPU CLIENT_CPU; prints Gb/s last
+// usage: rotating-buffers write|send BYTES MESSAGES plain|check SERVER_CPU CLIENT_CPU; prints Gb/s last
 #define _GNU_SOURCE
 #include <infiniband/verbs.h>
 #include <sched.h>
@@ -26,7 +26,8 @@ static struct ibv_cq *cq;
 static struct ibv_mr *pool;
 static struct key peer;
 static uint32_t size;
-static int reads, checks;
+static int checks;
+static void *body;
 
 // Each is a power of two. A receive stands for several messages only where writes are announced.
 static uint32_t receiver_slots = DEPTH, messages_per_receive = 1;
@@ -85,19 +86,15 @@ static void post_receive(uint64_t message) {
 
 static void check(uint64_t message) {
   uint64_t *words = (uint64_t *)buffer(message, receiver_slots).addr;
-  require(words[0] == ~message && words[size / 8 - 1] == ~message, "a message's check");
+  require(words[0] == ~message && words[size / 8 - 1] == ~message && !memcmp(words + 1, body, size - 16), "a message's check");
   words[0] = 0;
 }
 
 static void receive(uint64_t messages) {
-  static volatile uint64_t sum;
   struct ibv_wc wc[DEPTH];
   for (uint64_t done = 0; messages - done >= messages_per_receive;)
     for (int i = 0, count = poll_completions(wc); i < count; i++, done += messages_per_receive) {
       for (uint32_t nth = 0; checks && nth < messages_per_receive; nth++) check(done + nth);
-      uint64_t folded = 0, *words = (uint64_t *)buffer(wc[i].wr_id, receiver_slots).addr;
-      for (uint32_t at = 0; reads && at < size / 8; at++) folded ^= words[at];
-      sum += folded;
       post_receive(wc[i].wr_id);
     }
 }
@@ -128,10 +125,11 @@ static double post_all(uint64_t first, uint64_t end, enum ibv_wr_opcode opcode) 
 int main(int argc, char **argv) {
   require(argc == 7, "reading the six arguments");
   int sends = !strcmp(argv[1], "send"), sockets[2];
-  reads = !strcmp(argv[4], "read"), checks = !strcmp(argv[4], "check");
+  checks = !strcmp(argv[4], "check");
   if (checks) receiver_slots = CHECKED_SLOTS, messages_per_receive = sends ? 1 : ANNOUNCE_EVERY;
   uint64_t messages = atoll(argv[3]), lap = 2 * DEPTH;
   size = atoi(argv[2]);
+  body = memset(malloc(size), 1, size);
   require(!socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), "socketpair");
   int server = fork() == 0, socket = sockets[server];
   close(sockets[!server]);
@@ -146,10 +144,10 @@ int main(int argc, char **argv) {
   uint32_t receives = receiver_slots / messages_per_receive - (messages_per_receive > 1);
   for (uint32_t i = 0; server && i < receives; i++) post_receive(i);
   trade(socket, &word, 1);
-  if (server && (sends || reads || checks)) receive(lap + messages);
+  if (server && (sends || checks)) receive(lap + messages);
   if (!server) {
-    // A reader must be told of the writes, and holds the writer back by the receive that this takes.
-    enum ibv_wr_opcode opcode = sends ? IBV_WR_SEND : reads || checks ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
+    // A target that checks must be told of the writes, and holds the writer back by the receive that this takes.
+    enum ibv_wr_opcode opcode = sends ? IBV_WR_SEND : checks ? IBV_WR_RDMA_WRITE_WITH_IMM : IBV_WR_RDMA_WRITE;
     post_all(0, lap, opcode);
     puts("#bytes are on their way"), fflush(stdout);  // lab/bench waits for perftest's table header
     printf("%.3f\n", messages * size * 8 / post_all(lap, lap + messages, opcode) / 1e9);
