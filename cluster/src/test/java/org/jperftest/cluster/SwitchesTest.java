@@ -349,6 +349,20 @@ class SwitchesTest {
         assertThat(onRoce(sixteen()).run("--paths", "4").passed()).isTrue();
     }
 
+    /** The bisection has no labels, so a leaf's tests can all crowd onto the bad path by chance. */
+    @ParameterizedTest
+    @ValueSource(ints = {2, 4})
+    void aBadPathThatSlowedTheBisectionIsStillFoundWhole(int labels) {
+        Predicate<Flow> out = flow -> flow.from() / 2 == 1 && flow.to() / 2 != 1;
+        ClusterResult result =
+                onRoce(new SimulatedFabric(6, 1).tree(new SimulatedTree(2)))
+                        .slow(out.and(flow -> flow.label() == 0 || flow.label() == 2), 0.3)
+                        .run("--paths", Integer.toString(labels), "--test", "write-bw");
+        assertThat(named(result)).containsExactly("path leaf1 slow null");
+        assertThat(result.suspects().getFirst().evidence())
+                .contains("8 of " + 8 * labels + " paths");
+    }
+
     @Test
     void aBadSpineGivesAllLeavesAndAPathThatFailsIsAPathToo() {
         Predicate<Flow> far = flow -> flow.from() / 4 != flow.to() / 4;

@@ -68,6 +68,7 @@ final class PathCheck {
     private final boolean asked;
     private final List<PairTest> across;
     private final Map<Pair, PairTest> bestOfPair = new HashMap<>();
+    private final Map<Pair, List<PairTest>> ofPair;
     private final Map<Integer, Double> bestSent = new HashMap<>();
     private final Map<Integer, Double> bestReceived = new HashMap<>();
 
@@ -95,6 +96,7 @@ final class PathCheck {
                         .filter(this::crosses)
                         .filter(sample -> !Double.isNaN(rate(sample)))
                         .toList();
+        ofPair = across.stream().collect(groupingBy(sample -> sample.flow().pair()));
         for (PairTest sample : across) {
             bestOfPair.merge(
                     sample.flow().pair(),
@@ -127,7 +129,19 @@ final class PathCheck {
                         : Math.min(
                                 requireNonNull(bestSent.get(flow.from())),
                                 requireNonNull(bestReceived.get(flow.to())));
-        return rate(sample) / Math.min(Math.min(best, rates.usual), context.uplinks().share(flow));
+        return rate(sample) / Math.min(Math.min(best, rates.usual), room(flow));
+    }
+
+    /**
+     * What the uplinks leave a test. A bisection that met the bad path has underrated them, which
+     * shows when the pair's labels mostly reach more.
+     */
+    private double room(Flow flow) {
+        double share = context.uplinks().share(flow);
+        List<PairTest> labels = requireNonNull(ofPair.get(flow.pair()));
+        return asked
+                ? Math.max(share, Quantiles.median(labels.stream().mapToDouble(this::rate)))
+                : share;
     }
 
     /** Only a label brings a test back onto its path, so all else must lie further out. */
