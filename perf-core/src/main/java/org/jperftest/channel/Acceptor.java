@@ -116,7 +116,7 @@ public final class Acceptor<C extends Resource> {
      */
     public void runUntil(BooleanSupplier stop, Consumer<Failure> trouble) {
         try {
-            long lastArrival = System.nanoTime();
+            long lastArrival = System.nanoTime() - 2 * WAIT.toNanos();
             while (!stop.getAsBoolean()) {
                 try {
                     if (!makeRoom(mostPending)) {

@@ -7,6 +7,7 @@ import org.jperftest.result.Failure;
 import org.jperftest.result.Level;
 import org.jperftest.scatter.Needs;
 import org.jperftest.spec.Plan;
+import org.jperftest.spec.QueueOptions;
 import org.jperftest.spec.QueueOptions.Wish;
 import org.jperftest.spec.TestKind;
 import org.jperftest.spec.TestKind.Operation;
@@ -510,7 +511,7 @@ public record Geometry(
         // A CQE for each burst frees its buffers for the next while they are still in the caches,
         // and the queue refills before it is nearly empty.
         boolean stamped = plan.validates() && !plan.kind().fetches() && !plan.copiesSlots();
-        return stamped && messageBytes >= StackPoster.LEAST_BYTES
+        return stamped && messageBytes >= QueueOptions.MEDIUM_MESSAGE_BYTES
                 ? SendWindow.BURST_BYTES / messageBytes
                 : usual;
     }

@@ -1,6 +1,7 @@
 package org.jperftest.engine;
 
 import org.jperftest.result.Depths;
+import org.jperftest.spec.QueueOptions;
 import org.jperftest.verbs.Opcode;
 import org.jperftest.verbs.SendRequests;
 
@@ -9,9 +10,6 @@ import org.jperftest.verbs.SendRequests;
  * know. So only as many buffers are used as the link really has in flight.
  */
 final class StackPoster implements Poster {
-    /** Below this the caches hold all buffers anyway, and {@link RingPoster} is quicker. */
-    static final int LEAST_BYTES = 2048;
-
     private final QueuePairContext qp;
     private final SendRequests requests;
     private final RequestRing ring;
@@ -43,8 +41,10 @@ final class StackPoster implements Poster {
     static boolean suits(int messageBytes, Depths depths) {
         return depths.postList() == 1
                 && (depths.cqMod() == 1
-                        || (messageBytes >= LEAST_BYTES
-                                && depths.cqMod() <= SendWindow.BURST_BYTES / LEAST_BYTES));
+                        || (messageBytes >= QueueOptions.MEDIUM_MESSAGE_BYTES
+                                && depths.cqMod()
+                                        <= SendWindow.BURST_BYTES
+                                                / QueueOptions.MEDIUM_MESSAGE_BYTES));
     }
 
     /** The whole burst is stamped first, so that no post waits for the store buffer. */

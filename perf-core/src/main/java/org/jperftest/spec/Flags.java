@@ -368,7 +368,7 @@ public final class Flags {
                     .with(QUIETLY_IDLE)
                     .help(
                             "Signal at least every so many requests (default 100; 1 above 8 KiB;"
-                                    + " from 2 KiB up, each 64 KiB of validated sends or writes).");
+                                + " from 2 to 8 KiB, each 64 KiB of validated sends or writes).");
     public static final Flag<Integer> POST_LIST =
             flag("--post_list -l COUNT", small(1, 15000), 1, FOLLOWS)
                     .onlyIn(BW)

@@ -31,6 +31,12 @@ public record QueueOptions(
         int pollBatch) {
     public static final int MOST_QUEUE_PAIRS = Flags.MAX_QUEUE_PAIRS;
 
+    /**
+     * From this size up, a sender reuses the buffers that were freed last. Below it the caches hold
+     * all of them anyway, and taking them in turn is quicker.
+     */
+    public static final int MEDIUM_MESSAGE_BYTES = 2048;
+
     private static final int BROADCOM = 0x14e4;
     private static final int AMAZON = 0x1d0f;
     private static final int INTEL = 0x8086;

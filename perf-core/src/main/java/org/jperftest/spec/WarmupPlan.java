@@ -11,9 +11,10 @@ import org.jperftest.spec.Flag.Trait;
 /** A test that takes the same branches as the real one, with little memory and nothing slow. */
 public record WarmupPlan(Plan plan, int messageBytes) {
     /**
-     * The shortest that is posted as longer ones are. It gives the JIT many calls in little time.
+     * Short messages give the JIT many calls in little time, but still shorter ones are posted by
+     * other code.
      */
-    private static final int SHORT_MESSAGE = 2048;
+    private static final int SHORT_MESSAGE = QueueOptions.MEDIUM_MESSAGE_BYTES;
 
     /** A full check has a loop over 8 KiB pieces, which a longer message takes twice. */
     private static final int SHORT_CHECKED_MESSAGE = 8192 + 512;

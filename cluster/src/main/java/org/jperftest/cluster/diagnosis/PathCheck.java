@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -68,7 +67,7 @@ final class PathCheck {
     private final boolean asked;
     private final List<PairTest> across;
     private final Map<Pair, PairTest> bestOfPair = new HashMap<>();
-    private final Map<Pair, List<PairTest>> ofPair;
+    private final Map<Pair, Double> medianOfPair = new HashMap<>();
     private final Map<Integer, Double> bestSent = new HashMap<>();
     private final Map<Integer, Double> bestReceived = new HashMap<>();
 
@@ -96,12 +95,14 @@ final class PathCheck {
                         .filter(this::crosses)
                         .filter(sample -> !Double.isNaN(rate(sample)))
                         .toList();
-        ofPair = across.stream().collect(groupingBy(sample -> sample.flow().pair()));
+        for (var own :
+                across.stream().collect(groupingBy(sample -> sample.flow().pair())).entrySet()) {
+            List<PairTest> tests = own.getValue();
+            bestOfPair.put(own.getKey(), Collections.max(tests, comparingDouble(this::rate)));
+            medianOfPair.put(
+                    own.getKey(), Quantiles.median(tests.stream().mapToDouble(this::rate)));
+        }
         for (PairTest sample : across) {
-            bestOfPair.merge(
-                    sample.flow().pair(),
-                    sample,
-                    BinaryOperator.maxBy(comparingDouble(this::rate)));
             bestSent.merge(sample.flow().from(), rate(sample), Math::max);
             bestReceived.merge(sample.flow().to(), rate(sample), Math::max);
         }
@@ -138,10 +139,7 @@ final class PathCheck {
      */
     private double room(Flow flow) {
         double share = context.uplinks().share(flow);
-        List<PairTest> labels = requireNonNull(ofPair.get(flow.pair()));
-        return asked
-                ? Math.max(share, Quantiles.median(labels.stream().mapToDouble(this::rate)))
-                : share;
+        return asked ? Math.max(share, requireNonNull(medianOfPair.get(flow.pair()))) : share;
     }
 
     /** Only a label brings a test back onto its path, so all else must lie further out. */
